@@ -1,0 +1,3 @@
+from backprop_tutor.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""YAML banks and problem files: their schema, loading, drawing and checking."""

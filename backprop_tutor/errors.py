@@ -1,0 +1,16 @@
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TutorError(Exception):
+    """Bad input. The message names the place and the cure, and is shown as it stands."""
+
+
+def suggestion(word: str, known: Iterable[str], most_listed: int = 20) -> str:
+    """The cure for an unknown name: its nearest neighbour, or else the names on offer."""
+    names = list(known)
+    by_lower_case = {name.lower(): name for name in names}
+    if close := get_close_matches(word.lower()[:100], by_lower_case, n=1, cutoff=0.7):
+        return f"Did you mean '{by_lower_case[close[0]]}'?"
+    more = ", …" if len(names) > most_listed else ""
+    return f"Choose from: {', '.join(names[:most_listed])}{more}." if names else ""

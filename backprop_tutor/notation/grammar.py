@@ -1,0 +1,171 @@
+"""The one grammar behind every typed answer and every formula in a file. It runs no code."""
+
+from decimal import Decimal
+from functools import cache
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.formula import Formula, Name, Num, Op, call, operands
+from backprop_tutor.notation.numbers import bounded, exact
+from backprop_tutor.notation.operations import FUNCTIONS
+
+DEEPEST = 60
+LARGEST_TYPED_EXPONENT = 1000
+
+ALIASES = {"log": "ln", "sigma": "sigmoid", "sig": "sigmoid", "sgn": "sign"}
+_CALLABLE = "|".join(sorted([*FUNCTIONS, *ALIASES], key=len, reverse=True))
+
+_GRAMMAR = rf"""
+?rows: row (";" row)*
+?row: sum ("," sum)*
+?condition: both ("or" both)*
+?both: comparison ("and" comparison)*
+comparison: sum (COMPARE sum)+
+?sum: product | sum "+" product -> plus | sum "-" product -> minus
+?product: signed | product "*" signed -> times | product "/" signed -> over
+?signed: joined | "-" signed -> negative | "+" signed
+?joined: power | joined power -> beside
+?power: atom | atom "^" exponent
+?exponent: power | "-" exponent -> negative | "+" exponent
+?atom: NUMBER -> numeral | NUMBER "%" -> percent | NAME -> name | QUOTED -> name
+    | FUNCTION "(" sum ("," sum)* ")" -> function
+    | "(" rows ")" -> group | "[" rows "]" -> group
+
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?/
+FUNCTION.2: /({_CALLABLE})(?= *\()/i
+NAME: /[A-Za-z][A-Za-z0-9_]*/
+QUOTED: /`[^`]+`/
+COMPARE: "<=" | ">=" | "==" | "!=" | "<" | ">" | "="
+%ignore " "
+"""
+
+
+class Unreadable(TutorError):
+    """Text that is not maths, or that could mean two things."""
+
+
+class _Numeral(Num):
+    """A bare number, which may not stand right after another."""
+
+
+class _Beside(Op):
+    """A product with no sign between its factors, as in 2x."""
+
+
+def _settled(formula: Formula) -> Formula:
+    if isinstance(formula, _Numeral):
+        return Num(formula.value)
+    if isinstance(formula, Op):
+        return Op(formula.op, tuple(_settled(arg) for arg in formula.args))
+    return formula
+
+
+def _ends_in_numeral(formula: Formula) -> bool:
+    while isinstance(formula, Op) and (formula.op == "^" or isinstance(formula, _Beside)):
+        formula = formula.args[-1]
+    return isinstance(formula, _Numeral)
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Formula]):
+    def numeral(self, digits: str) -> Formula:
+        exponent = digits.lower().partition("e")[2]
+        if exponent and abs(Decimal(exponent)) > LARGEST_TYPED_EXPONENT:
+            raise Unreadable("that number is too large or too small to work with")
+        return _Numeral(bounded(exact(str(digits))))
+
+    def percent(self, digits: str) -> Formula:
+        return call("/", self.numeral(digits), 100)
+
+    def name(self, name: str) -> Formula:
+        return Name(name.strip("`"))
+
+    def function(self, typed: str, *args: Formula) -> Formula:
+        name = ALIASES.get(typed.lower(), typed.lower())
+        if FUNCTIONS[name].arity == 1 and len(args) > 1:
+            raise Unreadable(f"{name} takes one number")
+        if FUNCTIONS[name].arity is None and len(args) < 2:
+            raise Unreadable(f"{name} takes two or more numbers")
+        return Op(name, args)
+
+    def group(self, inner: Formula) -> Formula:
+        if isinstance(inner, _Numeral):
+            return Num(inner.value)
+        return Op(inner.op, inner.args) if isinstance(inner, _Beside) else inner
+
+    def rows(self, *items: Formula) -> Formula:
+        return Op("list", items)
+
+    row = rows
+
+    def plus(self, left: Formula, right: Formula) -> Formula:
+        return Op("+", (*operands(left, "+"), right))
+
+    def minus(self, left: Formula, right: Formula) -> Formula:
+        return self.plus(left, self.negative(right))
+
+    def negative(self, operand: Formula) -> Formula:
+        return Op("neg", (operand,))
+
+    def times(self, left: Formula, right: Formula) -> Formula:
+        return Op("*", (*operands(left, "*"), right))
+
+    def beside(self, left: Formula, right: Formula) -> Formula:
+        first = right.args[0] if isinstance(right, Op) and right.op == "^" else right
+        if _ends_in_numeral(left) and isinstance(first, _Numeral):
+            raise Unreadable("two numbers stand side by side; put + or * between them")
+        return _Beside("*", (*operands(left, "*"), right))
+
+    def over(self, top: Formula, bottom: Formula) -> Formula:
+        if isinstance(operands(bottom, "neg")[0], _Beside):
+            raise Unreadable("a/bc could mean a/(b*c) or (a/b)*c; add brackets or a *")
+        return Op("/", (top, bottom))
+
+    def power(self, base: Formula, exponent: Formula) -> Formula:
+        return Op("^", (base, exponent))
+
+    def comparison(self, *items: Formula) -> Formula:
+        signs = ["==" if str(sign) == "=" else str(sign) for sign in items[1::2]]
+        sides = items[::2]
+        return Op("and", tuple(Op(sign, sides[at : at + 2]) for at, sign in enumerate(signs)))
+
+    def both(self, *conditions: Formula) -> Formula:
+        return Op("and", conditions)
+
+    def condition(self, *conditions: Formula) -> Formula:
+        return Op("or", conditions)
+
+
+@cache
+def _parser(start: str) -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", start=start, transformer=_Builder())
+
+
+def _too_deep(formula: Formula) -> bool:
+    level = [formula]
+    for _ in range(DEEPEST):
+        level = [arg for part in level if isinstance(part, Op) for arg in part.args]
+        if not level:
+            return False
+    return True
+
+
+def parse(text: str, start: str = "rows") -> Formula:
+    try:
+        formula = _parser(start).parse(text)
+    except UnexpectedInput as error:
+        raise Unreadable(_reason(text, error)) from None
+    assert isinstance(formula, Formula)
+    if _too_deep(formula):
+        raise Unreadable(f"it is nested more than {DEEPEST} deep")
+    return _settled(formula)
+
+
+def _reason(text: str, error: UnexpectedInput) -> str:
+    if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
+        return "the brackets do not match"
+    token = getattr(error, "token", None)
+    if token is not None and token.type == "$END":
+        return "it stops before it is finished"
+    return f"'{token or text[error.pos_in_stream or 0]}' does not belong there"

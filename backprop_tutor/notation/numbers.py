@@ -1,0 +1,123 @@
+"""Values: sympy Rationals wherever possible, 50-digit sympy Floats otherwise."""
+
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from functools import cache
+from typing import TypeAlias
+
+from sympy import Float, Number, Rational
+
+from backprop_tutor.errors import TutorError
+
+Value: TypeAlias = Number
+
+DIGITS = 50
+SHOWN_FIGURES = 4
+SHORT_FIGURES = 7
+LARGEST_EXPONENT = 4000
+ZERO = Rational(0)
+ONE = Rational(1)
+
+_EXACT_BITS = 400
+_LARGEST_BITS = LARGEST_EXPONENT * 10 // 3
+_LARGEST_SHOWN_DENOMINATOR = 99
+_WIDE = Context(prec=130, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+
+class MathError(TutorError):
+    """A calculation with no answer, such as a division by zero."""
+
+
+def exact(number: Value | int | float | str | Decimal) -> Value:
+    """The number as written: 0.1 is one tenth."""
+    if isinstance(number, Number):
+        return number
+    return Rational(*Decimal(str(number)).as_integer_ratio())
+
+
+def approximate(value: Value, digits: int = DIGITS) -> Value:
+    return Float(value, digits)
+
+
+def bounded(value: Value) -> Value:
+    """Fractions grow exponentially under repeated updates, so big ones go on as Floats."""
+    if value.is_Rational:
+        if value.p.bit_length() <= _EXACT_BITS and value.q.bit_length() <= _EXACT_BITS:
+            return value
+        value = approximate(value)
+    size = binary_size(value)
+    if size > _LARGEST_BITS:
+        raise MathError("the number is too large to work with")
+    return ZERO if size < -_LARGEST_BITS else value
+
+
+def binary_size(value: Value) -> int:
+    """About log₂ of the value's size."""
+    if value.is_Rational:
+        return int(value.p.bit_length() - value.q.bit_length())
+    _, _, exponent, bits = value._mpf_
+    return int(exponent + bits)
+
+
+def sign(value: Value) -> int:
+    # sympy's own comparisons go through its assumptions, which costs a hundred times more.
+    if value.is_Rational:
+        return int(value.p > 0) - int(value.p < 0)
+    negative, mantissa, _, _ = value._mpf_
+    return -1 if negative else int(mantissa != 0)
+
+
+def as_decimal(value: Value) -> Decimal:
+    if value.is_Rational:
+        return _WIDE.divide(value.p, value.q)
+    _, mantissa, exponent, _ = value._mpf_
+    return _WIDE.multiply(sign(value) * int(mantissa), _WIDE.power(2, exponent))
+
+
+@cache
+def _keeping(figures: int, rounding: str) -> Context:
+    return Context(prec=figures, rounding=rounding, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+
+def to_figures(number: Decimal, figures: int, rounding: str = ROUND_HALF_UP) -> Decimal:
+    return _keeping(figures, rounding).plus(number)
+
+
+def rounded(value: Value, figures: int) -> Value:
+    return Rational(*to_figures(as_decimal(value), figures).as_integer_ratio())
+
+
+def is_short(value: Value, figures: int = SHORT_FIGURES) -> bool:
+    """Whether it is a decimal that ends within so many significant figures."""
+    if not value.is_Rational:
+        return False
+    number = as_decimal(value)
+    return to_figures(number, figures) == number
+
+
+def tidy(value: Value, figures: int = SHOWN_FIGURES) -> Value:
+    """The value as the tutor prints it: itself where that is easy to read, or else rounded."""
+    if value.is_Rational and (_is_simple_fraction(value) or is_short(value)):
+        return value
+    return rounded(value, figures)
+
+
+def _is_simple_fraction(value: Value) -> bool:
+    return bool(value.q <= _LARGEST_SHOWN_DENOMINATOR and abs(value.p) < 1000) or (
+        value.q == 1 and abs(value.p) < 10**15
+    )
+
+
+def in_full(value: Value) -> str:
+    """Text that reads back as the same value: a decimal if one ends, or else a fraction."""
+    if value.is_Rational and pow(10, value.q.bit_length(), value.q):
+        return f"{value.p}/{value.q}"
+    number = as_decimal(value).normalize(_WIDE if value.is_Rational else Context(DIGITS))
+    return format(number, "f" if -7 < number.adjusted() < 15 else "e").replace("e+", "e")
+
+
+def typeable(value: Value, figures: int = SHOWN_FIGURES) -> str:
+    return in_full(tidy(value, figures))
+
+
+def show(value: Value | int | float, figures: int = SHOWN_FIGURES) -> str:
+    return typeable(exact(value), figures).replace("-", "−")

@@ -1,0 +1,143 @@
+"""Formulas as text. Brackets are decided once, and a Style supplies each format's symbols."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.labels import SUPERSCRIPTS, label
+from backprop_tutor.notation.numbers import in_full
+
+FUNCTION_LABELS = {
+    "relu": "ReLU",
+    "relu_slope": "ReLU′",
+    "sigmoid": "σ",
+    "sqrt": "√",
+    "is_largest": "is-largest",
+}
+
+
+class Binding(IntEnum):
+    """How tightly a piece of text holds together."""
+
+    SUM = 0
+    NEGATIVE = 1
+    QUOTIENT = 2
+    PRODUCT = 3
+    POWER = 4
+    ATOM = 5
+
+
+Piece = tuple[str, Binding]
+
+
+class Style:
+    """The text of screens. Other formats override the symbols that differ."""
+
+    minus = "−"
+    times_between_names = " · "
+    times_between_numbers = " × "
+
+    def text(self, formula: Formula) -> str:
+        times = self.times_between_names if formula.names else self.times_between_numbers
+        return self._piece(formula, times)[0]
+
+    def name(self, name: str) -> Piece:
+        shown = label(name)
+        return shown, Binding.PRODUCT if "/" in shown or " " in shown else Binding.ATOM
+
+    def digits(self, digits: str) -> Piece:
+        """A number without its sign, such as 0.25 or 1.5e-7."""
+        return digits.replace("-", self.minus), Binding.PRODUCT if "e" in digits else Binding.ATOM
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def fraction(self, top: Piece, bottom: Piece) -> Piece:
+        above, below = self.within(top, Binding.NEGATIVE), self.within(bottom, Binding.POWER)
+        slash = "/" if above.isdigit() and below.isdigit() else " / "
+        return above + slash + below, min(Binding.QUOTIENT, max(top[1], Binding.NEGATIVE))
+
+    def power(self, base: str, exponent: Piece) -> str:
+        if exponent[0].isdigit():
+            return base + exponent[0].translate(SUPERSCRIPTS)
+        return f"{base}^{self.within(exponent, Binding.ATOM)}"
+
+    def function(self, name: str, args: Sequence[str]) -> str:
+        return f"{FUNCTION_LABELS.get(name, name)}({', '.join(args)})"
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        """A matrix, or a vector if there is one row."""
+        inner = [f"[{', '.join(row)}]" for row in rows]
+        return inner[0] if len(rows) == 1 else f"[{', '.join(inner)}]"
+
+    def within(self, piece: Piece, needed: Binding) -> str:
+        return piece[0] if piece[1] >= needed else self.bracket(piece[0])
+
+    def _piece(self, formula: Formula, times: str) -> Piece:
+        if isinstance(formula, Name):
+            return self.name(formula.name)
+        if isinstance(formula, Num):
+            return self._number(in_full(formula.value))
+        assert isinstance(formula, Op)
+        if formula.op == "+":
+            return self._sum(formula.args, times), Binding.SUM
+        if formula.op == "list":
+            return self._list(formula, times), Binding.ATOM
+        if formula.op == "orthogonal":
+            row, column = (self.text(arg) for arg in formula.args[1:])
+            return f"{self.name('UVᵀ')[0]}[{row},{column}]", Binding.ATOM
+        pieces = [self._piece(arg, times) for arg in formula.args]
+        match formula.op:
+            case "neg":
+                return self.minus + self.within(pieces[0], Binding.QUOTIENT), Binding.NEGATIVE
+            case "*":
+                leads_with_minus = pieces[0][1] == Binding.NEGATIVE
+                factors = [self.within(piece, Binding.PRODUCT) for piece in pieces]
+                if leads_with_minus:
+                    return times.join([pieces[0][0], *factors[1:]]), Binding.NEGATIVE
+                return times.join(factors), Binding.PRODUCT
+            case "/" | "direction":
+                return self.fraction(*pieces)
+            case "^":
+                return self.power(self.within(pieces[0], Binding.ATOM), pieces[1]), Binding.POWER
+        return self.function(formula.op, [text for text, _ in pieces]), Binding.ATOM
+
+    def _number(self, text: str) -> Piece:
+        top, _, bottom = text.lstrip("-").partition("/")
+        piece = self.fraction(self.digits(top), self.digits(bottom)) if bottom else self.digits(top)
+        return (self.minus + piece[0], Binding.NEGATIVE) if text[0] == "-" else piece
+
+    def _sum(self, terms: Sequence[Formula], times: str) -> str:
+        text = self.within(self._piece(terms[0], times), Binding.NEGATIVE)
+        for term in terms[1:]:
+            operator = "+"
+            if isinstance(term, Op) and term.op == "neg":
+                operator, term = self.minus, term.args[0]
+            text += f" {operator} {self.within(self._piece(term, times), Binding.QUOTIENT)}"
+        return text
+
+    def _list(self, items: Op, times: str) -> str:
+        nested = [row.args for row in items.args if isinstance(row, Op) and row.op == "list"]
+        rows = nested or [items.args]
+        return self.array([[self._piece(item, times)[0] for item in row] for row in rows])
+
+
+class _Source(Style):
+    """What a person would type, and what the reader reads back."""
+
+    minus = "-"
+    times_between_names = times_between_numbers = "*"
+
+    def name(self, name: str) -> Piece:
+        return name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else f"`{name}`", Binding.ATOM
+
+    def power(self, base: str, exponent: Piece) -> str:
+        return f"{base}^{self.within(exponent, Binding.ATOM)}"
+
+    def function(self, name: str, args: Sequence[str]) -> str:
+        return f"{name}({', '.join(args)})"
+
+
+PLAIN = Style()
+SOURCE = _Source()

@@ -1,0 +1,1 @@
+"""What a question is made of, and the working and hints that go with it."""

@@ -1,0 +1,1 @@
+"""Workings for networks, expression graphs and update rules."""

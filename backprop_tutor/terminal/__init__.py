@@ -1,0 +1,1 @@
+"""Screens, diagrams, plots and the prompt."""

@@ -1,0 +1,1 @@
+"""The question generators, one module per topic."""
