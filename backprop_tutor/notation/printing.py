@@ -74,7 +74,7 @@ class Style:
     def within(self, piece: Piece, needed: Binding) -> str:
         return piece[0] if piece[1] >= needed else self.bracket(piece[0])
 
-    def _piece(self, formula: Formula, times: str) -> Piece:
+    def _piece(self, formula: Formula, times: str, *, follows_sign: bool = False) -> Piece:
         if isinstance(formula, Name):
             return self.name(formula.name)
         if isinstance(formula, Num):
@@ -92,7 +92,7 @@ class Style:
             case "neg":
                 return self.minus + self.within(pieces[0], Binding.QUOTIENT), Binding.NEGATIVE
             case "*":
-                leads_with_minus = pieces[0][1] == Binding.NEGATIVE
+                leads_with_minus = pieces[0][1] == Binding.NEGATIVE and not follows_sign
                 factors = [self.within(piece, Binding.PRODUCT) for piece in pieces]
                 if leads_with_minus:
                     return times.join([pieces[0][0], *factors[1:]]), Binding.NEGATIVE
@@ -114,7 +114,8 @@ class Style:
             operator = "+"
             if isinstance(term, Op) and term.op == "neg":
                 operator, term = self.minus, term.args[0]
-            text += f" {operator} {self.within(self._piece(term, times), Binding.QUOTIENT)}"
+            piece = self._piece(term, times, follows_sign=True)
+            text += f" {operator} {self.within(piece, Binding.QUOTIENT)}"
         return text
 
     def _list(self, items: Op, times: str) -> str:

@@ -10,6 +10,7 @@ from itertools import islice
 from backprop_tutor.notation.formula import (
     Formula,
     Name,
+    Num,
     Op,
     call,
     substitute,
@@ -119,9 +120,9 @@ class Reading:
 
 @lru_cache(maxsize=8192)
 def read_numbers(
-    text: str, shape: Shape | None = (), *, e_is_taken: bool = False, decimal_comma: bool = False
+    text: str, shape: Shape = (), *, e_is_taken: bool = False, decimal_comma: bool = False
 ) -> tuple[Reading, ...]:
-    """Each different way to take the text that has the shape wanted (any shape, if None)."""
+    """Each different way to take the text that has the shape wanted."""
     readings: dict[tuple[Value, ...], Reading] = {}
     failures = []
     for spelling in dict.fromkeys(_spellings(_final_answer(text), shape, decimal_comma)):
@@ -130,7 +131,7 @@ def read_numbers(
         except (Unreadable, MathError) as failure:
             failures.append(str(failure))
             continue
-        if shape is None or reading.shape == tuple(size for size in shape if size > 1):
+        if reading.shape == tuple(size for size in shape if size > 1):
             readings.setdefault(reading.values, reading)
         else:
             failures.append(f"I need {describe(shape)}, and that is {describe(reading.shape)}")
@@ -145,15 +146,13 @@ def describe(shape: Shape) -> str:
     return f"a list of {shape[0]} numbers" if shape else "one number"
 
 
-def _spellings(text: str, shape: Shape | None, decimal_comma: bool) -> Iterator[str]:
+def _spellings(text: str, shape: Shape, decimal_comma: bool) -> Iterator[str]:
     """Commas and spaces each have several meanings. Yield the text under every one."""
     text = re.sub(r"(?<=[0-9)]) ?[xX] ?(?=[0-9(.]|-[0-9])", "*", text)
     with_points = re.sub("(?<=[0-9]),(?=[0-9])", ".", text)
     if not shape:
-        if shape is None and not re.fullmatch(r"-?[0-9]+,[0-9]+", text):
-            yield text
-            return
         yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", with_points)
+        yield text
         if not decimal_comma and re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
             yield text.replace(",", "")
         return
@@ -195,6 +194,14 @@ def _figures(text: str) -> int | None:
     digits = (found[1] + found[2]).lstrip("0")
     # The zeros of 1300 only hold places, but someone who types 10 means ten.
     return len(digits) if found[2] else max(len(digits.rstrip("0")), min(2, len(digits)))
+
+
+def read_array(text: str) -> tuple[list[Formula], Shape]:
+    """A key from a file: one formula, or a list or matrix of them, row by row."""
+    if re.fullmatch(r"[-0-9 ]*[0-9][, ][0-9][0-9/,.]*", cleaned := _normalised(text)):
+        return [Num(read_number(cleaned))], ()
+    entries, shape = _flattened(parse(cleaned))
+    return [_without_lists(entry) for entry in entries], shape
 
 
 def read_number(text: str) -> Value:

@@ -1,0 +1,97 @@
+"""A bank read from a file, and the set of questions that a seed draws from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, cycle, islice
+from random import Random
+from typing import Protocol
+
+from backprop_tutor.banks.deck import Deck
+from backprop_tutor.banks.faults import Place
+from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.drawing import Constraints
+from backprop_tutor.topics.index import LEVELS, TOPICS
+
+
+class Source(Protocol):
+    def questions(self, seed: str, variant: int) -> Iterator[Question]:
+        """Without end. Variants have the same kinds of question, with other numbers."""
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Built-in questions. With several topics or levels, each takes its turn."""
+
+    topics: Sequence[str]
+    levels: Sequence[int] = LEVELS
+    constraints: Constraints = field(default_factory=Constraints)
+    spread_over: int = 1
+    """Levels rise evenly over this many questions."""
+
+    def questions(self, seed: str, variant: int) -> Iterator[Question]:
+        decks: dict[tuple[str, int], Deck] = {}
+        for index, topic in enumerate(cycle(self.topics)):
+            share = index % self.spread_over * len(self.levels) // self.spread_over
+            level = self.levels[share]
+            if (topic, level) not in decks:
+                decks[topic, level] = Deck(topic, level, seed, self.constraints, variant=variant)
+            yield decks[topic, level].next()
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: Source
+    count: int = 1
+    id: str = ""
+    seed_suffix: str = ""
+    """Comes from the entry alone, so that adding another leaves its numbers as they were."""
+    place: Place | None = None
+
+    def questions(self, seed: int, variant: int = 1) -> Iterator[Question]:
+        drawn = islice(self.source.questions(f"{seed}{self.seed_suffix}", variant), self.count)
+        if self.place is None:
+            yield from drawn
+            return
+        with self.place.apart().catching() as place:
+            yield from drawn
+        place.raise_faults()
+
+    def ids(self) -> list[str]:
+        if self.count == 1 or not self.id:
+            return [self.id] * self.count
+        return [f"{self.id}-{number + 1}" for number in range(self.count)]
+
+
+@dataclass(frozen=True)
+class Bank:
+    entries: Sequence[Entry]
+    title: str = ""
+    seed: int = 0
+    glossary: Mapping[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return sum(entry.count for entry in self.entries)
+
+    def questions(self, variant: int = 1) -> Iterator[Question]:
+        """Questions without an id are numbered q1, q2 and so on by their position."""
+        taken = {name.lower() for entry in self.entries for name in entry.ids()}
+        positions = count(1)
+        for entry in self.entries:
+            for name, question in zip(
+                entry.ids(), entry.questions(self.seed, variant), strict=True
+            ):
+                numbered = f"q{next(positions)}"
+                while not name and numbered in taken:
+                    numbered += "a"
+                yield replace(question, id=name or numbered)
+
+
+def bank_of_topics(topics: Sequence[str], level: int | None, size: int, seed: int) -> Bank:
+    """With no topic named, a spread of them all in teaching order."""
+    if not topics:
+        chosen = Random(f"{seed}/topics").sample(
+            list(TOPICS)[3:], max(0, min(size, len(TOPICS)) - 3)
+        )
+        topics = [topic for at, topic in enumerate(TOPICS) if at < 3 or topic in chosen]
+    source = Generated(topics, [level] if level else LEVELS, spread_over=size)
+    return Bank([Entry(source, size)], seed=seed)

@@ -1,0 +1,135 @@
+"""An endless, seeded supply of one topic's questions at one level."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from random import Random
+from typing import TYPE_CHECKING
+
+from backprop_tutor.banks.builtin import written_entries
+from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.questions.parts import lettered_lines
+from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.drawing import Constraints, Maker, NoFairDraw, fair_draw
+
+if TYPE_CHECKING:
+    from backprop_tutor.banks.templates import Template
+
+_WRITTEN_EVERY = 4
+_TRIES_FOR_A_NEW_ONE = 8
+
+
+def generators(topic: str, level: int) -> dict[str, Maker]:
+    module = import_module(f"backprop_tutor.topics.{topic.replace('-', '_')}")
+    return {maker.__name__.replace("_", "-"): maker for maker in module.MAKERS[level]}
+
+
+def kinds(topic: str, level: int) -> list[str]:
+    return [*generators(topic, level), *written_entries(topic, level)]
+
+
+@cache
+def _written(topic: str, level: int, kind: str) -> "Template":
+    # pydantic is slow to import, and most first questions do without it.
+    from backprop_tutor.banks.fields import validated
+    from backprop_tutor.banks.schema import EntrySpec
+    from backprop_tutor.banks.templates import Template
+
+    place = written_entries(topic, level)[kind].apart()
+    spec = validated(EntrySpec, place)
+    place.raise_faults()
+    assert spec
+    return Template(spec, place, kind)
+
+
+def fingerprint(question: Question) -> Hashable:
+    """Equal for two questions that differ at most in the order of their options."""
+    parts = tuple(
+        (part.name, part.prompt, frozenset(text for _, text in lettered_lines(part)))
+        for part in question.parts
+    )
+    used = {name for step in question.route for name in step.formula.names}
+    numbers = tuple((name, question.working[name]) for name in sorted(used))
+    return question.text, parts, numbers, question.figures
+
+
+class Deck:
+    def __init__(
+        self,
+        topic: str,
+        level: int,
+        seed: str,
+        constraints: Constraints | None = None,
+        *,
+        variant: int = 1,
+        easiest_first: bool = False,
+    ) -> None:
+        self.topic, self.level = topic, level
+        self._random = Random(f"{seed}/{topic}/{level}/{variant}")
+        self._constraints = constraints or Constraints()
+        self._makers = generators(topic, level)
+        self._generated = list(self._makers)
+        self._written = [] if self._constraints.names else list(written_entries(topic, level))
+        turns = Random(f"{seed}/{topic}/{level}")
+        turns.shuffle(self._written)
+        self._drawn = 0
+        if not easiest_first:
+            turns.shuffle(self._generated)
+            self._drawn = turns.randrange(_WRITTEN_EVERY)
+        self._seen: set[int] = set()
+
+    def next(self) -> Question:
+        """Each kind takes its turn, with a written question now and then."""
+        self._drawn += 1
+        if self._written and self._drawn % _WRITTEN_EVERY == 0:
+            self._written.append(self._written.pop(0))
+            return self.of_kind(self._written[-1])
+        while True:
+            kind = self._generated.pop(0)
+            try:
+                question = self.of_kind(kind)
+            except NoFairDraw as reason:
+                if self._generated:
+                    continue
+                self._generated.append(kind)
+                raise NoFairDraw(
+                    f"no {self.topic} question at level {self.level} fits: {reason}. "
+                    "Loosen or remove the constraint"
+                ) from None
+            self._generated.append(kind)
+            return question
+
+    def of_kind(self, kind: str) -> Question:
+        for _ in range(_TRIES_FOR_A_NEW_ONE):
+            question = self._draw(kind, self._constraints)
+            if self._is_new(question):
+                break
+        return question
+
+    def similar(self, kind: str, mistake: str | None, like: Constraints | None = None) -> Question:
+        """A new question of the same kind if there can be one, on which the mistake would show."""
+        others = [other for other in (*self._generated, *self._written) if other != kind]
+        same = [kind] * _TRIES_FOR_A_NEW_ONE if kind in kinds(self.topic, self.level) else []
+        for attempt, candidate in enumerate([*same, *(others if mistake else [])]):
+            with suppress(NoFairDraw):
+                question = self._draw(
+                    candidate, like if like and not attempt % 2 else Constraints()
+                )
+                tests_it = not mistake or mistake in [m.id for m in Audit(question).tested()]
+                if tests_it and self._is_new(question):
+                    return question
+        return self.next()
+
+    def _is_new(self, question: Question) -> bool:
+        before = len(self._seen)
+        self._seen.add(hash(fingerprint(question)))
+        return len(self._seen) > before
+
+    def _draw(self, kind: str, constraints: Constraints) -> Question:
+        if kind in self._makers:
+            question = fair_draw(self._makers[kind], self._random, constraints)
+        else:
+            question = _written(self.topic, self.level, kind).question(self._random)
+        return replace(question, topic=self.topic, level=self.level, kind=kind)

@@ -1,0 +1,142 @@
+"""What the schemas share: field types, and pydantic's errors turned into plain faults."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from backprop_tutor.banks.faults import Place, folded
+from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.reading import read_condition, read_formula, read_number
+
+LONGEST_TEXT = 20_000
+
+_SPELLINGS = {"normalized": "normalised", "sgd": "gd", "identity": "linear", "ordering": "order"}
+
+
+def _complaint(message: str) -> PydanticCustomError:
+    return PydanticCustomError("plain", "{message}", {"message": message})
+
+
+def _read_with(reader: Callable[[str], Any], what: str) -> PlainValidator:
+    def read(value: object) -> Any:
+        if not isinstance(value, str):
+            raise _complaint(f"this should be {what}, not a list or a mapping")
+        try:
+            return reader(value)
+        except TutorError as error:
+            raise _complaint(f"'{value[:60]}' is not {what}: {error}") from None
+
+    return PlainValidator(read)
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_typed, value))}]"
+    if not isinstance(value, str):
+        raise _complaint("this should be an answer as a student would type it")
+    return value
+
+
+def one_of(choices: Any) -> BeforeValidator:
+    def read(value: object) -> str:
+        word = folded(str(value)).replace("_", "-")
+        word = _SPELLINGS.get(word, word)
+        if word not in get_args(choices):
+            raise _complaint(
+                f"'{str(value)[:60]}' is unknown. {suggestion(word, get_args(choices))}"
+            )
+        return word
+
+    return BeforeValidator(read)
+
+
+def listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+_SCALAR = WithJsonSchema({"type": ["number", "string"]})
+
+Number = Annotated[Value, _read_with(read_number, "a number"), _SCALAR]
+Maths = Annotated[Formula, _read_with(read_formula, "a formula"), _SCALAR]
+Condition = Annotated[Formula, _read_with(read_condition, "a condition such as a != b"), _SCALAR]
+Text = Annotated[str, Field(max_length=LONGEST_TEXT), _SCALAR]
+Typed = Annotated[
+    str, PlainValidator(_as_typed), WithJsonSchema({"type": ["number", "string", "array"]})
+]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        fields: dict[str, object] = {}
+        for key, value in data.items():
+            if folded(key) in fields:
+                raise _complaint(f"'{key}' is given twice. Keep one")
+            if folded(key) not in known:
+                # The cure travels in the key, since pydantic reports only that of an extra field.
+                spilled = "If a comma split some text or a number, put it in 'single quotes'."
+                cure = spilled if value is None else suggestion(key, known)
+                fields[f"{key}\0{cure}"] = ""
+            elif value not in (None, "null", "~") or folded(key) in ("text", "answer"):
+                fields[folded(key)] = value
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+AnySpec = TypeVar("AnySpec", bound=Spec)
+
+_EXPECTED = {
+    "string_type": "text. If it holds ': ' or starts with { or [, put it in 'single quotes'",
+    "list_type": "a list, such as [1, 2]",
+    "tuple_type": "a list, such as [1, 2]",
+    "dict_type": "a mapping of 'name: value' pairs",
+    "model_type": "a mapping of 'name: value' pairs",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "bool_parsing": "true or false",
+}
+
+
+def validated(spec: type[AnySpec], place: Place) -> AnySpec | None:
+    try:
+        return spec.model_validate(place.node)
+    except ValidationError as error:
+        for detail in error.errors(include_url=False, include_input=False):
+            _report(detail, place)
+        return None
+
+
+def _report(detail: ErrorDetails, place: Place) -> None:
+    where, kind, limits = detail["loc"], detail["type"], detail.get("ctx", {})
+    if kind == "extra_forbidden":
+        key, _, cure = str(where[-1]).partition("\0")
+        place.at(*where[:-1], key).report(f"there is no such field. {cure}")
+    elif kind == "missing":
+        place.at(*where[:-1]).report(f"'{where[-1]}' is missing. Add it")
+    elif kind in _EXPECTED:
+        place.at(*where).report(f"this should be {_EXPECTED[kind]}")
+    elif kind in ("less_than_equal", "too_long", "string_too_long"):
+        limit = limits.get("le", limits.get("max_length"))
+        place.at(*where).report(f"this is over the limit of {limit:,}. Make it smaller")
+    elif kind == "too_short":
+        place.at(*where).report(f"this needs at least {limits['min_length']}. Add more")
+    else:
+        place.at(*where).report(detail["msg"].replace("Input should", "this should"))

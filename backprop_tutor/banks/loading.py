@@ -1,0 +1,148 @@
+"""From a file, which may be a bank, an exported set or a single problem, to a Bank."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from backprop_tutor.banks.bank import Bank, Entry, Generated
+from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.banks.faults import Fields, Place, folded
+from backprop_tutor.banks.fields import validated
+from backprop_tutor.banks.problems import read_problem
+from backprop_tutor.banks.schema import BankSpec, EntrySpec
+from backprop_tutor.banks.templates import Template
+from backprop_tutor.banks.yaml_tree import read_yaml
+from backprop_tutor.errors import TutorError
+from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.questions.from_problem import problem_question
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.problems import Problem
+from backprop_tutor.topics.drawing import Constraints
+from backprop_tutor.topics.index import LEVELS, topic_id
+
+_GENERATOR_FIELDS = {"id", "topic", "level", "count", "activation", "loss", "numbers"}
+_TRIES_FOR_A_NEW_ONE = 20
+
+
+@dataclass(frozen=True)
+class Written:
+    template: Template
+    topic: str
+    level: int
+    kind: str
+
+    def questions(self, seed: str, variant: int) -> Iterator[Question]:
+        random = Random(f"{seed}/{variant}")
+        seen = set()
+        while True:
+            for _ in range(_TRIES_FOR_A_NEW_ONE if self.template.varies else 1):
+                question = self.template.question(random)
+                if not self.template.varies or fingerprint(question) not in seen:
+                    break
+            if self.template.varies:
+                seen.add(fingerprint(question))
+            yield replace(question, topic=self.topic, level=self.level, kind=self.kind)
+
+
+@dataclass(frozen=True)
+class _Single:
+    problem: Problem
+
+    def questions(self, seed: str, variant: int) -> Iterator[Question]:
+        while True:
+            yield problem_question(self.problem)
+
+
+def _is_problem(place: Place) -> bool:
+    keys = {folded(key) for key in place.node} if isinstance(place.node, Fields) else set()
+    return "questions" not in keys and not keys.isdisjoint({"kind", "layers", "nodes", "inputs"})
+
+
+def load_problem(path: Path) -> Problem:
+    place = read_yaml(path)
+    if isinstance(place.node, Fields) and place.at("questions").node is not place.node:
+        raise TutorError(f"{path} is a bank, not one problem. Use 'practice' or 'export' on it.")
+    return read_problem(place)
+
+
+def load_bank(path: Path) -> Bank:
+    place = read_yaml(path)
+    bank = read_bank(place)
+    if not bank.entries and not place.faults:
+        place.report("there are no questions. List some under 'questions'")
+    place.raise_faults()
+    return bank
+
+
+def read_bank(place: Place) -> Bank:
+    """As much of the bank as is sound. Its faults are left in the place's list."""
+    if _is_problem(place):
+        return Bank([Entry(_Single(read_problem(place)))])
+    stated = place.at("format").node
+    if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
+        place.at("format").report("this is from a newer backprop-tutor. Upgrade to open it")
+        place.raise_faults()
+    spec = validated(BankSpec, place) or BankSpec()
+    listed = place.at("questions").node
+    entries = []
+    repeats: Counter[str] = Counter()
+    if isinstance(listed, list) and len(listed) <= MOST_QUESTIONS and listed is not place.node:
+        for index in range(len(listed)):
+            with place.at("questions", index).catching() as here:
+                entries.append(_entry(here.apart(), index, repeats))
+    bank = Bank(entries, spec.title, spec.seed, spec.glossary)
+    if len(bank) > MOST_QUESTIONS:
+        limit = f"the limit of {MOST_QUESTIONS:,}"
+        place.at("questions").report(f"{len(bank):,} questions is over {limit}. Lower the counts")
+        place.raise_faults()
+    _check_ids(bank, place)
+    return bank
+
+
+def _check_ids(bank: Bank, place: Place) -> None:
+    seen: set[str] = set()
+    for entry in bank.entries:
+        ids = {name.lower() for name in entry.ids() if name}
+        if entry.place and not seen.isdisjoint(ids):
+            here = replace(entry.place, faults=place.faults).at("id")
+            here.report(f"'{min(seen & ids)}' is the id of an earlier question. Choose another")
+        seen |= ids
+
+
+def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
+    spec = validated(EntrySpec, place)
+    place.raise_faults()
+    assert spec
+    is_generator = spec.model_fields_set <= _GENERATOR_FIELDS
+    topic = spec.topic or ""
+    with place.at("topic").catching():
+        if is_generator and not topic:
+            raise TutorError("this entry asks nothing. Add a 'topic', a 'problem' or 'parts'")
+        topic = topic and topic_id(topic)
+    source: Generated | Written
+    if is_generator:
+        pools = {name: values for name, values in spec.numbers or () if values}
+        constraints = Constraints(spec.activation, spec.loss, pools)  # type: ignore[arg-type]
+        source = Generated([topic], [spec.level] if spec.level else LEVELS, constraints, spec.count)
+    else:
+        for field in sorted(spec.model_fields_set & {"activation", "loss", "numbers"}):
+            place.at(field).report("only a generator entry takes this. Remove it")
+        template = Template(spec, place, spec.id or f"q{index + 1}")
+        if not template.varies:
+            template.check()
+        source = Written(template, topic, spec.level or 0, spec.kind)
+    place.raise_faults()
+    identity = spec.id or _digest(place.node)
+    repeats[identity] += 1
+    return Entry(source, spec.count, spec.id or "", f"/{identity}/{repeats[identity]}", place)
+
+
+def _digest(node: object) -> str:
+    """The same for an entry however its fields are ordered or capitalised."""
+    assert isinstance(node, dict)
+    text = json.dumps({folded(key): value for key, value in node.items()}, sort_keys=True)
+    return hashlib.sha256(text.lower().encode()).hexdigest()

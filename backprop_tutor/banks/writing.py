@@ -1,0 +1,207 @@
+"""From a question back to a bank entry that carries all its own numbers."""
+
+from dataclasses import fields
+from typing import Any
+
+from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.numbers import Value, in_full, sign
+from backprop_tutor.notation.printing import SOURCE
+from backprop_tutor.questions.explaining import worked_solution
+from backprop_tutor.questions.figures import Code, Figure, Table
+from backprop_tutor.questions.from_problem import problem_givens
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    Part,
+    Quantity,
+    letters,
+)
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.problems import Network, Problem, Update
+from backprop_tutor.solver.steps import Mistake, Step
+from backprop_tutor.solver.training import working_of
+from backprop_tutor.solver.working import Working
+
+Data = dict[str, Any]
+
+_EXTRA_KEY_FIGURES = 2
+
+
+class Numeral(str):
+    """A number's text, to be written without quotes."""
+
+
+def _numeral(value: Value) -> Numeral:
+    return Numeral(in_full(value))
+
+
+def _numerals(values: Any) -> Any:
+    return [_numerals(item) for item in values] if isinstance(values, tuple) else _numeral(values)
+
+
+def _kept(**data: Any) -> Data:
+    return {key: value for key, value in data.items() if value}
+
+
+def problem_data(problem: Problem) -> Data:
+    if isinstance(problem, Network):
+        data = _kept(
+            kind="network",
+            layers=[
+                _kept(
+                    weights=_numerals(layer.weights),
+                    biases=_numerals(layer.biases),
+                    activation=layer.activation,
+                )
+                for layer in problem.layers
+            ],
+            x=_numerals(problem.x),
+            y=_numerals(problem.y),
+            loss=problem.loss,
+            reduce=problem.mean and "mean",
+            ridge=sign(problem.ridge) and _numeral(problem.ridge),
+        )
+    else:
+        data = _kept(
+            kind="graph",
+            inputs={name: _numeral(value) for name, value in problem.inputs},
+            constants={name: _numeral(value) for name, value in problem.constants},
+            nodes={name: SOURCE.text(formula) for name, formula in problem.nodes},
+        )
+    update = problem.update and _update_data(problem.update)
+    return data | _kept(update=update, steps=problem.steps > 1 and problem.steps)
+
+
+def _update_data(update: Update) -> Data:
+    data: Data = {"rule": update.rule}
+    for field in fields(update):
+        value = getattr(update, field.name)
+        if field.name not in data and (value != field.default or field.name == update.rule):
+            data[field.name] = value if isinstance(value, bool) else _numeral(value)
+    return data
+
+
+def entry_data(question: Question, *, with_answers: bool = True) -> Data:
+    given = [" ".join(question.equation(quantity)) for quantity in question.given]
+    facts = ", ".join([*given, *question.lookup_texts()])
+    data = _kept(
+        id=question.id,
+        topic=question.topic,
+        level=question.level,
+        kind=with_answers and question.kind,
+        text=question.text,
+        given=" ".join(filter(None, [question.rules.replace("\xa0", " "), facts])),
+        problem=question.problem and problem_data(question.problem),
+        figures=[_figure_data(figure) for figure in question.figures],
+    )
+    data |= _working_data(question, with_answers)
+    data["parts"] = [_part_data(question, part, with_answers) for part in question.parts]
+    if with_answers:
+        data["working"] = [
+            text
+            for worked in worked_solution(question)
+            for text in (*(line.text() for line in worked.lines), *worked.notes)
+        ]
+    return data
+
+
+def _working_data(question: Question, with_answers: bool) -> Data:
+    """Whatever the working holds beyond its problem's own."""
+    working, problem = question.working, question.problem
+    base = working_of(problem) if problem else Working.of({})
+    standard = problem_givens(problem, working) if problem else []
+    shown = [_quantity_data(quantity) for quantity in question.given if quantity not in standard]
+    variables = {n: _numeral(v) for n, v in working.givens.items() if base.givens.get(n) != v}
+    own_steps = [] if working.plan is base.plan else working.steps.values()
+    steps = [_step_data(step) for step in own_steps if step != base.steps.get(step.name)]
+    if not with_answers:
+        return {} if steps or variables else _kept(show=shown)
+    return _kept(variables=variables, steps=steps) | ({"show": shown} if shown or variables else {})
+
+
+def _quantity_data(quantity: Quantity) -> str | Data:
+    if quantity.cells == (quantity.name,):
+        return quantity.name
+    return {"name": quantity.name, "cells": _cells(quantity)}
+
+
+def _cells(quantity: Quantity) -> list[str] | list[list[str]]:
+    rows = quantity.rows({cell: cell for cell in quantity.cells})
+    return rows if len(quantity.shape) == 2 else rows[0]
+
+
+def _mistake_data(mistake: Mistake, says: str, **wrong: str) -> Data:
+    return _kept(id=mistake.id, **wrong, did=mistake.did, says=says)
+
+
+def _source(formula: Formula | None) -> str:
+    return SOURCE.text(formula) if formula else ""
+
+
+def _step_data(step: Step) -> Data:
+    return _kept(
+        name=step.name,
+        formula=_source(step.formula),
+        meaning=step.meaning,
+        why=step.why,
+        skill=step.skill,
+        near=_source(step.near),
+        mistakes=[_mistake_data(s.mistake, s.says, formula=_source(s.formula)) for s in step.slips],
+    )
+
+
+def _figure_data(figure: Figure) -> Data:
+    if isinstance(figure, Code):
+        return {"code": figure.source}
+    if isinstance(figure, Table):
+        return {"table": [list(row) for row in figure.rows]}
+    lines = [
+        {
+            "label": line.label,
+            "joined": line.joined,
+            "points": [[Numeral(f"{number:.5g}") for number in point] for point in line.points],
+        }
+        for line in figure.series
+    ]
+    return {"plot": _kept(x_label=figure.x_label, y_label=figure.y_label, series=lines)}
+
+
+def _number_key(question: Question, part: NumberPart) -> Any:
+    quantity = part.quantity
+    keys = {cell: Numeral(question.cell_key(cell, _EXTRA_KEY_FIGURES)) for cell in quantity.cells}
+    rows = quantity.rows(keys)
+    return [rows[0][0], rows[0], rows][len(quantity.shape)]
+
+
+def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
+    answer = _number_key(question, part) if isinstance(part, NumberPart) else question.key(part)
+    secret: Data = {"answer": answer}
+    if isinstance(part, NumberPart):
+        is_plain = part.quantity.cells == (part.name,)
+        public = _kept(type=part.is_count and "count", cells=not is_plain and _cells(part.quantity))
+        secret["tolerance"] = part.tolerance is not None and _numeral(part.tolerance)
+    elif isinstance(part, FormulaPart):
+        public = {"type": "formula", "symbols": list(part.symbols)}
+        secret["mistakes"] = [
+            _mistake_data(slip.mistake, slip.says, answer=_source(slip.formula))
+            for slip in part.slips
+        ]
+    elif isinstance(part, ChoicePart):
+        public = {"type": "choice", "options": [option.text for option in part.options]}
+        secret["options"] = [
+            {"text": o.text} | (_mistake_data(o.mistake, o.says) if o.mistake else {})
+            for o in part.options
+        ]
+    else:
+        public = _kept(type="order", lines=list(part.lines), shuffled=True, code=part.is_code)
+        secret["also"] = [letters(order) for order in part.orders[1:]]
+        secret["mistakes"] = [
+            _mistake_data(wrong.mistake, wrong.says, answer=letters(wrong.lines))
+            for wrong in part.misorders
+        ]
+    if not with_answers:
+        prompt = f"{question.prompt(part)} {question.figures_note(part)}".strip()
+        return {"name": part.name, "prompt": prompt} | public
+    secret |= {"hint": part.hint, "why": part.why, "skill": part.skill}
+    return _kept(name=part.name, prompt=part.prompt) | public | _kept(**secret)

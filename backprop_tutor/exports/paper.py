@@ -1,0 +1,16 @@
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from backprop_tutor.questions.question import Question
+
+
+@dataclass(frozen=True)
+class Paper:
+    """One version of a set, as every format is given it."""
+
+    title: str
+    questions: Iterable[Question]
+    """Drawn as they are needed, and only once."""
+    seed: int = 0
+    with_answers: bool = True
+    glossary: Mapping[str, str] = field(default_factory=dict)

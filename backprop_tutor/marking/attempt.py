@@ -1,0 +1,91 @@
+"""One student's way through one question."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from backprop_tutor.marking.formulas import mark_formula
+from backprop_tutor.marking.letters import mark_choice, mark_order
+from backprop_tutor.marking.marks import Mark, Verdict
+from backprop_tutor.marking.numbers import NumberMarker, read_as
+from backprop_tutor.marking.outcomes import WrongOutcome
+from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_formula
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
+from backprop_tutor.questions.question import Question
+
+
+@lru_cache(maxsize=4096)
+def _marker(question: Question, part: NumberPart, known: frozenset[str]) -> NumberMarker:
+    return NumberMarker(question, part, known)
+
+
+class Attempt:
+    def __init__(self, question: Question, *, decimal_comma: bool = False) -> None:
+        self.question = question
+        self.known = question.supplied
+        """The steps whose values the student has: supplied, answered or shown."""
+        self._right: dict[str, Value] = {}
+        self._wrong: dict[str, Value] = {}
+        self._decimal_comma = decimal_comma
+
+    def answer(self, part: Part, text: str) -> Mark:
+        """Marks the answer, and remembers it for the parts that build on it."""
+        mark = self.mark(part, text)
+        if mark.values and not mark.verdict.asks_again:
+            own = self._right if mark.verdict is Verdict.CORRECT else self._wrong
+            own.update(mark.values)
+            self.known = self.known.union(mark.values)
+        return mark
+
+    def reveal(self, part: Part) -> None:
+        if isinstance(part, NumberPart):
+            self.known = self.known.union(part.quantity.cells)
+
+    def mark(self, part: Part, text: str) -> Mark:
+        if not text.strip():
+            return Mark(Verdict.BLANK)
+        try:
+            if isinstance(part, ChoicePart):
+                return mark_choice(part, text)
+            if isinstance(part, OrderPart):
+                return mark_order(part, text)
+            if isinstance(part, FormulaPart):
+                return mark_formula(self.question.working, part, text)
+            return self._mark_numbers(part, text)
+        except Unreadable as reason:
+            return Mark(Verdict.UNREADABLE, note=f"{reason}.")
+
+    def preview(self, part: Part, text: str) -> str:
+        """How the text reads, with no hint of whether it is right. Raises Unreadable."""
+        if isinstance(part, NumberPart):
+            return " or ".join(map(read_as, self._readings(part, text)))
+        if isinstance(part, FormulaPart):
+            return PLAIN.text(read_typed_formula(text, part.symbols))
+        mark = mark_choice(part, text) if isinstance(part, ChoicePart) else mark_order(part, text)
+        return mark.read_as
+
+    def _readings(self, part: NumberPart, text: str) -> Sequence[Reading]:
+        return read_numbers(
+            text,
+            part.quantity.shape,
+            e_is_taken="e" in self.question.working,
+            decimal_comma=self._decimal_comma,
+        )
+
+    def _mark_numbers(self, part: NumberPart, text: str) -> Mark:
+        marker = _marker(self.question, part, self.known)
+        marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
+        if len(marks) == 1:
+            return marks[0]
+        for mark in marks:
+            if mark.verdict.earns_credit:
+                return mark
+        raise Unreadable(f"it could be {' or '.join(mark.read_as for mark in marks)}")
+
+    def fitting(self, part: NumberPart, mark: Mark) -> list[WrongOutcome]:
+        """Every way that a wrong rule leads to a marked answer, in the light of all known now."""
+        typed = [typed_number(value) for value in mark.values.values()]
+        return _marker(self.question, part, self.known).fitting(typed, self._right, self._wrong)

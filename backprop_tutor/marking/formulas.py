@@ -1,0 +1,79 @@
+"""Marking a typed formula, by comparing its value with the key's at several points."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from random import Random
+
+from sympy import Rational
+
+from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.numbers import MathError, Value, as_decimal
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.reading import read_typed_formula
+from backprop_tutor.questions.parts import FormulaPart
+from backprop_tutor.solver.working import Values, Working
+
+_POINTS_NEAR_A_WORKING = 2
+_FREE_POINTS = 24
+_AGREEING_FIGURES = 25
+_A_PRIME = 10007
+
+
+def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
+    typed = read_typed_formula(text, part.symbols)
+    read_as = PLAIN.text(typed)
+    if agree(working, part, typed, part.key):
+        return Mark(Verdict.CORRECT, read_as=read_as)
+    causes = {
+        slip.mistake.id: Cause(slip.mistake, working.filled(slip.says))
+        for slip in part.slips
+        if agree(working, part, typed, slip.formula)
+    }
+    return Mark(Verdict.WRONG, tuple(causes.values()), read_as=read_as)
+
+
+def agree(working: Working, part: FormulaPart, one: Formula, other: Formula) -> bool:
+    """Whether they are equal wherever both have a value, as 2·ln(x) and ln(x²) are."""
+    compared = False
+    for point in _points(working, part.symbols):
+        try:
+            left, right = evaluate(one, point), evaluate(other, point)
+        except MathError:
+            continue
+        if not _equal(left, right):
+            return False
+        compared = True
+    return compared
+
+
+def _equal(left: Value, right: Value) -> bool:
+    if left.is_Rational and right.is_Rational:
+        return bool(left == right)
+    one, other = as_decimal(left), as_decimal(right)
+    return abs(one - other) <= max(abs(one), abs(other)).scaleb(-_AGREEING_FIGURES)
+
+
+@lru_cache(maxsize=64)
+def _points(working: Working, symbols: tuple[str, ...]) -> list[Values]:
+    return list(_sampled(working, symbols))
+
+
+def _sampled(working: Working, symbols: tuple[str, ...]) -> Iterator[Values]:
+    """Symbols that are steps stay tied to the givens, so e and y − f are the same answer."""
+    random = Random(0)
+    is_tied = any(symbol in working.steps for symbol in symbols)
+    for index in range(_POINTS_NEAR_A_WORKING if is_tied else _FREE_POINTS):
+        # Points take turns to lie in (0, 1), to be positive, and to have either sign.
+        low, high = ((1, _A_PRIME - 1), (1, 4 * _A_PRIME), (-4 * _A_PRIME, 4 * _A_PRIME))[index % 3]
+        free = {symbol: Rational(random.randint(low, high), _A_PRIME) for symbol in symbols}
+        if not is_tied:
+            yield working.givens | free
+            continue
+        nudged = {
+            name: value + Rational(random.randint(1, 999), 1000 * _A_PRIME)
+            for name, value in working.givens.items()
+        }
+        untied = {name: value for name, value in free.items() if name not in working}
+        yield Working(working.plan, untied | nudged).values

@@ -1,0 +1,63 @@
+"""Marking answers that are letters: a choice, or an order of lines."""
+
+import re
+from string import ascii_uppercase
+from unicodedata import category, normalize
+
+from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
+
+
+def _folded(text: str) -> str:
+    visible = "".join(char for char in normalize("NFKC", text) if category(char) != "Cf")
+    return " ".join(visible.replace("−", "-").upper().split()).rstrip(".")
+
+
+def read_choice(part: ChoicePart, text: str) -> int:
+    """A letter, the option's own words, or both, as an online form saves them."""
+    typed = _folded(text)
+    offered = ascii_uppercase[: len(part.options)]
+    texts = [_folded(option.text) for option in part.options]
+    if found := re.fullmatch(rf"(?:OPTION )?[(\[]?([{offered}])\b[)\].:]? ?(.*)", typed):
+        index = offered.index(found[1])
+        if found[2] in ("", texts[index]):
+            return index
+    if texts.count(typed) == 1:
+        return texts.index(typed)
+    raise Unreadable(f"I need one letter from A to {offered[-1]}")
+
+
+def mark_choice(part: ChoicePart, text: str) -> Mark:
+    index = read_choice(part, text)
+    if index == part.right:
+        return Mark(Verdict.CORRECT, read_as=letters([index]))
+    option = part.options[index]
+    causes = (Cause(option.mistake, option.says),) if option.mistake else ()
+    return Mark(Verdict.WRONG, causes, read_as=letters([index]))
+
+
+def read_lines(text: str, count: int) -> tuple[int, ...]:
+    offered = ascii_uppercase[:count]
+    typed = re.sub(r"THEN|[\W_]", "", _folded(text))
+    if not set(typed) <= set(offered) or len(set(typed)) < len(typed):
+        raise Unreadable(f"I need the letters A to {offered[-1]}, each once")
+    return tuple(offered.index(letter) for letter in typed)
+
+
+def read_order(text: str, count: int) -> tuple[int, ...]:
+    order = read_lines(text, count)
+    if len(order) < count:
+        raise Unreadable(f"I need all {count} letters, and that is {len(order)}")
+    return order
+
+
+def mark_order(part: OrderPart, text: str) -> Mark:
+    order = read_order(text, len(part.lines))
+    if order in part.orders:
+        return Mark(Verdict.CORRECT, read_as=letters(order))
+    # An order can break several rules at once. Each is certain, so the first is named.
+    for wrong in part.misorders:
+        if tuple(line for line in order if line in wrong.lines) == wrong.lines:
+            return Mark(Verdict.WRONG, (Cause(wrong.mistake, wrong.says),), read_as=letters(order))
+    return Mark(Verdict.WRONG, read_as=letters(order))

@@ -1,0 +1,119 @@
+"""Marking a typed number, vector or matrix."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted
+from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.notation.formula import Num, Op
+from backprop_tutor.notation.numbers import Value, show, sign, tidy
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.reading import Reading
+from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.working import Values
+
+Pins = tuple[tuple[str, Value], ...]
+
+_MOST_WRONG_VALUES_MIXED = 4
+
+
+class NumberMarker:
+    """Holds what can be worked out before the answer comes, so that a class shares the cost."""
+
+    def __init__(self, question: Question, part: NumberPart, known: frozenset[str]) -> None:
+        self.outcomes = Outcomes(question, part, known)
+        self._working = question.working
+        self._part = part
+        self._by_mistake = lru_cache(maxsize=64)(lambda pins: self.outcomes.by_mistake(dict(pins)))
+
+    @cached_property
+    def _by_rounding(self) -> list[Targets]:
+        return list(dict.fromkeys(self.outcomes.by_rounding()))
+
+    def mark(self, reading: Reading, right: Values, wrong: Values) -> Mark:
+        """`right` and `wrong` hold the student's own earlier answers."""
+        right, wrong = self._used_here(right), self._used_here(wrong)
+        typed = [typed_number(value) for value in reading.values]
+        values = dict(zip(self.outcomes.cells, reading.values, strict=True))
+
+        def marked(verdict: Verdict, causes: Sequence[Cause] = (), note: str = "") -> Mark:
+            return Mark(verdict, tuple(causes), note, read_as(reading), values)
+
+        tried = []
+        for verdict, targets in self._right_methods(right, wrong):
+            if accepted(targets, typed):
+                return marked(verdict)
+            tried.append(targets)
+        if fitting := self.fitting(typed, right, wrong):
+            causes = {outcome.cause.mistake.id: outcome.cause for outcome in reversed(fitting)}
+            return marked(Verdict.WRONG, list(reversed(causes.values())))
+        if not self._part.is_count and any(_too_few_figures(t, typed, reading) for t in tried):
+            figures = self.outcomes.key[0].figures
+            return marked(Verdict.IMPRECISE, note=f"Keep at least {figures} significant figures.")
+        return marked(Verdict.WRONG)
+
+    def _used_here(self, own: Values) -> Values:
+        inputs = (name for name in self.outcomes.inputs if name in own)
+        return {name: own[name] for name in inputs if own[name] != self._working[name]}
+
+    def _right_methods(self, right: Values, wrong: Values) -> Iterator[tuple[Verdict, Targets]]:
+        outcomes = self.outcomes
+        yield Verdict.CORRECT, outcomes.key
+        for targets in self._by_rounding:
+            yield Verdict.CORRECT, targets
+        for rounding in (None, outcomes.as_printed) if right else ():
+            for targets in outcomes.starting_from(right, rounding):
+                yield Verdict.CORRECT, targets
+        # In practice the right value is shown after a slip, so a student may use either.
+        alone = [{name: wrong[name]} for name in wrong] if len(wrong) > 1 else []
+        for carried in [wrong, *alone[:_MOST_WRONG_VALUES_MIXED]] if wrong else []:
+            for rounding in (None, outcomes.as_printed):
+                for targets in outcomes.starting_from({**right, **carried}, rounding):
+                    if not self._is_trivial(targets, carried):
+                        yield Verdict.FOLLOW_THROUGH, targets
+
+    def _is_trivial(self, targets: Targets, carried: Values) -> bool:
+        """A wrong 0 makes what follows 0, or leaves it unmoved, whatever the method."""
+        if all(sign(value) for value in carried.values()):
+            return False
+        for cell, target in zip(self.outcomes.cells, targets, strict=True):
+            near = self._working.steps[cell].near
+            unmoved = near and typed_number(evaluate(near, self._working.values))
+            if target.number and target.number != unmoved:
+                return False
+        return True
+
+    def fitting(self, typed: Sequence[Decimal], right: Values, wrong: Values) -> list[WrongOutcome]:
+        right, wrong = self._used_here(right), self._used_here(wrong)
+        starts = [{**right, **wrong}, right] if wrong else [right]
+        return [
+            outcome
+            for pinned in starts
+            for outcome in self._by_mistake(tuple(pinned.items()))
+            if accepted(outcome.targets, typed)
+        ]
+
+
+def _too_few_figures(targets: Targets, typed: Sequence[Decimal], reading: Reading) -> bool:
+    return all(
+        target.accepts(number) or (figures and target.rounds_to(number, figures))
+        for target, number, figures in zip(targets, typed, reading.figures, strict=True)
+    )
+
+
+def read_as(reading: Reading) -> str:
+    """The answer as understood, with its value if it is a calculation."""
+    text = PLAIN.text(reading.formula)
+    parts = reading.formula.walk()
+    if all(isinstance(p, Num) or (isinstance(p, Op) and p.op in ("neg", "list")) for p in parts):
+        return text
+    shown = [show(value, 6) for value in reading.values]
+    width = reading.shape[-1] if reading.shape else 1
+    rows = [shown[start : start + width] for start in range(0, len(shown), width)]
+    value = PLAIN.array(rows) if reading.shape else shown[0]
+    is_exact = all(tidy(value, 6) is value for value in reading.values)
+    return text if value == text else f"{text} {'=' if is_exact else '≈'} {value}"

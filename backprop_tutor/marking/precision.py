@@ -1,0 +1,52 @@
+"""How close a typed number has to be."""
+
+from dataclasses import dataclass
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
+
+from backprop_tutor.notation.numbers import SHORT_FIGURES, Value, as_decimal, is_short, to_figures
+from backprop_tutor.solver.working import USUAL_FIGURES
+
+# An answer such as sqrt(2)^2 is off in its fiftieth digit, and is still exactly right.
+_TRUSTED_FIGURES = 30
+
+
+def typed_number(value: Value) -> Decimal:
+    return to_figures(as_decimal(value), _TRUSTED_FIGURES)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A value, and the typed numbers that count as it."""
+
+    number: Decimal
+    margin: Decimal | None
+    """If None, only the number itself or a correct rounding of it counts."""
+    figures: int = USUAL_FIGURES
+
+    @classmethod
+    def of(cls, value: Value, figures: int = USUAL_FIGURES, *, loose: bool = False) -> "Target":
+        number = typed_number(value)
+        if not number or (not loose and is_short(value)):
+            return cls(number, None, figures)
+        return cls(number, Decimal(1).scaleb(number.adjusted() - figures + 1), figures)
+
+    def accepts(self, typed: Decimal) -> bool:
+        if self.margin is not None:
+            return abs(typed - self.number) <= self.margin
+        if typed == self.number:
+            return True
+        return abs(typed - self.number) * 100 <= abs(self.number) and any(
+            self.rounds_to(typed, figures) for figures in range(self.figures, SHORT_FIGURES)
+        )
+
+    def rounds_to(self, typed: Decimal, figures: int) -> bool:
+        """A tie may go either way, since schools teach both."""
+        ways = (ROUND_HALF_UP, ROUND_HALF_DOWN)
+        return any(to_figures(self.number, figures, way) == typed for way in ways)
+
+    @property
+    def reach(self) -> Decimal:
+        """The farthest from the number that an accepted answer lies."""
+        if self.margin is not None:
+            return self.margin
+        return abs(to_figures(self.number, self.figures) - self.number)

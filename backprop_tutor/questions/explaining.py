@@ -1,0 +1,98 @@
+"""The worked solution and the hints, both read off the working."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    OrderPart,
+    Part,
+    letters,
+)
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.lines import Line, line_of
+
+_MOST_HINTED_STEPS = 8
+_MOST_ORDERS_LISTED = 4
+
+
+@dataclass(frozen=True)
+class Worked:
+    """What one part adds to the solution."""
+
+    part: Part
+    lines: tuple[Line, ...]
+    """A line has no `why` if an earlier one has said the same."""
+    notes: tuple[str, ...]
+
+
+def worked_solution(question: Question) -> list[Worked]:
+    working = question.working
+    done = set(question.supplied)
+    said = set()
+    solution = []
+    for part in question.parts:
+        lines = []
+        cells = part.quantity.cells if isinstance(part, NumberPart) else ()
+        for step in working.plan.route(cells, done):
+            if step.name not in done:
+                line = line_of(working, step.name)
+                lines.append(replace(line, why="") if line.why in said else line)
+                said.add(line.why)
+                done.add(step.name)
+        solution.append(Worked(part, tuple(lines), tuple(_notes(question, part))))
+    return solution
+
+
+def _notes(question: Question, part: Part) -> Iterator[str]:
+    if not isinstance(part, NumberPart) or part.quantity.shape:
+        yield answer_in_words(question, part)
+    if part.why:
+        yield from question.working.filled(part.why).splitlines()
+
+
+def answer_in_words(question: Question, part: Part) -> str:
+    if isinstance(part, ChoicePart):
+        return f"The answer is {question.key(part)}: {part.options[part.right].text}"
+    if isinstance(part, OrderPart):
+        order, *others = (letters(order) for order in part.orders[:_MOST_ORDERS_LISTED])
+        return f"The order is {order}." + (f" Also right: {'; '.join(others)}." if others else "")
+    if isinstance(part, FormulaPart):
+        return f"The formula is {PLAIN.text(part.key)}"
+    return " ".join(question.equation(part.quantity))
+
+
+def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
+    """In stages: the idea, the formulas, the numbers. None is the answer itself."""
+    stages = [question.working.filled(part.hint)] if part.hint else []
+    if isinstance(part, NumberPart):
+        return stages + _number_hints(question, part, known)
+    if isinstance(part, FormulaPart) and part.key.names:
+        stages.append(f"It can be written with just {', '.join(map(label, part.key.names))}.")
+    elif isinstance(part, OrderPart):
+        stages.append(f"One right order starts with {letters(part.orders[0][:1])}.")
+    elif isinstance(part, ChoicePart) and len(part.options) > 2:
+        wrong = next(at for at in range(len(part.options)) if at != part.right)
+        stages.append(f"It is not {letters([wrong])}. {part.options[wrong].says}".strip())
+    return stages
+
+
+def _number_hints(question: Question, part: NumberPart, known: Collection[str]) -> list[str]:
+    working, cells = question.working, part.quantity.cells
+    first = working.steps[cells[0]]
+    route = [step for step in working.plan.route(cells[:1], known) if step.formula.names]
+    idea = working.filled(first.why)
+    if earlier := [label(name) for name in first.formula.names if name in {s.name for s in route}]:
+        idea += f" You need {' and '.join(earlier[:4])} first."
+    stages = [idea.strip()] if idea else []
+    if first.formula.names:
+        shown = route[-_MOST_HINTED_STEPS:]
+        stages.append("\n".join(f"{label(s.name)} = {PLAIN.text(s.formula)}" for s in shown))
+        line = line_of(working, first.name).stages()
+        if len(line) == 3:
+            stages.append(f"{label(first.name)} {' '.join(line[1])}")
+    return stages

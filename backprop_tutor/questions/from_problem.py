@@ -1,0 +1,109 @@
+"""Questions about a problem's own working."""
+
+from collections.abc import Sequence
+
+from backprop_tutor.notation.formula import Formula, Num, Op, tidied
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.questions.figures import Figure
+from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, matrix, scalar, vector
+from backprop_tutor.questions.question import Question, quantities
+from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.problems import Network, Problem
+from backprop_tutor.solver.steps import Slip
+from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, working_of
+from backprop_tutor.solver.working import Working
+
+
+def problem_question(
+    problem: Problem,
+    text: str = "",
+    parts: Sequence[str | Part] | None = None,
+    *,
+    working: Working | None = None,
+    supplied: Sequence[str | Quantity] = (),
+    figures: Sequence[Figure] = (),
+    excused: Sequence[str] = (),
+) -> Question:
+    """By default the whole working is asked. `supplied` steps are handed over ready worked."""
+    working = working or working_of(problem)
+    if parts is None:
+        parts = list(working.steps)
+        if problem.update and problem.steps > MOST_WRITTEN_STEPS:
+            text = f"{text} This is the first of {problem.steps} steps.".strip()
+    return Question(
+        text=text,
+        parts=tuple(ask(part) if isinstance(part, str) else part for part in parts),
+        working=working,
+        given=(*problem_givens(problem, working), *quantities(supplied)),
+        figures=tuple(figures),
+        problem=problem,
+        excused=frozenset(excused),
+    )
+
+
+def problem_givens(problem: Problem, working: Working) -> list[Quantity]:
+    grouped = _network_givens(Layout.of(problem)) if isinstance(problem, Network) else []
+    covered = {cell for quantity in grouped for cell in quantity.cells}
+    parameters = model_of(problem).parameters
+    # An optimiser's memory starts at 0, which the rules say once for all parameters.
+    memory = {f"{kind}_{name}" for kind in "mv" for name in parameters}
+    covered |= {name for name in memory & working.givens.keys() if working[name] == 0}
+    return grouped + [scalar(name) for name in working.givens if name not in covered]
+
+
+def _network_givens(layout: Layout) -> list[Quantity]:
+    found = []
+    for name, rows in (("x", layout.per_example(-1)), ("y", layout.targets)):
+        cells = [cell for row in rows for cell in row]
+        if len(rows) > 1 and len(rows[0]) > 1:
+            found.append(matrix(name, rows))
+        else:
+            found.append(vector(name, cells) if len(cells) > 1 else scalar(name))
+    for layer in range(layout.last + 1):
+        weights, biases = layout.weights(layer), layout.biases(layer)
+        if layout.is_islp:
+            for unit, row in enumerate(weights):
+                found += map(scalar, (*biases[unit : unit + 1], *row))
+        else:
+            found.append(matrix(f"W{layer + 1}", weights))
+            found += [vector(f"b{layer + 1}", biases)] if biases else []
+    return found
+
+
+def formula_part(
+    working: Working, name: str, using: Sequence[str], prompt: str, also: Sequence[str] = ()
+) -> FormulaPart:
+    """Ask for a step as a formula in the symbols `using`. Those in `also` are accepted too."""
+
+    def written(swaps: dict[str, Formula]) -> Formula:
+        return tidied(_slopes_read_off(working.plan.expanded(name, using, swaps), working))
+
+    route = working.plan.route([name], using)
+    key = written({})
+    slips = {}
+    for step in route:
+        for slip in step.slips:
+            wrong = written({step.name: slip.formula})
+            if wrong != key:
+                slips[slip.mistake, wrong] = Slip(slip.mistake, wrong, slip.says)
+    chain = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in reversed(route)]
+    return FormulaPart(
+        name="formula",
+        prompt=prompt,
+        key=key,
+        symbols=(*using, *also),
+        slips=tuple(slips.values()),
+        hint=f"Start from {chain[0]}, and replace each piece by its own formula.",
+        why="\n".join(["Put each of these lines into the one above it:", *chain]),
+        skill="writing formulas",
+    )
+
+
+def _slopes_read_off(formula: Formula, working: Working) -> Formula:
+    if not isinstance(formula, Op):
+        return formula
+    if formula.op == "relu_slope":
+        return Num(evaluate(formula, working.values))
+    return Op(formula.op, tuple(_slopes_read_off(arg, working) for arg in formula.args))

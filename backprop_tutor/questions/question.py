@@ -1,0 +1,166 @@
+"""A question: a working, some text, and the parts that are asked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.numbers import SHOWN_FIGURES, Value, in_full, is_short, tidy
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.printing import PLAIN, SOURCE, Style
+from backprop_tutor.notation.reading import describe
+from backprop_tutor.questions.conventions import conventions
+from backprop_tutor.questions.figures import Figure
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    OrderPart,
+    Part,
+    Quantity,
+    letters,
+    scalar,
+)
+from backprop_tutor.solver.problems import Problem
+from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.working import USUAL_FIGURES, Working
+
+_TABULATED = ("sigmoid", "tanh", "exp", "ln")
+_LONGEST_TABLE = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    text: str
+    parts: tuple[Part, ...]
+    working: Working = field(default_factory=lambda: Working.of({}))
+    given: tuple[Quantity, ...] = ()
+    """Listed with the text: givens, and steps that are supplied ready worked."""
+    figures: tuple[Figure, ...] = ()
+    problem: Problem | None = None
+    """If set, the working starts from this problem's, and it is drawn and its rules stated."""
+    excused: frozenset[str] = frozenset()
+    """Mistakes that this question does not set out to test, so they may reach the right answer."""
+    id: str = ""
+    topic: str = ""
+    level: int = 0
+    kind: str = ""
+
+    @cached_property
+    def supplied(self) -> frozenset[str]:
+        cells = (cell for quantity in self.given for cell in quantity.cells)
+        return frozenset(cell for cell in cells if cell in self.working.steps)
+
+    @cached_property
+    def asked(self) -> tuple[str, ...]:
+        parts = (part for part in self.parts if isinstance(part, NumberPart))
+        return tuple(cell for part in parts for cell in part.quantity.cells)
+
+    @cached_property
+    def route(self) -> tuple[Step, ...]:
+        """Every step that the student has to take."""
+        return self.working.plan.route(self.asked, self.supplied)
+
+    @cached_property
+    def rules(self) -> str:
+        """The problem's conventions, as far as the parts need them."""
+        if self.problem is None:
+            return ""
+        has_formula = any(isinstance(part, FormulaPart) for part in self.parts)
+        names = self.working.steps if has_formula else {step.name for step in self.route}
+        return conventions(self.problem, self.working, names)
+
+    @cached_property
+    def lookups(self) -> tuple[tuple[Formula, Value], ...]:
+        """The values of σ and the like that the route needs, among others that it does not."""
+        needed: dict[tuple[str, Value], int] = {}
+        for step in self.route:
+            for part in step.formula.walk():
+                if isinstance(part, Op) and part.op in _TABULATED:
+                    at = evaluate(part.args[0], self.working.values)
+                    if is_short(at, USUAL_FIGURES):
+                        figures = self.working.shown_figures(step.name)
+                        needed[part.op, at] = figures if part is step.formula else SHOWN_FIGURES
+        # With only the values needed, the table would give away the weighted sums.
+        for (function, at), figures in list(needed.items()):
+            if function in ("sigmoid", "tanh"):
+                needed.setdefault((function, -at), figures)
+        entries = []
+        for function, at in sorted(needed, key=lambda key: (key[0], float(key[1]))):
+            formula = Op(function, (Num(at),))
+            if not (value := evaluate(formula, {})).is_Rational:
+                entries.append((formula, tidy(value, needed[function, at])))
+        return tuple(entries) if len(entries) <= _LONGEST_TABLE else ()
+
+    def lookup_texts(self) -> list[str]:
+        return [f"{PLAIN.text(call)} ≈ {PLAIN.text(Num(value))}" for call, value in self.lookups]
+
+    def prompt(self, part: Part) -> str:
+        if not isinstance(part, NumberPart):
+            return part.prompt or f"Give {label(part.name)}."
+        quantity = part.quantity
+        meaning = "" if quantity.shape else self.working.steps[quantity.cells[0]].meaning
+        return part.prompt or f"Find {label(part.name)}{', ' if meaning else ''}{meaning}."
+
+    def instruction(self, part: Part) -> str:
+        """How to write the answer, where that is not obvious."""
+        if isinstance(part, ChoicePart):
+            return "Type its letter."
+        if isinstance(part, OrderPart):
+            return "Type all the letters, in order."
+        if isinstance(part, FormulaPart):
+            return f"Type a formula. You may use {', '.join(part.symbols)}."
+        notes = []
+        if shape := part.quantity.shape:
+            example = "[1, 2; 3, 4]" if len(shape) == 2 else "[1, 2]"
+            notes.append(f"Type {describe(shape)}, in the style {example}.")
+        return " ".join([*notes, self.figures_note(part)]).strip()
+
+    def figures_note(self, part: Part) -> str:
+        if isinstance(part, NumberPart) and (figures := self.figures_needed(part)) > USUAL_FIGURES:
+            return f"Keep at least {figures} significant figures."
+        return ""
+
+    def figures_needed(self, part: NumberPart) -> int:
+        return max(self.working.figures(cell) for cell in part.quantity.cells)
+
+    def skill(self, part: Part) -> str:
+        if isinstance(part, NumberPart) and not part.skill:
+            return self.working.steps[part.quantity.cells[0]].skill
+        return part.skill
+
+    def key(self, part: Part, extra_figures: int = 0) -> str:
+        """The right answer as a student could type it."""
+        if isinstance(part, ChoicePart):
+            return letters([part.right])
+        if isinstance(part, OrderPart):
+            return letters(part.orders[0])
+        if isinstance(part, FormulaPart):
+            return SOURCE.text(part.key)
+        return self.value_text(part.quantity, SOURCE, extra_figures)
+
+    def cell_key(self, cell: str, extra_figures: int = 0) -> str:
+        return in_full(self._printed(cell, extra_figures))
+
+    def value_text(self, quantity: Quantity, style: Style = PLAIN, extra_figures: int = 0) -> str:
+        texts = {
+            cell: style.text(Num(self._printed(cell, extra_figures))) for cell in quantity.cells
+        }
+        return style.array(quantity.rows(texts)) if quantity.shape else texts[quantity.cells[0]]
+
+    def equation(self, quantity: Quantity, style: Style = PLAIN) -> tuple[str, str, str]:
+        """Its name, = or ≈, and its value."""
+        is_exact = all(self._printed(cell) is self.working[cell] for cell in quantity.cells)
+        name = style.text(Name(quantity.name))
+        return name, "=" if is_exact else "≈", self.value_text(quantity, style)
+
+    def _printed(self, cell: str, extra_figures: int = 0) -> Value:
+        value = self.working[cell]
+        if cell in self.working.givens and value.is_Rational:
+            return value
+        return tidy(value, self.working.shown_figures(cell) + extra_figures)
+
+
+def quantities(items: Iterable[str | Quantity]) -> tuple[Quantity, ...]:
+    return tuple(scalar(item) if isinstance(item, str) else item for item in items)

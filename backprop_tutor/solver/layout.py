@@ -1,0 +1,150 @@
+"""A network's shape, and the names of everything in it. Indices count from 0, names from 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from backprop_tutor.notation.numbers import Value, sign
+from backprop_tutor.solver.model import Block, NameMatrix
+from backprop_tutor.solver.problems import Activation, Loss, Network
+
+
+@dataclass(frozen=True)
+class Layout:
+    sizes: tuple[int, ...]
+    """The count of inputs, then of each layer's units."""
+    activations: tuple[Activation, ...]
+    has_biases: tuple[bool, ...]
+    examples: int
+    loss: Loss
+    mean: bool
+    has_ridge: bool
+    has_plain_descent: bool
+
+    @classmethod
+    def of(cls, network: Network) -> "Layout":
+        return cls(
+            sizes=(len(network.x[0]), *(len(layer.weights) for layer in network.layers)),
+            activations=tuple(layer.activation for layer in network.layers),
+            has_biases=tuple(bool(layer.biases) for layer in network.layers),
+            examples=len(network.x),
+            loss=network.loss,
+            mean=network.mean,
+            has_ridge=sign(network.ridge) != 0,
+            has_plain_descent=network.update is not None and network.update.rule == "gd",
+        )
+
+    @property
+    def last(self) -> int:
+        return len(self.activations) - 1
+
+    @cached_property
+    def is_islp(self) -> bool:
+        """One input, one hidden layer and one output take the names of ISLP section 10.7."""
+        return len(self.sizes) == 3 and self.sizes[0] == self.sizes[2] == 1
+
+    @property
+    def divisor(self) -> int:
+        """PyTorch's mean is over examples and outputs, but over examples alone for classes."""
+        if not self.mean:
+            return 1
+        over_classes = self.loss == "cross-entropy" and self.activations[-1] == "softmax"
+        return self.examples * (1 if over_classes else self.sizes[-1])
+
+    def units(self, layer: int) -> range:
+        return range(self.sizes[layer + 1])
+
+    def sources(self, layer: int) -> range:
+        return range(self.sizes[layer])
+
+    def weight(self, layer: int, unit: int, source: int) -> str:
+        if self.is_islp:
+            return f"beta{source + 1}" if layer else f"w{unit + 1}1"
+        return f"W{layer + 1}_{unit + 1}_{source + 1}"
+
+    def bias(self, layer: int, unit: int) -> str:
+        if self.is_islp:
+            return "beta0" if layer else f"w{unit + 1}0"
+        return f"b{layer + 1}_{unit + 1}"
+
+    def weighted_sum(self, layer: int, unit: int, example: int) -> str:
+        if layer == self.last and self.activations[layer] == "linear":
+            return self.activation(layer, unit, example)
+        if self.is_islp:
+            return self._of_example("s" if layer else f"z{unit + 1}", example)
+        return self._of_example(f"z{layer + 1}_{unit + 1}", example)
+
+    def activation(self, layer: int, unit: int, example: int) -> str:
+        """What a unit passes on. Layer −1 is the input."""
+        if layer < 0:
+            return self._of_example(f"x{unit + 1}" if self.sizes[0] > 1 else "x", example)
+        if layer == self.last:
+            return self.at_output("f", unit, example)
+        name = f"A{unit + 1}" if self.is_islp else f"A{layer + 1}_{unit + 1}"
+        return self._of_example(name, example)
+
+    def softmax_total(self, layer: int, example: int) -> str:
+        return self._of_example("S" if layer == self.last else f"S{layer + 1}", example)
+
+    def at_output(self, letter: str, unit: int, example: int) -> str:
+        return self._of_example(f"{letter}{unit + 1}" if self.sizes[-1] > 1 else letter, example)
+
+    def _of_example(self, name: str, example: int) -> str:
+        return f"{name}_ex{example + 1}" if self.examples > 1 else name
+
+    def unit_in_words(self, layer: int, unit: int, example: int | None = None) -> str:
+        if layer == self.last:
+            words = f"output {unit + 1}" if self.sizes[-1] > 1 else "the output"
+        else:
+            words = f"unit {unit + 1}" + (f" of layer {layer + 1}" if self.last > 1 else "")
+        return words + self.example_in_words(example)
+
+    def example_in_words(self, example: int | None) -> str:
+        return f" for example {example + 1}" if example is not None and self.examples > 1 else ""
+
+    def weights(self, layer: int) -> NameMatrix:
+        return tuple(
+            tuple(self.weight(layer, unit, source) for source in self.sources(layer))
+            for unit in self.units(layer)
+        )
+
+    def biases(self, layer: int) -> tuple[str, ...]:
+        units = self.units(layer) if self.has_biases[layer] else ()
+        return tuple(self.bias(layer, unit) for unit in units)
+
+    def per_example(self, layer: int) -> NameMatrix:
+        """A layer's activations, one row per example."""
+        return tuple(
+            tuple(self.activation(layer, unit, example) for unit in self.units(layer))
+            for example in range(self.examples)
+        )
+
+    @cached_property
+    def targets(self) -> NameMatrix:
+        return tuple(
+            tuple(self.at_output("y", unit, example) for unit in self.units(self.last))
+            for example in range(self.examples)
+        )
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """The parameters, from the output backwards as their gradients are found."""
+        blocks = []
+        for layer in reversed(range(self.last + 1)):
+            if self.has_biases[layer]:
+                column = tuple((name,) for name in self.biases(layer))
+                blocks.append(Block(column, layer, are_biases=True))
+            blocks.append(Block(self.weights(layer), layer))
+        return tuple(blocks)
+
+    def givens(self, network: Network) -> dict[str, Value]:
+        rows = [*zip(self.per_example(-1), network.x, strict=True)]
+        rows += zip(self.targets, network.y, strict=True)
+        for index, layer in enumerate(network.layers):
+            rows += zip(self.weights(index), layer.weights, strict=True)
+            rows.append((self.biases(index), layer.biases))
+        givens = {name: value for row in rows for name, value in zip(*row, strict=True)}
+        if self.has_ridge:
+            givens["lambda"] = network.ridge
+        if self.divisor > 1:
+            givens["n"] = self.divisor
+        return givens

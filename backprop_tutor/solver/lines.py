@@ -1,0 +1,92 @@
+"""A step written out as on paper: its formula, then the numbers put in, then its value."""
+
+from dataclasses import dataclass
+
+from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.numbers import (
+    DIGITS,
+    SHOWN_FIGURES,
+    MathError,
+    Value,
+    as_decimal,
+    tidy,
+    to_figures,
+)
+from backprop_tutor.notation.operations import READ_OFF, evaluate
+from backprop_tutor.notation.printing import PLAIN, Style
+from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.working import Working
+
+_EXTRA_FIGURES = (0, 1, 2, 3, 4, 6, 8, 12, 20, DIGITS - 10)
+
+
+@dataclass(frozen=True)
+class Line:
+    step: Step
+    why: str
+    numbers: Formula
+    """With as many figures as a calculator needs to arrive at the value printed."""
+    value: Value
+    numbers_are_exact: bool
+    value_is_exact: bool
+
+    def stages(self, style: Style = PLAIN) -> list[tuple[str, str]]:
+        """Each stage after the name, with the = or ≈ that leads to it. None repeats the last."""
+        exact_numbers = self.numbers_are_exact
+        value = style.text(Num(self.value))
+        stages = [
+            ("=", style.text(self.step.formula)),
+            ("=" if exact_numbers else "≈", style.text(self.numbers)),
+            ("=" if exact_numbers and self.value_is_exact else "≈", value),
+        ]
+        return [stage for at, stage in enumerate(stages) if not at or stage[1] != stages[at - 1][1]]
+
+    def text(self, style: Style = PLAIN) -> str:
+        pieces = [f" {sign} {text}" for sign, text in self.stages(style)]
+        return style.text(Name(self.step.name)) + "".join(pieces)
+
+
+def line_of(working: Working, name: str) -> Line:
+    step = working.steps[name]
+    figures = working.shown_figures(name)
+    value = tidy(working[name], figures)
+    for extra in _EXTRA_FIGURES:
+        filler = _Filler(working, extra)
+        numbers = filler.filled(step.formula)
+        if filler.is_exact or _gives(numbers, value, figures):
+            break
+    why = working.filled(step.why)
+    return Line(step, why, numbers, value, filler.is_exact, value is working[name])
+
+
+def _gives(numbers: Formula, value: Value, figures: int) -> bool:
+    try:
+        found = as_decimal(evaluate(numbers, {}))
+    except MathError:
+        return False
+    wanted = as_decimal(value)
+    printed = len(wanted.normalize().as_tuple().digits) if to_figures(wanted, 15) == wanted else 0
+    figures = max(figures, printed)
+    return to_figures(found, figures) == to_figures(wanted, figures)
+
+
+class _Filler:
+    def __init__(self, working: Working, extra_figures: int) -> None:
+        self._working = working
+        self._extra = extra_figures
+        self.is_exact = True
+
+    def filled(self, formula: Formula) -> Formula:
+        working = self._working
+        if isinstance(formula, Name):
+            return self._number(working[formula.name], working.shown_figures(formula.name))
+        if not isinstance(formula, Op):
+            return formula
+        if formula.op in READ_OFF:
+            return self._number(evaluate(formula, working.values), SHOWN_FIGURES)
+        return Op(formula.op, tuple([self.filled(arg) for arg in formula.args]))
+
+    def _number(self, value: Value, figures: int) -> Num:
+        printed = tidy(value, figures + self._extra)
+        self.is_exact &= printed is value
+        return Num(printed)

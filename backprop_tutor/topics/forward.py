@@ -1,0 +1,55 @@
+"""The forward pass: z, A, f, the residual and the loss."""
+
+from backprop_tutor.questions.from_problem import formula_part, problem_question
+from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.small_network import UNITS, draw_network
+
+
+def one_unit(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    unit = draw.one_of(*UNITS)
+    text = f"Follow the input x into hidden unit {unit}."
+    return problem_question(network, text, [f"z{unit}", f"A{unit}"], working=working)
+
+
+def prediction(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    text = "The hidden units are already worked out. Combine them at the output."
+    supplied = ["z1", "z2", "A1", "A2"]
+    return problem_question(network, text, ["f"], working=working, supplied=supplied)
+
+
+def loss(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    require_friendly(working, "R")
+    text = "The network has made its prediction f. How far is it from the target y?"
+    supplied = ["z1", "z2", "A1", "A2", "f"]
+    return problem_question(network, text, ["e", "R"], working=working, supplied=supplied)
+
+
+def whole_pass(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
+    require_friendly(working, "R")
+    text = "Work through the forward pass, from the input to the loss."
+    return problem_question(network, text, ["z1", "A1", "z2", "A2", "f", "e", "R"], working=working)
+
+
+def exam_result(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
+    require_friendly(working, "R")
+    text = "Do the forward pass on paper, and give only the results."
+    return problem_question(network, text, ["f", "R"], working=working)
+
+
+def exam_formula(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
+    require_friendly(working, "R")
+    prompt = "Write the loss R as a formula in y, the β's and the activations."
+    using = ["y", "beta0", "beta1", "beta2", "A1", "A2"]
+    formula = formula_part(working, "R", using, prompt)
+    text = "First write the loss in letters, then find its value."
+    return problem_question(network, text, [formula, "R"], working=working)
+
+
+MAKERS = {1: (one_unit, prediction, loss), 2: (whole_pass,), 3: (exam_result, exam_formula)}

@@ -1,0 +1,1 @@
+"""Built-in lessons, written questions, the glossary and example problems, as YAML."""

@@ -1,0 +1,105 @@
+# One short, everyday sentence for each term. Other spellings follow after " / ".
+format: 1
+title: Glossary
+glossary:
+  neural network / network: A chain of small sums that turns an input into a prediction.
+  unit / hidden unit / neuron: A small calculator between a network's input and its output.
+  layer / hidden layer: A group of units that all work on the same inputs.
+  weight / w: A number that an input is multiplied by.
+  bias: A number that is added on, whatever the input is.
+  parameter / θ / theta: Any number that training may change, so a weight or a bias.
+  β / beta: In the small network, β₀ is the output's bias, and β₁ and β₂ are its weights.
+  weighted sum / z / pre-activation: Each input times its weight, plus the bias.
+  activation / A: What a unit passes on, after bending its weighted sum.
+  ReLU: Keeps a positive number, and turns anything else into 0.
+  sigmoid / σ / sigma: Squashes any number to between 0 and 1.
+  tanh: Squashes any number to between −1 and 1.
+  linear: Made only by multiplying by fixed numbers and adding, with no bend.
+  prediction / f: The network's answer for an input.
+  target / y: The answer that the network should have given.
+  residual / e: The target minus the prediction, so how far off the network is.
+  loss / R: One number for how wrong the network is; smaller is better.
+  squared error / MSE / mean squared error / MSELoss: A loss that squares each miss; MSE is the average of those squares.
+  forward pass: Working from the input through to the prediction and the loss.
+  backpropagation / backward pass / backprop / backpropagate: Working back from the loss to find every gradient.
+  slope / derivative / ∂: How fast one number changes when another is nudged.
+  gradient / g: How fast the loss changes when a number is nudged up, written like ∂R/∂w.
+  chain rule: To find the slope across several steps, multiply each step's slope.
+  gradient descent / descent: Lowering the loss by small steps against the gradient.
+  learning rate / rate / η / eta: The number that sets how big each training step is.
+  overshoot: To step so far that you pass the point you were aiming for.
+  significant figures / significant figure: A number's digits, counted from the first that is not 0.
+  dead unit / dead: A ReLU unit that is off for every training example, so it gets no gradient.
+  saturation / saturated / saturate: When a unit sits on a flat part of its curve, so its slope is tiny.
+  vanishing gradient / vanish / vanishing: A gradient that shrinks towards 0 on its way back.
+  exploding gradient / explode / exploding: A gradient that grows huge on its way back.
+  initialisation / initialization / initialise: Choosing the parameters that training starts from.
+  symmetry / symmetric: When units are exact copies, and so all learn the same thing.
+  landscape / loss surface: The loss pictured as hills and valleys over the parameters.
+  convex: Shaped like one bowl, so that any lowest spot nearby is the lowest of all.
+  non-convex: Not shaped like one bowl, so it may have several valleys.
+  local minimum / local minima: A spot lower than everything near it, though not always the lowest of all.
+  global minimum: The lowest spot of the whole loss.
+  saddle point / saddle: A level spot that goes up in one direction and down in another.
+  plateau: A wide, nearly flat stretch of the loss, where steps are tiny.
+  cliff: A very steep stretch of the loss, where one step can fly far away.
+  kink: A sharp corner, where the slope jumps.
+  closed formula / closed form: A formula that gives the answer at once, with no repeated steps.
+  converge / convergence: To settle down at one value as the steps go on.
+  diverge / divergence: To run further and further away as the steps go on.
+  ridge / penalty / λ / lambda / L2: An extra loss, λ times the squared weights, that keeps weights small.
+  weight decay / weight_decay: Shrinking every parameter a little at each step.
+  regularisation / regularization: Anything done to stop a model from fitting noise.
+  overfitting / overfit: Learning the training data's noise, and so doing worse on new data.
+  underfitting / underfit: Not yet fitting even the training data well.
+  training set / training data / training loss: The examples that the network learns from, and its loss on them.
+  validation / validation set / validation loss: Examples kept out of training, to check the network on new data.
+  test set: Examples used only once, at the very end, for an honest score.
+  early stopping: Ending training when the validation loss stops improving.
+  patience: How many epochs without a new best to allow before stopping.
+  dropout: Switching off random units during training, so that none is relied on.
+  epoch: One pass through all the training examples.
+  minibatch / batch / mini-batch: A small group of examples used for one step.
+  SGD / stochastic gradient descent: Gradient descent that uses one random minibatch for each step.
+  variance: How widely a number scatters from one try to the next.
+  PyTorch: A Python library that builds and trains networks.
+  tensor: PyTorch's name for an array of numbers.
+  autograd: The part of PyTorch that works out gradients for you.
+  optimiser / optimizer: The rule, or the code, that turns gradients into parameter updates.
+  broadcasting / broadcast: Stretching arrays of different shapes until they match.
+  classification / classifier: Predicting which of several classes an example belongs to.
+  regression: Predicting a number.
+  logit: A raw score, before a sigmoid or softmax turns it into a probability.
+  softmax: Turns a list of scores into probabilities that add up to 1.
+  cross-entropy / CrossEntropyLoss: A loss, −ln of the probability that was given to the right answer.
+  one-hot: A list with 1 for the right class and 0 for all the others.
+  steepest descent: The step that lowers a straight-line stand-in for the loss the most, within a limit.
+  surrogate: A simple stand-in for the loss that is accurate only nearby.
+  trust region: The set of steps small enough for the surrogate to be believed.
+  norm: The length of a vector, found by squaring, adding and taking the root.
+  normalised / normalise / normalized: Divided by its own length, so that only the direction is left.
+  spectral / spectral norm: Measured by the most that a matrix can stretch any vector.
+  singular value / SVD / singular value decomposition: How much a matrix stretches along one of its main directions.
+  rank / full-rank: How many directions a matrix does not flatten to 0; full rank means all of them.
+  momentum / α / alpha: Carrying a share of the previous update into the next one.
+  velocity: The update that momentum remembers from one step to the next.
+  Adam: An update rule that divides the average gradient by the gradient's typical size.
+  AdamW: Adam that shrinks the weights directly, and not through the gradient.
+  running average / moving average: An average that is updated a little with each new value.
+  bias correction: Scaling up Adam's early averages, which start at 0 and so are too small.
+  sign descent: Moving every parameter the same distance, against its gradient's sign.
+  clipping / clip / clipped: Cutting down a gradient that is too large, before stepping.
+  clamp / clamping / clamped: To hold a number between two limits.
+  perturbation: A small trial change to the parameters.
+  finite difference: A slope estimated from the loss at two nearby points.
+  vector: A list of numbers.
+  matrix / matrices: A grid of numbers, in rows and columns.
+  transpose / transposed: A matrix flipped so that its rows become columns, written Wᵀ.
+  outer product: The matrix of every entry of one vector times every entry of another.
+  Jacobian: The grid of slopes of every output with respect to every input.
+  δ / delta: The gradient of the loss with respect to a layer's weighted sums.
+  computation graph / graph: A calculation drawn as steps, with arrows showing what uses what.
+  node: One step in a computation graph.
+  shared weight / weight sharing: One weight that is used in several places.
+  convolution: Sliding the same few weights along an input.
+  kernel / filter: The few weights that a convolution slides along.
