@@ -26,7 +26,16 @@ everywhere = pytest.mark.parametrize(
 )
 
 # Words that a beginner would not know. Any that a question uses has to be in the glossary.
-JARGON = ["activation", "adam", "adamw", "affine", "autograd", "backprop", "backpropagation", "batch", "bias", "broadcast", "broadcasting", "clamp", "classifier", "clip", "converge", "convex", "convolution", "cross-entropy", "curvature", "derivative", "diverge", "dropout", "eigenvalue", "embedding", "epoch", "feature", "generalise", "gradient", "hessian", "hyperparameter", "inference", "initialisation", "iteration", "jacobian", "kernel", "layer", "likelihood", "linear", "logit", "loss", "matrix", "minibatch", "momentum", "neuron", "node", "non-convex", "nonlinear", "norm", "one-hot", "optimiser", "orthogonal", "overfit", "overfitting", "parameter", "patience", "perturbation", "plateau", "regression", "regularisation", "relu", "residual", "ridge", "saddle", "saturate", "saturated", "scalar", "sgd", "sigmoid", "softmax", "spectral", "standardise", "stochastic", "surrogate", "svd", "tanh", "tensor", "transpose", "unbiased", "underfit", "validation", "variance", "vector", "velocity"]
+JARGON = """
+activation adam adamw affine autograd backprop backpropagation batch bias broadcast broadcasting
+clamp classifier clip converge convex convolution cross-entropy curvature derivative diverge
+dropout eigenvalue embedding epoch feature generalise gradient hessian hyperparameter inference
+initialisation iteration jacobian kernel layer likelihood linear logit loss matrix minibatch
+momentum neuron node non-convex nonlinear norm one-hot optimiser orthogonal overfit overfitting
+parameter patience perturbation plateau regression regularisation relu residual ridge saddle
+saturate saturated scalar sgd sigmoid softmax spectral standardise stochastic surrogate svd tanh
+tensor transpose unbiased underfit validation variance vector velocity
+"""
 
 
 @cache
@@ -119,7 +128,7 @@ def test_every_term_is_in_the_glossary_and_every_number_is_filled_in(topic, leve
     said += lesson(topic)
     assert not re.findall(r"\{[A-Za-z][\w/]*=?\}", said)
     words = {word.removesuffix("s") for word in re.findall(r"[a-z-]+", said.lower())}
-    for term in (term for term in JARGON if term.removesuffix("s") in words):
+    for term in (term for term in JARGON.split() if term.removesuffix("s") in words):
         assert any(term.replace("-", " ") in spelling for spelling in glossary.spellings), term
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, cycle, islice
+from itertools import accumulate, compress, count, cycle, islice, repeat
 from random import Random
 from typing import Protocol
 
@@ -14,6 +14,9 @@ from backprop_tutor.topics.index import LEVELS, TOPICS
 
 
 class Source(Protocol):
+    def labels(self) -> Iterator[tuple[str, int]]:
+        """The topic and level of each question in turn, without drawing any."""
+
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         """Without end. Variants have the same kinds of question, with other numbers."""
 
@@ -28,11 +31,14 @@ class Generated:
     spread_over: int = 1
     """Levels rise evenly over this many questions."""
 
-    def questions(self, seed: str, variant: int) -> Iterator[Question]:
-        decks: dict[tuple[str, int], Deck] = {}
+    def labels(self) -> Iterator[tuple[str, int]]:
         for index, topic in enumerate(cycle(self.topics)):
             share = index % self.spread_over * len(self.levels) // self.spread_over
-            level = self.levels[share]
+            yield topic, self.levels[share]
+
+    def questions(self, seed: str, variant: int) -> Iterator[Question]:
+        decks: dict[tuple[str, int], Deck] = {}
+        for topic, level in self.labels():
             if (topic, level) not in decks:
                 decks[topic, level] = Deck(topic, level, seed, self.constraints, variant=variant)
             yield decks[topic, level].next()
@@ -68,11 +74,23 @@ class Bank:
     title: str = ""
     seed: int = 0
     glossary: Mapping[str, str] = field(default_factory=dict)
+    kept: Sequence[bool] | None = None
+    """Which of the questions are asked. By default, all."""
 
     def __len__(self) -> int:
-        return sum(entry.count for entry in self.entries)
+        return sum(entry.count for entry in self.entries) if self.kept is None else sum(self.kept)
+
+    def narrowed(self, topics: Sequence[str], level: int | None, most: int | None) -> "Bank":
+        """The questions that are kept have the ids and numbers that they had."""
+        labels = (label for e in self.entries for label in islice(e.source.labels(), e.count))
+        fits = [(not topics or topic in topics) and level in (None, at) for topic, at in labels]
+        ranks = zip(fits, accumulate(fits), strict=True)
+        return replace(self, kept=[fit and rank <= (most or rank) for fit, rank in ranks])
 
     def questions(self, variant: int = 1) -> Iterator[Question]:
+        return islice(compress(self._every_question(variant), self.kept or repeat(1)), len(self))
+
+    def _every_question(self, variant: int) -> Iterator[Question]:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}
         positions = count(1)

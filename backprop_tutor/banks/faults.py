@@ -65,11 +65,11 @@ class Place:
         node, line, name = self.node, self.line, self.name
         for key in keys:
             if isinstance(node, Items) and isinstance(key, int) and key < len(node):
-                node, line = node[key], node.lines[key]
+                line, node = node.lines[key], node[key]
             elif isinstance(node, Fields) and isinstance(key, str):
                 matching = (written for written in node if folded(written) == key)
                 if (written := key if key in node else next(matching, None)) is not None:
-                    node, line, name = node[written], node.lines[written], written
+                    line, node, name = node.lines[written], node[written], written
         return Place(self.file, node, line, name, self.faults)
 
     def report(self, message: str, *, is_warning: bool = False) -> None:

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 from random import Random
 
@@ -35,6 +36,9 @@ class Written:
     level: int
     kind: str
 
+    def labels(self) -> Iterator[tuple[str, int]]:
+        return repeat((self.topic, self.level))
+
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         random = Random(f"{seed}/{variant}")
         seen = set()
@@ -51,6 +55,9 @@ class Written:
 @dataclass(frozen=True)
 class _Single:
     problem: Problem
+
+    def labels(self) -> Iterator[tuple[str, int]]:
+        return repeat(("", 0))
 
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         while True:

@@ -34,9 +34,11 @@ def _or_short(spec: type[Spec]) -> Any:
 
 
 class MistakeSpec(Spec):
-    id: Name | None = Field(None, description="A short name, shared wherever the mistake recurs.")
-    did: Text = Field("", description="Completes 'you …', as in 'left out the rate'.")
-    says: Text = Field("", description="The feedback. {x} and {x=} put numbers in.")
+    id: Name | None = Field(
+        default=None, description="A short name, shared wherever the mistake recurs."
+    )
+    did: Text = Field(default="", description="Completes 'you …', as in 'left out the rate'.")
+    says: Text = Field(default="", description="The feedback. {x} and {x=} put numbers in.")
 
 
 class WrongRuleSpec(MistakeSpec):
@@ -57,18 +59,20 @@ class OptionSpec(MistakeSpec):
 class StepSpec(Spec):
     name: Name
     formula: Maths
-    meaning: Text = Field("", description="What it is, as a phrase.")
-    why: Text = Field("", description="One plain sentence, which is also the first hint.")
+    meaning: Text = Field(default="", description="What it is, as a phrase.")
+    why: Text = Field(default="", description="One plain sentence, which is also the first hint.")
     skill: Text = ""
-    near: Maths | None = Field(None, description="A value that answers must be told apart from.")
-    mistakes: list[WrongRuleSpec] = Field([], max_length=50)
+    near: Maths | None = Field(
+        default=None, description="A value that answers must be told apart from."
+    )
+    mistakes: list[WrongRuleSpec] = Field(default=[], max_length=50)
 
 
 class VariableSpec(Spec):
     """A number, a list to draw from, or a range {from, to, step}."""
 
     values: Row = []
-    start: Number | None = Field(None, alias="from")
+    start: Number | None = Field(default=None, alias="from")
     to: Number | None = None
     step: Number | None = None
 
@@ -85,17 +89,19 @@ class PartSpec(Spec):
     type: Annotated[PartType, one_of(PartType)] | None = None
     prompt: Text = ""
     answer: Typed | None = None
-    tolerance: Number | None = Field(None, description="Absolute.")
-    cells: Cells = Field([], description="The steps that make up a vector or matrix.")
-    symbols: list[Name] = Field([], max_length=100)
+    tolerance: Number | None = Field(default=None, description="Absolute.")
+    cells: Cells = Field(default=[], description="The steps that make up a vector or matrix.")
+    symbols: list[Name] = Field(default=[], max_length=100)
     options: list[Annotated[OptionSpec, _short_for("text"), _or_short(OptionSpec)]] = Field(
         [], max_length=MOST_OPTIONS
     )
-    lines: list[Text] = Field([], max_length=MOST_OPTIONS)
-    shuffled: bool = Field(False, description="Whether the lines are out of order as listed.")
-    code: bool = Field(False, description="Whether the lines are Python.")
-    also: list[Typed] = Field([], description="Other orders that are right.")
-    mistakes: list[WrongAnswerSpec] = Field([], max_length=200)
+    lines: list[Text] = Field(default=[], max_length=MOST_OPTIONS)
+    shuffled: bool = Field(
+        default=False, description="Whether the lines are out of order as listed."
+    )
+    code: bool = Field(default=False, description="Whether the lines are Python.")
+    also: list[Typed] = Field(default=[], description="Other orders that are right.")
+    mistakes: list[WrongAnswerSpec] = Field(default=[], max_length=200)
     hint: Text = ""
     why: Text = ""
     skill: Text = ""
@@ -115,7 +121,9 @@ class PlotSpec(Spec):
 
 class FigureSpec(Spec):
     plot: PlotSpec | None = None
-    table: list[list[Text]] = Field([], max_length=200, description="The first row is the heading.")
+    table: list[list[Text]] = Field(
+        default=[], max_length=200, description="The first row is the heading."
+    )
     code: Text = ""
 
 
@@ -130,11 +138,13 @@ class NumbersSpec(Spec):
 class EntrySpec(Spec):
     id: Name | None = None
     topic: Name | None = None
-    level: int | None = Field(None, ge=1, le=3)
-    count: int = Field(1, ge=1, le=MOST_QUESTIONS)
+    level: int | None = Field(default=None, ge=1, le=3)
+    count: int = Field(default=1, ge=1, le=MOST_QUESTIONS)
     activation: Annotated[Activation, one_of(Activation)] | None = None
     loss: Annotated[Loss, one_of(Loss)] | None = None
-    numbers: NumbersSpec | None = Field(None, description="Pools for a generator to draw from.")
+    numbers: NumbersSpec | None = Field(
+        default=None, description="Pools for a generator to draw from."
+    )
     text: Text = ""
     problem: ProblemSpec | None = None
     variables: dict[str, Annotated[VariableSpec, _short_for("values"), _or_short(VariableSpec)]] = (
@@ -142,24 +152,24 @@ class EntrySpec(Spec):
     )
     where: Annotated[
         list[Condition], BeforeValidator(listed), WithJsonSchema({"type": ["array", "string"]})
-    ] = Field([], max_length=50)
-    steps: list[StepSpec] = Field([], max_length=MOST_TEMPLATE_STEPS)
+    ] = Field(default=[], max_length=50)
+    steps: list[StepSpec] = Field(default=[], max_length=MOST_TEMPLATE_STEPS)
     show: list[Annotated[ShownSpec, _short_for("name"), _or_short(ShownSpec)]] | None = Field(
         None, description="Listed beside the text. By default, variables that the text leaves out."
     )
-    figures: list[FigureSpec] = Field([], max_length=10)
-    parts: list[Annotated[PartSpec, _short_for("name")]] = Field([], max_length=MOST_PARTS)
-    kind: Text = Field("", description="Written by export: the generator that drew it.")
-    given: Text = Field("", description="Written by export, for people to read.")
-    working: list[str] = Field([], description="Written by export, for people to read.")
+    figures: list[FigureSpec] = Field(default=[], max_length=10)
+    parts: list[Annotated[PartSpec, _short_for("name")]] = Field(default=[], max_length=MOST_PARTS)
+    kind: Text = Field(default="", description="Written by export: the generator that drew it.")
+    given: Text = Field(default="", description="Written by export, for people to read.")
+    working: list[str] = Field(default=[], description="Written by export, for people to read.")
 
 
 class BankSpec(Spec):
     """A backprop-tutor bank."""
 
-    format: int = Field(BANK_FORMAT, ge=1)
+    format: int = Field(default=BANK_FORMAT, ge=1)
     title: Text = ""
     seed: int = 0
     lesson: Text = ""
-    glossary: dict[str, Text] = Field({}, max_length=2_000)
-    questions: list[SkipValidation[EntrySpec]] = Field([], max_length=MOST_QUESTIONS)
+    glossary: dict[str, Text] = Field(default={}, max_length=2_000)
+    questions: list[SkipValidation[EntrySpec]] = Field(default=[], max_length=MOST_QUESTIONS)

@@ -39,7 +39,7 @@ class Template:
         self.place = place
         self._spec = spec
         self._entry_id = entry_id
-        self._problem = spec.problem and problem_from(spec.problem, place.at("problem"))
+        self._problem = problem_from(spec.problem, place.at("problem")) if spec.problem else None
         base = solved_working(self._problem, place.at("problem")) if self._problem else None
         self._base = base or Working.of({})
         self.pools = self._pools()
@@ -68,7 +68,7 @@ class Template:
         return self.place
 
     def _pools(self) -> dict[str, Sequence[Value]]:
-        pools = {}
+        pools: dict[str, Sequence[Value]] = {}
         for written, spec in self._spec.variables.items():
             with self.place.at("variables", written).catching() as here:
                 # A generator's own names, such as dR/dw, are written back as they are.

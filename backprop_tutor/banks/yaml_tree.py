@@ -28,7 +28,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _CURES = {
     "unknown escape": "Put text with backslashes in 'single quotes'.",
     "hexdecimal": "Put text with backslashes in 'single quotes'.",
-    "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with a sign.",
+    "cannot start any token": "Indent with spaces, not tabs, and quote text that opens on a sign.",
     "tab character": "Indent with spaces, not tabs.",
     "mapping values": "Check the indentation, and put text that holds ': ' in 'single quotes'.",
     "expected ',' or": "Close the bracket, or put the text in 'single quotes'.",
@@ -84,7 +84,7 @@ class _Builder:
     def document(self) -> Place:
         if self._text.count("\n") + self._text.count(",") > MOST_VALUES:
             self.stop(1, f"this holds more than {MOST_VALUES:,} values. Split it into several.")
-        documents = []
+        documents: list[Place] = []
         for event in self._events:
             if isinstance(event, yaml.NodeEvent) and (node := self._node(event, 0)) is not None:
                 if documents:

@@ -86,6 +86,6 @@ def _scalar(value: str | int) -> yaml.ScalarEvent:
     if not isinstance(value, str):
         return yaml.ScalarEvent(None, None, (True, True), str(value).lower())
     text = re.sub(r" +\n", "\n", value.expandtabs(4))
-    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
     is_plain = tag == _RESOLVER.DEFAULT_SCALAR_TAG
     return yaml.ScalarEvent(None, None, (is_plain, True), text, style="|" if "\n" in text else None)

@@ -1,6 +1,7 @@
 """Arithmetic on values: exact where an exact answer exists, and refused where none does."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -121,7 +122,7 @@ def cos(value: Value) -> Value:
 
 def _saturating(function: Callable[..., Any], value: Value) -> Value:
     """Far from 0 the result is 0.999…, so it needs more digits for 1 − A to keep its own."""
-    size = int(min(abs(as_decimal(value)), 3 * LARGEST_EXPONENT))
+    size = int(min(abs(as_decimal(value)), Decimal(3 * LARGEST_EXPONENT)))
     if size == 3 * LARGEST_EXPONENT:
         value = Rational(sign(value) * size)
     return _irrational(function, value, digits=DIGITS + min(size, LARGEST_EXPONENT) // 10 * 10)

@@ -131,7 +131,7 @@ class Solution:
 def solve(problem: Problem) -> Solution:
     working = working_of(problem).solved()
     output = model_of(problem).output
-    losses, final = [], working.values
+    losses = []
     for final in visits(problem):
         losses.append(final[output])
     return Solution(problem, working, tuple(losses), final)

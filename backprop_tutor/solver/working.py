@@ -88,7 +88,7 @@ class Working:
         self.plan = plan
         self.steps = plan.steps
         self.givens: dict[str, Value] = {name: exact(value) for name, value in givens.items()}
-        self.values = _OnDemand(self)
+        self.values: dict[str, Value] = _OnDemand(self)
         self._figures: dict[str, int] = {}
 
     @classmethod

@@ -76,7 +76,7 @@ class Draw:
 
     def number(self, options: Sequence[float], pool: Pool | None = None) -> Value:
         """One of the options, or of the instructor's numbers if the pool named has any."""
-        if pool in self._constraints.pools:
+        if pool and pool in self._constraints.pools:
             self.consulted.add(pool)
             return self.random.choice(self._constraints.pools[pool])
         return exact(self.random.choice(options))

@@ -1,0 +1,2 @@
+def export() -> None:
+    """Write a question set."""

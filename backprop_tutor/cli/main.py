@@ -1,0 +1,44 @@
+"""Each command imports what it needs when it runs, so that help and completion are instant."""
+
+import gc
+import sys
+from typing import Annotated
+
+import typer
+
+from backprop_tutor import __version__
+from backprop_tutor.cli import bank, export, mark
+from backprop_tutor.errors import TutorError
+
+app = typer.Typer(
+    name="backprop-tutor",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(export.export)
+app.add_typer(bank.app, name="bank")
+app.command()(mark.mark)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Learn to train neural networks by hand. With no command, practice starts at once."""
+    if version:
+        print(f"backprop-tutor {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    # Importing sympy makes many lasting objects, which frequent collections would scan in vain.
+    gc.set_threshold(200_000, 20, 100)
+    try:
+        app(prog_name="backprop-tutor")
+    except TutorError as error:
+        from backprop_tutor.terminal.console import report
+
+        report(str(error))
+        sys.exit(1)
