@@ -1,0 +1,1 @@
+"""Reading a class's answers from a spreadsheet, and marking them."""
