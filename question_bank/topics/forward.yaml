@@ -10,3 +10,97 @@ lesson: |
   To score the prediction, take the residual e = y − f, the target minus the prediction. The loss is R = e². Some courses use ½e², so check which one a question asks for.
 
   The commonest slips are a forgotten bias, and passing on z where A belongs.
+questions:
+  - id: order-of-the-pass
+    level: 1
+    text: A network has just been given an input x and its target y.
+    parts:
+      - name: order
+        prompt: Put the forward pass in order.
+        lines:
+          - Find each hidden unit's weighted sum.
+          - Find each hidden unit's activation.
+          - Find the prediction.
+          - Find the residual.
+          - Find the loss.
+        mistakes:
+          - answer: B A
+            id: activation-before-sum
+            did: put the activation before the weighted sum
+            says: The activation bends the weighted sum, so the sum has to come first.
+          - answer: D C
+            id: residual-before-prediction
+            did: put the residual before the prediction
+            says: The residual is the target minus the prediction, so it needs the prediction.
+          - answer: E D
+            id: loss-before-residual
+            did: put the loss before the residual
+            says: The loss is made by squaring the residual.
+        hint: Each line needs the result of the line before it. Which needs only x?
+        why: The order is z, A, f, e, R. Each one is worked out from the one before.
+        skill: the prediction
+
+  - id: possible-activations
+    level: 1
+    text: Three students each report the activations of the same network's two sigmoid units.
+    parts:
+      - name: possible
+        prompt: Only one report is possible. Which?
+        options:
+          - {text: "0.27 and 0.95", right: true}
+          - text: "−0.27 and 0.73"
+            id: sigmoid-negative
+            did: let a sigmoid go below 0
+            says: A negative z gives an activation between 0 and 0.5, never a negative one.
+          - text: "0.50 and 1.95"
+            id: sigmoid-above-one
+            did: let a sigmoid go above 1
+            says: However large z is, σ(z) stays below 1. It is ReLU that can grow without end.
+        hint: What range does the sigmoid squash every number into?
+        why: Each sigmoid gives a number between 0 and 1. The two need not add up to 1.
+        skill: activations
+
+  - id: miss-either-way
+    level: 2
+    variables: {y: [2, 3, 4, 5, 6], miss: [1.5, 3, 4, 5]}
+    steps:
+      - {name: low, formula: y - miss}
+      - {name: high, formula: y + miss}
+    show: []
+    text: The target is {y=}. One network predicts {low}, and another predicts {high}.
+    parts:
+      - name: compare
+        prompt: With e = y − f and R = e², how do the two compare?
+        options:
+          - {text: "Opposite residuals, and the same loss.", right: true}
+          - text: "Opposite residuals, and opposite losses."
+            id: square-omitted
+            says: Squaring removes the sign, so this loss is never negative.
+          - text: "The same residual, and the same loss."
+            id: residual-unsigned
+            did: dropped the residual's sign
+            says: The residual keeps its sign. It is negative when the prediction is too high.
+        hint: Work out y − f for each network, and then square it.
+        why: The residuals are {miss} and −{miss}. Squaring makes a miss either way cost the same.
+        skill: the loss
+
+  - id: without-activations
+    level: 3
+    text: >-
+      Someone takes the activations out of the small network, so that A₁ = z₁ and A₂ = z₂.
+      Then they add a hundred more such hidden units.
+    parts:
+      - name: shapes
+        prompt: What can the graph of the prediction f against the input x now look like?
+        options:
+          - {text: "Any straight line, and nothing else.", right: true}
+          - text: "A line with up to one bend for each unit."
+            id: bends-without-activation
+            did: expected bends with no activation
+            says: Each bend comes from a ReLU. Straight lines added together stay straight.
+          - text: "Only a straight line through f = 0 at x = 0."
+            id: forward-bias-dropped
+            says: The biases are still there, and they move the line up or down.
+        hint: Put z₁ = w₁₀ + w₁₁·x into f = β₀ + β₁·z₁ + …, and collect the terms in x.
+        why: Everything collects into f = a + b·x. The activations are what let a network bend.
+        skill: activations

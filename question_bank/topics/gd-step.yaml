@@ -10,3 +10,97 @@ lesson: |
   Run the forward pass again to see what the step did. With a small rate, the prediction moves part of the way to the target. With a large one it can overshoot, and the loss can even rise.
 
   A large step can also push a ReLU unit's z below 0, which switches the unit off for that input. It then gets no gradient from that input, though a step on another example can switch it back on.
+questions:
+  - id: which-way
+    level: 1
+    variables: {w: [-3, -2, 2, 3], g: [-6, -5, -4]}
+    show: []
+    text: A weight is {w=}, and its gradient is ∂R/∂w = {g}.
+    parts:
+      - name: way
+        prompt: What does a step of gradient descent do to w?
+        options:
+          - {text: "It raises w.", right: true}
+          - text: "It lowers w."
+            id: uphill
+            says: The step subtracts η times the gradient, and subtracting a negative number adds.
+          - text: "It sets w to 0."
+            id: descent-to-zero
+            did: expected descent to aim for a weight of 0
+            says: Descent makes the loss small, not the weight. It moves w against its gradient.
+        hint: The rule is new w = w − η × gradient, and η is positive.
+        why: A negative gradient says that the loss falls as w rises, so the step raises w.
+        skill: updates
+
+  - id: order-of-a-step
+    level: 1
+    text: You are about to train a network for one step, by hand.
+    parts:
+      - name: order
+        prompt: Put the work in order.
+        lines:
+          - Run the forward pass.
+          - Find ∂R/∂f, the loss's slope.
+          - Find the hidden layer's gradients.
+          - Update the output layer's weights.
+        mistakes:
+          - answer: D C
+            id: updated-weight-used
+            says: The hidden layer's gradients use the old output weights, so update afterwards.
+          - answer: B A
+            id: gradients-before-forward
+            did: looked for gradients before the forward pass
+            says: The gradients are made from the residual and the activations, so find those first.
+        hint: Every gradient has to come from the values before the step.
+        why: First go forward, then find every gradient, and only then change any parameter.
+        skill: updates
+
+  - id: loss-keeps-rising
+    level: 2
+    text: You train on one example, and have checked that your gradients are right.
+    figures:
+      - table:
+          - [step, "0", "1", "2", "3"]
+          - [residual e, "1", "−2", "4", "−8"]
+          - [loss R, "1", "4", "16", "64"]
+    parts:
+      - name: cure
+        prompt: What should you change?
+        options:
+          - {text: "Use a smaller learning rate.", right: true}
+          - text: "Use a larger learning rate."
+            id: rate-raised-on-overshoot
+            did: raised a rate that already overshoots
+            says: The residual changes sign at each step, so every step already goes too far.
+          - text: "Add the gradient instead."
+            id: uphill
+            says: The direction is right, since each step crosses the target. It just goes too far.
+          - text: "Nothing; train for longer."
+            id: divergence-waited-out
+            did: waited for a growing loss to settle
+            says: Each miss is twice the one before, so more steps only make it worse.
+        hint: Look at the sign of the residual from one step to the next.
+        why: Each step overshoots the target by more than it was short. Smaller steps cure that.
+        skill: judging a step
+
+  - id: doubling-the-rate
+    level: 3
+    text: >-
+      You take one step of gradient descent on the small network. Then you go back to the
+      same start, and take the step again with twice the learning rate.
+    parts:
+      - name: doubles
+        prompt: Which of these is sure to be doubled?
+        options:
+          - {text: "The change in each parameter.", right: true}
+          - text: "The gradient of each parameter."
+            id: rate-in-the-gradient
+            did: let the rate change the gradient
+            says: The gradients depend on the start and the example. The rate only scales the move.
+          - text: "The amount that the loss falls."
+            id: loss-falls-in-proportion
+            did: expected the loss to fall in step with the rate
+            says: That is roughly so for tiny steps only. A larger one can even raise the loss.
+        hint: Where does η appear in new value = old value − η × gradient?
+        why: Each change is −η × gradient, so it doubles. The loss is curved, so its fall need not.
+        skill: judging a step
