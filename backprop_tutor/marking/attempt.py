@@ -13,6 +13,7 @@ from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_formula
+from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
 
@@ -45,7 +46,7 @@ class Attempt:
             self.known = self.known.union(part.quantity.cells)
 
     def mark(self, part: Part, text: str) -> Mark:
-        if not text.strip():
+        if not visible(text):
             return Mark(Verdict.BLANK)
         try:
             if isinstance(part, ChoicePart):
@@ -78,12 +79,19 @@ class Attempt:
     def _mark_numbers(self, part: NumberPart, text: str) -> Mark:
         marker = _marker(self.question, part, self.known)
         marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
+        if marks[0].verdict is Verdict.WRONG and "%" in text:
+            self._check_per_cent(part, text)
         if len(marks) == 1:
             return marks[0]
         for mark in marks:
             if mark.verdict.earns_credit:
                 return mark
         raise Unreadable(f"it could be {' or '.join(mark.read_as for mark in marks)}")
+
+    def _check_per_cent(self, part: NumberPart, text: str) -> None:
+        """A key of 25 may be a percentage, and then 25% is not a wrong answer."""
+        if self.mark(part, text.replace("%", "")).verdict.earns_credit:
+            raise Unreadable("a % divides by 100; if you do not mean that, leave it out")
 
     def fitting(self, part: NumberPart, mark: Mark) -> list[WrongOutcome]:
         """Every way that a wrong rule leads to a marked answer, in the light of all known now."""

@@ -1,6 +1,8 @@
 """Marking a typed formula, by comparing its value with the key's at several points."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from random import Random
 
@@ -8,6 +10,7 @@ from sympy import Rational
 
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
@@ -19,19 +22,34 @@ _POINTS_NEAR_A_WORKING = 2
 _FREE_POINTS = 24
 _AGREEING_FIGURES = 25
 _A_PRIME = 10007
+_LEADING_FRACTION = re.compile(r"(?<![\w.^/])[0-9]++/[0-9]++(?![.^])")
 
 
 def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
-    typed = read_typed_formula(text, part.symbols)
+    typed = _read(working, part, text)
     read_as = PLAIN.text(typed)
     if agree(working, part, typed, part.key):
         return Mark(Verdict.CORRECT, read_as=read_as)
+    if not agree(working, part, typed, typed):
+        raise Unreadable("it has no value, as when it divides by zero")
     causes = {
         slip.mistake.id: Cause(slip.mistake, working.filled(slip.says))
         for slip in part.slips
         if agree(working, part, typed, slip.formula)
     }
     return Mark(Verdict.WRONG, tuple(causes.values()), read_as=read_as)
+
+
+def _read(working: Working, part: FormulaPart, text: str) -> Formula:
+    """1/2x could mean two things, but whoever has the key x/2 meant the usual one."""
+    try:
+        return read_typed_formula(text, part.symbols)
+    except Unreadable:
+        with suppress(Unreadable):
+            usual = read_typed_formula(_LEADING_FRACTION.sub(r"(\g<0>)", text), part.symbols)
+            if agree(working, part, usual, part.key):
+                return usual
+        raise
 
 
 def agree(working: Working, part: FormulaPart, one: Formula, other: Formula) -> bool:

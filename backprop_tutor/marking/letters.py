@@ -2,16 +2,19 @@
 
 import re
 from string import ascii_uppercase
-from unicodedata import category, normalize
+from unicodedata import normalize
 
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
 from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
+
+_LEAD_IN = r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S)? ?[:=]? ?"
 
 
 def _folded(text: str) -> str:
-    visible = "".join(char for char in normalize("NFKC", text) if category(char) != "Cf")
-    return " ".join(visible.replace("−", "-").upper().split()).rstrip(".")
+    words = normalize("NFKC", visible(text)).replace("−", "-").upper().split()
+    return " ".join(words).rstrip(".?!")
 
 
 def read_choice(part: ChoicePart, text: str) -> int:
@@ -19,7 +22,8 @@ def read_choice(part: ChoicePart, text: str) -> int:
     typed = _folded(text)
     offered = ascii_uppercase[: len(part.options)]
     texts = [_folded(option.text) for option in part.options]
-    if found := re.fullmatch(rf"(?:OPTION )?[(\[]?([{offered}])\b[)\].:]? ?(.*)", typed):
+    letter = rf"""[(\['"‘“]?([{offered}])\b[)\]'"’”.:]?"""
+    if found := re.fullmatch(rf"{_LEAD_IN}{letter}(?: [-–] | )?(.*)", typed):
         index = offered.index(found[1])
         if found[2] in ("", texts[index]):
             return index
@@ -39,7 +43,9 @@ def mark_choice(part: ChoicePart, text: str) -> Mark:
 
 def read_lines(text: str, count: int) -> tuple[int, ...]:
     offered = ascii_uppercase[:count]
-    typed = re.sub(r"THEN|[\W_]", "", _folded(text))
+    typed = re.sub(rf"^{_LEAD_IN}|\b(?:THEN|AND)\b|[\W_]", "", _folded(text))
+    if re.fullmatch("".join(f"{place + 1}[A-Z]" for place in range(count)), typed):
+        typed = re.sub("[0-9]", "", typed)
     if not set(typed) <= set(offered) or len(set(typed)) < len(typed):
         raise Unreadable(f"I need the letters A to {offered[-1]}, each once")
     return tuple(offered.index(letter) for letter in typed)

@@ -14,6 +14,10 @@ DEEPEST = 60
 LARGEST_TYPED_EXPONENT = 1000
 
 ALIASES = {"log": "ln", "sigma": "sigmoid", "sig": "sigmoid", "sgn": "sign"}
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+NAME = "[A-Za-z][A-Za-z0-9_]*"
+QUOTED = "`[^`]+`"
+
 _CALLABLE = "|".join(sorted([*FUNCTIONS, *ALIASES], key=len, reverse=True))
 
 _GRAMMAR = rf"""
@@ -30,12 +34,13 @@ comparison: sum (COMPARE sum)+
 ?exponent: power | "-" exponent -> negative | "+" exponent
 ?atom: NUMBER -> numeral | NUMBER "%" -> percent | NAME -> name | QUOTED -> name
     | FUNCTION "(" sum ("," sum)* ")" -> function
+    | "\\frac" "(" sum ")" "(" sum ")" -> fraction
     | "(" rows ")" -> group | "[" rows "]" -> group
 
-NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?/
-FUNCTION.2: /({_CALLABLE})(?= *\()/i
-NAME: /[A-Za-z][A-Za-z0-9_]*/
-QUOTED: /`[^`]+`/
+NUMBER: /{NUMBER}/
+FUNCTION.2: /(?a:{_CALLABLE})('|\^2|\^\(2\))?(?= *\()/i
+NAME: /{NAME}/
+QUOTED: /{QUOTED}/
 COMPARE: "<=" | ">=" | "==" | "!=" | "<" | ">" | "="
 %ignore " "
 """
@@ -53,11 +58,17 @@ class _Beside(Op):
     """A product with no sign between its factors, as in 2x."""
 
 
+class _Slope(Op):
+    """A function with a prime, as in σ'(z)."""
+
+
 def _settled(formula: Formula) -> Formula:
     if isinstance(formula, _Numeral):
         return Num(formula.value)
     if isinstance(formula, Op):
-        return Op(formula.op, tuple(_settled(arg) for arg in formula.args))
+        plain = Op(formula.op, tuple(_settled(arg) for arg in formula.args))
+        is_slope = isinstance(formula, _Slope)
+        return FUNCTIONS[plain.op].slope(plain.args, 0, plain) if is_slope else plain
     return formula
 
 
@@ -82,12 +93,22 @@ class _Builder(Transformer[Token, Formula]):
         return Name(name.strip("`"))
 
     def function(self, typed: str, *args: Formula) -> Formula:
-        name = ALIASES.get(typed.lower(), typed.lower())
+        """Such as σ(z), its slope σ'(z), or its square σ^2(z)."""
+        word = typed.lower().rstrip("'^(2)")
+        name = ALIASES.get(word, word)
         if FUNCTIONS[name].arity == 1 and len(args) > 1:
             raise Unreadable(f"{name} takes one number")
         if FUNCTIONS[name].arity is None and len(args) < 2:
             raise Unreadable(f"{name} takes two or more numbers")
-        return Op(name, args)
+        if typed.endswith("'"):
+            # A slope repeats its argument, so slopes of slopes would double in size each time.
+            if any(isinstance(part, _Slope) for arg in args for part in arg.walk()):
+                raise Unreadable("one slope is inside another; work out the inner one first")
+            return _Slope(name, args)
+        return Op(name, args) ** (2 if "^" in typed else 1)
+
+    def fraction(self, top: Formula, bottom: Formula) -> Formula:
+        return Op("/", (top, bottom))
 
     def group(self, inner: Formula) -> Formula:
         if isinstance(inner, _Numeral):
@@ -163,9 +184,12 @@ def parse(text: str, start: str = "rows") -> Formula:
 
 
 def _reason(text: str, error: UnexpectedInput) -> str:
+    if not text.strip():
+        return "there is no maths in it"
     if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
         return "the brackets do not match"
     token = getattr(error, "token", None)
     if token is not None and token.type == "$END":
         return "it stops before it is finished"
-    return f"'{token or text[error.pos_in_stream or 0]}' does not belong there"
+    stray = str(token or text[error.pos_in_stream or 0]).strip("`")[:40]
+    return f"'{stray if stray.isprintable() else ascii(stray)[1:-1]}' does not belong there"

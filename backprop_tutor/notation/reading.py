@@ -1,61 +1,35 @@
-"""From what people type and paste to formulas and values."""
+"""From text to formulas and values."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 
-from backprop_tutor.notation.formula import (
-    Formula,
-    Name,
-    Num,
-    Op,
-    call,
-    substitute,
-)
+from backprop_tutor.notation.formula import UNITY, Formula, Name, Num, Op, call, number
 from backprop_tutor.notation.grammar import Unreadable, parse
-from backprop_tutor.notation.labels import GREEK
 from backprop_tutor.notation.numbers import MathError, Value
 from backprop_tutor.notation.operations import FUNCTIONS, evaluate
-
-LONGEST = 1000
+from backprop_tutor.notation.spelling import final_answer, final_numbers, normalised
+from backprop_tutor.notation.symbols import not_a_symbol, with_symbols_quoted
 
 Shape = tuple[int, ...]
 
-_SYMBOLS = str.maketrans(
-    dict.fromkeys("−–—‒‐‑", "-")
-    | dict.fromkeys("×·⋅∙•∗", "*")
-    | dict.fromkeys("÷⁄∕", "/")
-    | {"≈": "=", "~": "=", "≤": "<=", "≥": ">=", "≠": "!=", "{": "(", "}": ")", "′": "'"}
-    | {letter: f" {name}" for name, letter in GREEK.items()}
+_E = Name("e")
+_PLAIN_NUMBER = re.compile(
+    r"[+-]? ?([0-9]*)\.?([0-9]*)(?:[eE][+-]?[0-9]+| ?%| ?\* ?10\^[+-]?[0-9]+)?"
 )
-_GREEK_BEFORE_LETTER = re.compile(f"([{''.join(GREEK.values())}][0-9_]*+)(?=[A-Za-z])")
-_PLAIN_NUMBER = re.compile(r"[+-]? ?([0-9]*)\.?([0-9]*)(?:[eE][+-]?[0-9]+)?")
+_BRACKETLESS_CALL = re.compile(
+    r"(?i)\b(ln|log|exp|sqrt|tanh|sigmoid|relu)(?: ([A-Z]\w*+)| ?([0-9.]++))(?= ?(?:[-+)]|$))"
+)
+_TIMES_AS_X = re.compile(r"(?<=[\w)]) x (?=[\w(])")
 
 
-def _normalised(text: str) -> str:
-    if len(text) > LONGEST:
-        raise Unreadable(f"it is longer than {LONGEST} characters")
-    if not text.isascii():
-        text = "".join(char for char in text if unicodedata.category(char) != "Cf")
-        text = re.sub("[⁻⁺]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
-        text = re.sub("(?<![0-9.])([0-9]+) ?([¼-¾⅐-⅞])", r"(\1+\2)", text)
-        text = re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)
-        text = _GREEK_BEFORE_LETTER.sub(r"\1 ", unicodedata.normalize("NFKC", text))
-        text = re.sub(r"√ ?([0-9.]+|[A-Za-z]\w*)", r"√(\1)", text).replace("√", " sqrt")
-    text = text.translate(_SYMBOLS).replace("**", "^")
-    return " ".join(re.sub("(?i)relu'", "relu_slope", text).split())
-
-
-def _final_answer(text: str) -> str:
-    """The last link of a chain such as 'z1 = 2*3 = 6.'"""
-    return _normalised(text).rpartition("=")[2].strip().removesuffix(".")
+def _has_list(formula: Formula) -> bool:
+    return any(isinstance(part, Op) and part.op == "list" for part in formula.walk())
 
 
 def _without_lists(formula: Formula) -> Formula:
-    if any(isinstance(part, Op) and part.op == "list" for part in formula.walk()):
+    if _has_list(formula):
         raise Unreadable("a comma or semicolon does not belong there; decimals take a point")
     return formula
 
@@ -63,48 +37,50 @@ def _without_lists(formula: Formula) -> Formula:
 @lru_cache(maxsize=4096)
 def read_formula(text: str) -> Formula:
     """A formula from a file or a generator, with its names taken exactly as written."""
-    return _without_lists(parse(_normalised(text)))
+    return _without_lists(parse(normalised(text)))
 
 
 def read_condition(text: str) -> Formula:
-    return _without_lists(parse(_normalised(text), "condition"))
+    return _without_lists(parse(normalised(text), "condition"))
 
 
 def read_name(text: str) -> str:
     """A name as formulas spell it, so that β₁ and beta1 are the same."""
-    return _normalised(text)
+    return normalised(text)
 
 
 def read_typed_formula(text: str, symbols: Collection[str]) -> Formula:
-    """A student's formula, in which beta_1, B1x and βx may all stand for known symbols."""
-    cleaned = re.sub(r"_\((\w+)\)", r"_\1", _final_answer(text).replace("\\", " "))
-    if "e" in symbols and re.search(r"(?<![A-Za-z_0-9])[0-9.]+e[+-]?[0-9]", cleaned):
+    """A student's formula, in the symbols given."""
+    text = _BRACKETLESS_CALL.sub(r"\1(\2\3)", final_answer(text))
+    if "e" in symbols and re.search(r"(?<![A-Za-z_0-9])[0-9.]+e[+-]?[0-9]", text):
         raise Unreadable("the e could be a symbol or a power of ten; put a * before it")
-    formula = _without_lists(parse(cleaned))
-    return substitute(formula, {name: _known(name, symbols) for name in formula.names})
+    if not any(symbol.lower() == "x" for symbol in symbols):
+        text = _TIMES_AS_X.sub("*", text)
+    elif len(_TIMES_AS_X.findall(text)) > 1 and "*" not in text:
+        raise Unreadable("x is a symbol here, so write * for times")
+    may_be_euler = "e" not in symbols or _has_sigmoids_denominator(text)
+    formula = _without_lists(parse(with_symbols_quoted(text, symbols)))
+    formula = _with_exp(formula, lambda power: may_be_euler and bool(power.names))
+    if "e" in formula.names and "e" not in symbols:
+        raise not_a_symbol("e", symbols)
+    return formula
 
 
-def _known(typed: str, symbols: Collection[str]) -> Formula:
-    if typed in symbols:
-        return Name(typed)
-    for fold in (str, str.lower):
-        spellings = [(fold(symbol.replace("_", "")), symbol) for symbol in symbols]
-        ways = list(islice(_splits(fold(typed.replace("_", ""))[:25], spellings), 2))
-        if len(ways) == 1 and len(typed) <= 25:
-            return Op("*", ways[0]) if len(ways[0]) > 1 else ways[0][0]
-    raise Unreadable(f"'{typed}' is not a symbol here; use only {', '.join(symbols)}")
+def _has_sigmoids_denominator(text: str) -> bool:
+    return "(1+e^" in text.replace(" ", "")
 
 
-def _splits(text: str, spellings: list[tuple[str, str]]) -> Iterator[tuple[Formula, ...]]:
-    endings: dict[int, list[tuple[Formula, ...]]] = {len(text): [()]}
-    for start in reversed(range(len(text))):
-        endings[start] = [
-            (Name(symbol), *rest)
-            for spelling, symbol in spellings
-            if spelling and text.startswith(spelling, start)
-            for rest in endings[start + len(spelling)]
-        ][:2]
-    return iter(endings[0])
+def _with_exp(formula: Formula, is_euler: Callable[[Formula], bool]) -> Formula:
+    """e^x as exp(x), for each power x that `is_euler` holds for. An e on its own is e^1."""
+    match formula:
+        case Name("e") if is_euler(UNITY):
+            return call("exp", 1)
+        case Op("^", (Name("e"), power)):
+            power = _with_exp(power, is_euler)
+            return call("exp", power) if is_euler(power) else call("^", _E, power)
+        case Op(op, args):
+            return Op(op, tuple(_with_exp(arg, is_euler) for arg in args))
+    return formula
 
 
 @dataclass(frozen=True)
@@ -122,10 +98,16 @@ class Reading:
 def read_numbers(
     text: str, shape: Shape = (), *, e_is_taken: bool = False, decimal_comma: bool = False
 ) -> tuple[Reading, ...]:
-    """Each different way to take the text that has the shape wanted."""
+    """Each different way to take a student's text that has the shape wanted."""
+    text = _BRACKETLESS_CALL.sub(r"\1(\2\3)", final_numbers(text))
+    spellings = _list_spellings(text) if shape else _number_spellings(text, decimal_comma)
+    return _readings(spellings, shape, e_is_taken)
+
+
+def _readings(spellings: Iterable[str], shape: Shape, e_is_taken: bool) -> tuple[Reading, ...]:
     readings: dict[tuple[Value, ...], Reading] = {}
     failures = []
-    for spelling in dict.fromkeys(_spellings(_final_answer(text), shape, decimal_comma)):
+    for spelling in dict.fromkeys(spellings):
         try:
             reading = _reading(spelling, e_is_taken)
         except (Unreadable, MathError) as failure:
@@ -146,33 +128,40 @@ def describe(shape: Shape) -> str:
     return f"a list of {shape[0]} numbers" if shape else "one number"
 
 
-def _spellings(text: str, shape: Shape, decimal_comma: bool) -> Iterator[str]:
+def _with_points(text: str) -> str:
+    return re.sub("(?<=[0-9]),(?=[0-9])", ".", text)
+
+
+def _number_spellings(text: str, decimal_comma: bool) -> Iterator[str]:
     """Commas and spaces each have several meanings. Yield the text under every one."""
-    text = re.sub(r"(?<=[0-9)]) ?[xX] ?(?=[0-9(.]|-[0-9])", "*", text)
-    with_points = re.sub("(?<=[0-9]),(?=[0-9])", ".", text)
-    if not shape:
-        yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", with_points)
-        yield text
-        if not decimal_comma and re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
-            yield text.replace(",", "")
-        return
-    for spelling in (text, with_points):
+    yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", _with_points(text))
+    yield text
+    yield re.sub(r"^(-?[0-9.]+)e\^\(?([+-]?[0-9]+)\)?$", r"\1e\2", text)
+    if not decimal_comma and re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
+        yield text.replace(",", "")
+
+
+def _list_spellings(text: str) -> Iterator[str]:
+    for spelling in (text, _with_points(text)):
         yield spelling
         yield re.sub(r"(?<=[0-9)\].%]) (?=[+-]?[0-9.(\[A-Za-z])|(?<=\])(?=\[)", ",", spelling)
 
 
 def _reading(text: str, e_is_taken: bool) -> Reading:
-    formula = parse(text)
-    if formula.names == ("e",) and re.search(r"e ?\^", text):
-        if e_is_taken:
-            raise Unreadable("e has its own meaning here; put in its number, or write exp(…)")
-        formula = substitute(formula, {"e": call("exp", 1)})
-    if formula.names:
-        name = formula.names[0]
-        if name.lower() in FUNCTIONS:
-            raise Unreadable(f"{name} needs brackets, as in {name}(2)")
-        raise Unreadable(f"I need numbers, and '{name}' is not one")
+    def is_euler(power: Formula) -> bool:
+        if power == UNITY and re.search(r"[0-9.] ?e(?![\^0-9A-Za-z])", text):
+            return False
+        could_be_residual = e_is_taken and power in (UNITY, number(2))
+        return not could_be_residual or _has_sigmoids_denominator(text)
+
+    formula = _with_exp(parse(text), is_euler)
     entries, shape = _flattened(formula)
+    for name in (name for entry in entries for name in entry.names):
+        if name == "e" and e_is_taken:
+            raise Unreadable("e has its own meaning here; put in its number, or write exp(…)")
+        if name.lower() in FUNCTIONS:
+            raise not_a_symbol(name, ())
+        raise Unreadable(f"I need numbers, and '{name[:40]}' is not one")
     typed = [piece.strip() for piece in re.split(r"[,;]", re.sub(r"[\[\]()]", "", text))]
     figures = map(_figures, typed) if len(typed) == len(entries) else [None] * len(entries)
     values = tuple(evaluate(_without_lists(entry), {}) for entry in entries)
@@ -180,12 +169,32 @@ def _reading(text: str, e_is_taken: bool) -> Reading:
 
 
 def _flattened(formula: Formula) -> tuple[list[Formula], Shape]:
-    if not (isinstance(formula, Op) and formula.op == "list"):
-        return [formula], ()
-    rows = [_flattened(item) for item in formula.args]
-    if len({shape for _, shape in rows}) > 1 or len(rows[0][1]) > 1:
-        raise Unreadable("every row needs the same count of numbers")
-    return [entry for entries, _ in rows for entry in entries], (len(rows), *rows[0][1])
+    """Its entries row by row, with any sums, multiples and transposes of arrays carried out."""
+    match formula:
+        case Op("list", items):
+            rows = [_flattened(item) for item in items]
+            if len({shape for _, shape in rows}) > 1 or len(rows[0][1]) > 1:
+                raise Unreadable("every row needs the same count of numbers")
+            return [entry for entries, _ in rows for entry in entries], (len(rows), *rows[0][1])
+        case Op("^", (array, Name("T"))) if _has_list(array):
+            entries, shape = _flattened(array)
+            width = shape[-1] if shape else 1
+            return [entry for at in range(width) for entry in entries[at::width]], shape[::-1]
+        case Op("+" | "neg" | "*" | "/" as op, args) if _has_list(formula):
+            return _entry_by_entry(op, [_flattened(arg) for arg in args])
+    return [formula], ()
+
+
+def _entry_by_entry(
+    op: str, args: list[tuple[list[Formula], Shape]]
+) -> tuple[list[Formula], Shape]:
+    shapes = [shape for _, shape in args]
+    scales_one = sum(map(bool, shapes)) <= 1 and not (op == "/" and shapes[1])
+    if not (len(set(shapes)) == 1 if op == "+" else scales_one):
+        raise Unreadable("lists can only be added to each other, or scaled by a number")
+    count = max(len(entries) for entries, _ in args)
+    columns = (entries if shape else entries * count for entries, shape in args)
+    return [Op(op, entry) for entry in zip(*columns, strict=True)], max(shapes)
 
 
 def _figures(text: str) -> int | None:
@@ -198,15 +207,18 @@ def _figures(text: str) -> int | None:
 
 def read_array(text: str) -> tuple[list[Formula], Shape]:
     """A key from a file: one formula, or a list or matrix of them, row by row."""
-    if re.fullmatch(r"[-0-9 ]*[0-9][, ][0-9][0-9/,.]*", cleaned := _normalised(text)):
+    if re.fullmatch(r"[-0-9 ]*[0-9][, ][0-9][0-9/,.]*", cleaned := normalised(text)):
         return [Num(read_number(cleaned))], ()
     entries, shape = _flattened(parse(cleaned))
     return [_without_lists(entry) for entry in entries], shape
 
 
+@lru_cache(maxsize=4096)
 def read_number(text: str) -> Value:
-    """One number from a file."""
-    readings = read_numbers(text)
-    if len(readings) > 1:
+    """One number from a file, with no name before it or words after it."""
+    readings = _readings(_number_spellings(normalised(text), False), (), e_is_taken=False)
+    if len(readings) > 1 and "," in text:
         raise Unreadable("its comma could mark thousands or decimals; leave it out or use a point")
+    if len(readings) > 1:
+        raise Unreadable("its e could be Euler's number or a power of ten; write exp(-3) or 1e-3")
     return readings[0].values[0]

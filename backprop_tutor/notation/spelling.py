@@ -1,0 +1,109 @@
+"""From what people type and paste to the plain text that the grammar reads."""
+
+import re
+import unicodedata
+from itertools import accumulate
+
+from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.labels import GREEK
+
+LONGEST = 1000
+
+_SYMBOLS = str.maketrans(
+    dict.fromkeys("−–—‒‐‑➖", "-")
+    | dict.fromkeys("×·⋅∙•∗✕", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("≈≃≅~→←⇒", "=")
+    | dict.fromkeys('′’‘“”"', "'")
+    | dict.fromkeys("{⟨", "(")
+    | dict.fromkeys("}⟩", ")")
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "∂": "d", "$": "", "ß": " beta"}
+    | {letter: f" {name}" for name, letter in GREEK.items()}
+)
+
+Rewrites = tuple[tuple[str, str], ...]
+
+# Unicode's own normal form would turn 2³ into 23 and 1½ into 11/2, so these go first.
+_RAISED_AND_LOWERED: Rewrites = (
+    ("[⁰¹²³⁴-⁾ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵀ]++(?!⁄)", r"^(\g<0>)"),
+    ("(?<![0-9.])([0-9]+) ?([¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+⁄[₀-₉]+)", r"(\1+\2)"),
+    ("[¼-¾⅐-⅞]", r"(\g<0>)"),
+)
+_GREEK_AND_ROOTS: Rewrites = (
+    (f"([{''.join(GREEK.values())}][0-9_]*+)(?=[A-Za-z])", r"\1 "),
+    (r"√ ?([0-9.]+|\w[\w\u0302]*)", r"√(\1)"),
+    ("√", " sqrt"),
+)
+_LATEX: Rewrites = (
+    (r"\\(?:mathrm|text|operatorname)\{(\w+)\}", r" \1"),
+    (r"\\(?:left|right|[,;! ])", " "),
+    (r"\\(?:cdot|times)", "*"),
+    (r"\\approx", "="),
+    (r"\\[dt]frac", r"\\frac"),
+    (r"\\(?!frac)(?=[A-Za-z%])", " "),
+)
+_AROUND_AN_ANSWER: Rewrites = (
+    (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
+    (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array)(?=\()", ""),
+    (r"(?i),? \(?(?:because|since) .*", ""),
+    (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
+    (r"(?i)^[A-Z][^:=]*:|[-=]>| is |^it'?s ", "="),
+    (r"\|([^|]+)\|", r" abs(\1)"),
+)
+_UNITS = "step|update|epoch|(?:mini)?batch|example|point|parameter|weight|bias|unit|layer|pass|time"
+_WORDS_IN_NUMBERS: Rewrites = (
+    (r"(?i)^(?:about|around|roughly|approx(?:imately|\.)?) ?", ""),
+    (rf"(?i)^(?:{_UNITS}) (?=[0-9]+$)|(?<=[0-9])(?:st|nd|rd|th)?(?: (?:{_UNITS})(?:e?s)?)?$", ""),
+    (r"(?i)\b(?:minus|negative) ", "-"),
+    (r"(?i)\bzero\b", "0"),
+    (r"(?i) ?per ?cent\b", "%"),
+    (r"(?i),? and ", ", "),
+    (r"(?<=[0-9)\]]) ?(?:[xX]|times) ?(?=-? ?[0-9(.\[])", "*"),
+    (r"(?i)^(-?[0-9.]+) ?e ?(-[0-9]+)$", r"\1e\2"),
+    (r"^<(.*)>$", r"[\1]"),
+    (r"[,;] ?(?=[\])])", ""),
+    (r"\]'$", "]^T"),
+)
+
+
+def rewritten(text: str, rewrites: Rewrites) -> str:
+    for pattern, replacement in rewrites:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def visible(text: str) -> str:
+    return "".join(char for char in text if unicodedata.category(char) != "Cf").strip()
+
+
+def normalised(text: str) -> str:
+    """One spelling for each sign, on one line."""
+    if len(text) <= LONGEST and not text.isascii():
+        text = unicodedata.normalize("NFKC", rewritten(visible(text), _RAISED_AND_LOWERED))
+        text = rewritten(text, _GREEK_AND_ROOTS)
+    if len(text) > LONGEST:
+        raise Unreadable(f"it is longer than {LONGEST} characters")
+    if "\\" in text:
+        text = rewritten(text, _LATEX)
+    return " ".join(text.translate(_SYMBOLS).replace("**", "^").split())
+
+
+def final_answer(text: str) -> str:
+    """The last link of a chain such as 'z1 = 2*3 = 6.', without any remark on it."""
+    text = re.sub("^'(.*?)'?$", r"\1", normalised(text.replace("`", "")))
+    links = re.split("(?<![<>!])=", rewritten(text, _AROUND_AN_ANSWER).rstrip(" .,;?="))
+    if any(map(_starts_another_answer, links[1:-1])):
+        raise Unreadable("it has several answers; give only what is asked, with no names")
+    return links[-1].strip()
+
+
+def _starts_another_answer(link: str) -> bool:
+    """As the '3, z2' of 'z1 = 3, z2 = −1' does."""
+    depths = list(accumulate((char in "([") - (char in ")]") for char in link))
+    return any(not depths[found.start()] for found in re.finditer(",(?![0-9])|;| and ", link))
+
+
+def final_numbers(text: str) -> str:
+    """The final answer, where words such as 'about' and 'steps' cannot be symbols."""
+    text = re.sub(r"(?<=[0-9])[ \r]*+\n\s*+(?=[-−]?[0-9])", "; ", text)
+    return rewritten(final_answer(text), _WORDS_IN_NUMBERS)
