@@ -14,3 +14,9 @@ class Paper:
     seed: int = 0
     with_answers: bool = True
     glossary: Mapping[str, str] = field(default_factory=dict)
+    version: int = 0
+    """Counts from 1 if there are several."""
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title}, version {self.version}" if self.version else self.title

@@ -19,7 +19,7 @@ _NEVER_WRAP = 1_000_000
 
 def write(paper: Paper, file: BinaryIO) -> list[str]:
     # The seed would let a student draw the keys again.
-    heading: dict[str, Any] = {"format": BANK_FORMAT, "title": paper.title}
+    heading: dict[str, Any] = {"format": BANK_FORMAT, "title": paper.full_title}
     heading |= {"seed": paper.seed} if paper.with_answers else {}
     heading |= {"glossary": dict(paper.glossary)} if paper.glossary else {}
     entries = (entry_data(q, with_answers=paper.with_answers) for q in paper.questions)

@@ -1,0 +1,103 @@
+"""One export: a bank's versions, written in one format, whole or not at all."""
+
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO
+
+from backprop_tutor.banks.bank import Bank
+from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.errors import TutorError
+from backprop_tutor.exports.formats import Format
+from backprop_tutor.exports.notes import Notes
+from backprop_tutor.exports.paper import Paper
+from backprop_tutor.files import refuse_to_overwrite, written_whole
+from backprop_tutor.limits import MOST_EXPORTED
+from backprop_tutor.questions.question import Question
+
+_UNTITLED = "Training neural networks by hand"
+
+
+@dataclass
+class Job:
+    bank: Bank
+    format: Format
+    variants: int = 1
+    with_answers: bool = True
+    on_question: Callable[[], None] = lambda: None
+
+    def __post_init__(self) -> None:
+        count, limit = len(self.bank), self.format.most_questions
+        if count > limit:
+            raise TutorError(
+                f"{count:,} questions is over the limit of {limit:,} for {self.format.name}. "
+                "Lower --count."
+            )
+        if self.size > MOST_EXPORTED:
+            raise TutorError(
+                f"{count:,} questions × {self.variants} variants is over the limit of "
+                f"{MOST_EXPORTED:,}. Lower --count or --variants."
+            )
+        self._notes: dict[str, None] = {}
+        self._first_draws: dict[str, int] = {}
+        self._varied: set[str] = set()
+
+    @property
+    def size(self) -> int:
+        return len(self.bank) * self.variants
+
+    def notes(self) -> list[str]:
+        """What the format could not express, once it has been written."""
+        fixed = Notes()
+        for name in self._first_draws:
+            if name not in self._varied:
+                fixed.add("the same in every version, with no numbers to draw afresh.", name)
+        return [*self._notes, *fixed.texts()]
+
+    def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
+        module = import_module(f"backprop_tutor.exports.{self.format.module}")
+        if self.format.holds_every_version:
+            notes = module.write([self._paper(at + 1) for at in range(self.variants)], *files)
+        else:
+            notes = module.write(self._paper(version), *files)
+        self._notes |= dict.fromkeys(notes)
+
+    def save(self, groups: Sequence[Sequence[Path]], *, overwrite: bool) -> None:
+        """No file takes its name until all of them are written."""
+        for path in () if overwrite else (path for group in groups for path in group):
+            refuse_to_overwrite(path)
+        with ExitStack() as afterwards, ExitStack() as unnamed:
+            for version, group in enumerate(groups, 1):
+                files = [
+                    unnamed.enter_context(written_whole(p, overwrite=overwrite)) for p in group
+                ]
+                self.write(files, version)
+                for file in files:
+                    file.close()
+            # Ctrl-C between two renames would leave half an export.
+            afterwards.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
+
+    def _paper(self, version: int) -> Paper:
+        bank = self.bank
+        return Paper(
+            title=bank.title or _UNTITLED,
+            questions=self._questions(version),
+            seed=bank.seed,
+            with_answers=self.with_answers,
+            glossary=bank.glossary,
+            version=version if self.variants > 1 else 0,
+        )
+
+    def _questions(self, version: int) -> Iterator[Question]:
+        for question in self.bank.questions(version):
+            if self.variants > 1 and question.id not in self._varied:
+                drawn = hash(fingerprint(question))
+                if self._first_draws.setdefault(question.id, drawn) != drawn:
+                    self._varied.add(question.id)
+            yield question
+            self.on_question()

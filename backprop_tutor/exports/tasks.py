@@ -1,0 +1,176 @@
+"""A question's parts as the things that Moodle and Canvas can ask. All text here is HTML."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from backprop_tutor.exports import statement
+from backprop_tutor.exports.bands import CellKey, cell_keys
+from backprop_tutor.exports.notes import Notes
+from backprop_tutor.exports.paper import Paper
+from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.web_markup import escaped, lines_to_order, maths, paragraph, solution
+from backprop_tutor.marking.formulas import agree
+from backprop_tutor.marking.marks import Cause
+from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.numbers import show
+from backprop_tutor.questions.explaining import worked_solution
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    OrderPart,
+    Part,
+    lettered_lines,
+    letters,
+)
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.working import USUAL_FIGURES
+
+DECIMALS = (
+    f"Type numbers as decimals, not fractions. If you round, keep at least {USUAL_FIGURES} "
+    "significant figures."
+)
+
+_FEWEST_WRONG_FORMULAS, _MOST_WRONG_FORMULAS = 2, 5
+_MOST_MISTAKES_OFFERED = 3
+_SEPARATORS = ("", " ", ",", ", ")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    part: NumberPart
+    keys: Sequence[CellKey]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    is_right: bool
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Pick:
+    options: Sequence[Alternative]
+
+
+@dataclass(frozen=True)
+class Letters:
+    right: Sequence[str]
+    """Each right order, in each way that it may be typed."""
+    wrong: Sequence[tuple[Sequence[str], str]]
+    """Letters in an order that shows a mistake, adjacent or not, and the feedback."""
+
+
+@dataclass(frozen=True)
+class Essay:
+    """A formula that the instructor has to mark."""
+
+
+@dataclass(frozen=True)
+class Task:
+    label: str
+    prompt: str
+    answer: Numbers | Pick | Letters | Essay
+    solution: str
+
+
+def feedback(causes: Sequence[Cause]) -> str:
+    """As in the tutor, it does not guess between mistakes that lead to the same answer."""
+    first, *others = causes
+    if not others:
+        return escaped(
+            f"That is what you would get if you {first.mistake.did}. {first.says}".strip()
+        )
+    if len(causes) > _MOST_MISTAKES_OFFERED:
+        return "Several slips lead to that. Compare each of your steps with the working."
+    slips = ", or if you ".join(cause.mistake.did for cause in causes)
+    return escaped(f"More than one slip leads to that. You would get it if you {slips}.")
+
+
+def glossary_notes(paper: Paper) -> list[str]:
+    return (
+        ["The bank's glossary is left out: a quiz has no place for it."] if paper.glossary else []
+    )
+
+
+def tasks(question: Question, notes: Notes) -> Iterator[Task]:
+    keys = cell_keys(question)
+    for index, worked in enumerate(worked_solution(question)):
+        part = worked.part
+        answer: Numbers | Pick | Letters | Essay
+        if isinstance(part, NumberPart):
+            answer = Numbers(part, next(keys))
+        elif isinstance(part, ChoicePart):
+            answer = _pick(part)
+        elif isinstance(part, OrderPart):
+            answer = _letters(part)
+        elif pick := _pick_a_formula(question, part):
+            answer = pick
+            notes.add(
+                "a formula is picked from a list, since a typed one cannot be marked.", question.id
+            )
+        else:
+            answer = Essay()
+            note = "a formula is an essay for you to mark. List two mistakes to make it a choice."
+            notes.add(note, question.id)
+        numbered = statement.part_label(question, index)
+        prompt = paragraph(
+            numbered and f"<strong>{numbered}</strong>",
+            escaped(question.prompt(part)),
+            escaped(_instruction(question, part, answer)),
+        )
+        prompt += lines_to_order(part) if isinstance(part, OrderPart) else ""
+        yield Task(numbered, prompt, answer, solution(question, worked))
+
+
+def _instruction(question: Question, part: Part, answer: object) -> str:
+    if isinstance(part, OrderPart):
+        return question.instruction(part)
+    if isinstance(part, FormulaPart):
+        if isinstance(answer, Pick):
+            return "Pick it from the list."
+        return f"You may use {', '.join(map(label, part.symbols))}." if part.symbols else ""
+    if isinstance(part, NumberPart) and part.tolerance:
+        return f"Give it to within {show(part.tolerance)}."
+    return question.figures_note(part)
+
+
+def _pick(part: ChoicePart) -> Pick:
+    """The letters stay, since the solution names the answer by its letter."""
+    return Pick(
+        [
+            Alternative(
+                escaped(f"{letter}. {text}"), at == part.right, escaped(part.options[at].says)
+            )
+            for at, (letter, text) in enumerate(lettered_lines(part))
+        ]
+    )
+
+
+def _letters(part: OrderPart) -> Letters:
+    right = [letters(order).replace(" ", gap) for order in part.orders for gap in _SEPARATORS]
+    wrong = [(letters(wrong.lines).split(), escaped(wrong.says)) for wrong in part.misorders]
+    return Letters(right, wrong)
+
+
+def _pick_a_formula(question: Question, part: FormulaPart) -> Pick | None:
+    working = question.working
+    causes: dict[Formula, dict[str, Cause]] = {part.key: {}}
+    for slip in part.slips:
+        same = next((f for f in causes if agree(working, part, f, slip.formula)), slip.formula)
+        cause = Cause(slip.mistake, working.filled(slip.says))
+        causes.setdefault(same, {}).setdefault(slip.mistake.id, cause)
+    wrong = [
+        Alternative(maths(LATEX.text(formula)), False, feedback(list(found.values())))
+        for formula, found in causes.items()
+        if formula != part.key
+    ]
+    if len(wrong) < _FEWEST_WRONG_FORMULAS:
+        return None
+    random = Random(f"{question.id}/{working.givens}")
+    options = random.sample(wrong, min(len(wrong), _MOST_WRONG_FORMULAS))
+    options.insert(random.randint(0, len(options)), Alternative(maths(LATEX.text(part.key)), True))
+    return Pick(options)

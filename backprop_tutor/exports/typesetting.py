@@ -1,0 +1,121 @@
+"""Maths for LaTeX and for Typst. Brackets are left to Style, so they match the screen's."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache
+
+from backprop_tutor.notation.labels import GREEK, Lettering, lettered
+from backprop_tutor.notation.printing import FUNCTION_LABELS, Binding, Piece, Style
+
+_LATEX_SPECIALS = re.compile(r"[\\{}$&#%^_~]")
+_LATEX_SHAPES = {"epsilon": "varepsilon"}
+
+
+def typst_string(text: str) -> str:
+    """A string literal. Typst reads no markup or code inside one."""
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+class Typeset(Style, ABC):
+    minus = "-"
+    approximately: str
+    _stacked: str
+    _root: str
+
+    def __init__(self, lettering: Lettering) -> None:
+        self._lettering = lettering
+        self._lettered = cache(lambda name: lettered(name, lettering))
+
+    def name(self, name: str) -> Piece:
+        if name == "UVᵀ":
+            transposed = self.power("V", (self._lettering.words("T"), Binding.ATOM))
+            return self.bracket(f"U {transposed}"), Binding.ATOM
+        return self._lettered(name), super().name(name)[1]
+
+    def digits(self, digits: str) -> Piece:
+        mantissa, _, exponent = digits.partition("e")
+        if not exponent:
+            return digits, Binding.ATOM
+        power = self.power("10", (exponent, Binding.ATOM))
+        return mantissa + self.times_between_numbers + power, Binding.PRODUCT
+
+    def fraction(self, top: Piece, bottom: Piece) -> Piece:
+        return self._stacked % (top[0], bottom[0]), Binding.PRODUCT
+
+    def function(self, name: str, args: Sequence[str]) -> str:
+        if name == "sqrt":
+            return self._root % args[0]
+        shown = FUNCTION_LABELS.get(name, name)
+        word = shown.removesuffix("′")
+        head = self._lettering.letter("sigma") if name == "sigmoid" else self._lettering.words(word)
+        return head + ("" if word == shown else "'") + self.bracket(", ".join(args))
+
+    def array(self, rows: Sequence[Sequence[str]]) -> str:
+        return f"[{', '.join(rows[0])}]" if len(rows) == 1 else self.matrix(rows)
+
+    @abstractmethod
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str: ...
+
+    def relation(self, sign: str) -> str:
+        return self.approximately if sign == "≈" else sign
+
+    def chain(self, name: str, stages: Sequence[tuple[str, str]]) -> str:
+        """Such as a = b ≈ c, from the name and each sign with what follows it."""
+        return " ".join([name, *(f"{self.relation(sign)} {text}" for sign, text in stages)])
+
+
+class _Latex(Typeset):
+    times_between_names = r" \cdot "
+    times_between_numbers = r" \times "
+    approximately = r"\approx"
+    _stacked = r"\dfrac{%s}{%s}"
+    _root = r"\sqrt{%s}"
+
+    def bracket(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+    def power(self, base: str, exponent: Piece) -> str:
+        return f"{{{base}}}^{{{exponent[0]}}}"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        cells = r" \\ ".join(" & ".join(row) for row in rows)
+        return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
+
+
+class _Typst(Typeset):
+    times_between_names = " dot "
+    times_between_numbers = " times "
+    approximately = "approx"
+    _stacked = "frac(%s, %s)"
+    _root = "sqrt(%s)"
+
+    def power(self, base: str, exponent: Piece) -> str:
+        return f"attach({base}, tr: {exponent[0]})"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        return f"mat({'; '.join(', '.join(row) for row in rows)})"
+
+
+LATEX = _Latex(
+    Lettering(
+        letter=lambda name: rf"\{_LATEX_SHAPES.get(name, name)}" if name in GREEK else name,
+        words=lambda words: rf"\text{{{_LATEX_SPECIALS.sub(' ', words)}}}",
+        subscript=lambda base, digits: f"{base}_{{{digits}}}",
+        example=lambda base, digits: f"{{{base}}}^{{({digits})}}",
+        derivative=lambda top, bottom: rf"\dfrac{{\partial {top}}}{{\partial {bottom}}}",
+        hat=lambda letter: rf"\hat{{{letter}}}",
+        space=r"\,",
+    )
+)
+TYPST = _Typst(
+    Lettering(
+        letter=lambda name: GREEK.get(name, name),
+        words=typst_string,
+        subscript=lambda base, digits: f"attach({base}, br: {digits})",
+        example=lambda base, digits: f"attach({base}, tr: ({digits}))",
+        derivative=lambda top, bottom: f"frac(∂ {top}, ∂ {bottom})",
+        hat=lambda letter: f"hat({letter})",
+        space=" ",
+    )
+)

@@ -1,0 +1,161 @@
+"""A question as calls to the functions in pdf.typ. All text travels in string literals."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from backprop_tutor.exports import statement
+from backprop_tutor.exports.plot_picture import plot_picture
+from backprop_tutor.exports.prose import printable, runs
+from backprop_tutor.exports.svg import Picture
+from backprop_tutor.exports.typesetting import TYPST, typst_string
+from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.labels import GREEK, label
+from backprop_tutor.questions.explaining import Worked, worked_solution
+from backprop_tutor.questions.figures import Code, Figure, Table
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    OrderPart,
+    Part,
+    lettered_lines,
+)
+from backprop_tutor.questions.question import Question
+
+_WIDEST_BESIDE_TEXT = 300
+_MOST_CELLS_UNFITTED = 6
+_ROOM_PER_STEP_MM = 7
+_LEAST_ROOM_MM, _MOST_ROOM_MM = 14, 130
+_SET_AS = {"text": "", "variable": "emph", "subscript": "sub", "superscript": "super"}
+
+
+def call(function: str, *args: str) -> str:
+    return f"{function}({', '.join(args)})"
+
+
+def _array(items: Iterable[str]) -> str:
+    return f"({''.join(f'{item}, ' for item in items)})"
+
+
+def _joined(items: Iterable[str]) -> str:
+    return "{" + "\n".join(items) + "}"
+
+
+def literal(text: str) -> str:
+    return typst_string(printable(text))
+
+
+@lru_cache(maxsize=1024)
+def prose(text: str) -> str:
+    pieces = (
+        f"${run}$" if run in GREEK.values() else f"#{_SET_AS[role]}({typst_string(run)});"
+        for role, run in runs(text.expandtabs(4))
+    )
+    return f"[{''.join(pieces)}]"
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [call("par", prose(paragraph)) for paragraph in text.split("\n\n") if paragraph.strip()]
+
+
+def _maths(source: str, *, may_overflow: bool = False) -> str:
+    typeset = f"maths(${source}$)"
+    return call("fitted", typeset) if may_overflow else typeset
+
+
+def _is_large(part: Part) -> bool:
+    return isinstance(part, NumberPart) and len(part.quantity.cells) > _MOST_CELLS_UNFITTED
+
+
+def _picture(picture: Picture) -> str:
+    return call("picture", literal(picture.svg), str(picture.width), literal(picture.description))
+
+
+def _figure(figure: Figure) -> str:
+    if isinstance(figure, Code):
+        return call("listing", literal(figure.source))
+    if isinstance(figure, Table):
+        return call("data-table", *(_array(map(prose, row)) for row in figure.rows))
+    return call("align", "center", _picture(plot_picture(figure)))
+
+
+def _facts(question: Question) -> list[str]:
+    givens: list[str] = []
+    supplied: list[str] = []
+    for quantity in question.given:
+        source = statement.equation(question, quantity, TYPST)
+        group = supplied if question.supplied.issuperset(quantity.cells) else givens
+        group.append(_maths(source, may_overflow=len(quantity.cells) > _MOST_CELLS_UNFITTED))
+    definitions = [_maths(source) for source in statement.definitions(question, TYPST)]
+    lookups = [_maths(source) for source in statement.lookups(question, TYPST)]
+    groups = (definitions, givens, supplied, lookups)
+    return [call("facts", *map(_array, groups))] if any(groups) else []
+
+
+def _statement(question: Question, diagram: Picture | None) -> Iterator[str]:
+    about = f"{question.topic}, level {question.level}" if question.level else question.topic
+    yield call("question-heading", literal(question.id), literal(about.strip(", ")))
+    text, rules = _paragraphs(question.text), _paragraphs(statement.rules(question))
+    if diagram and diagram.width <= _WIDEST_BESIDE_TEXT:
+        yield call("beside", _joined([*text, *rules]), _picture(diagram))
+    else:
+        yield from (*text, *rules)
+        if diagram:
+            yield call("align", "center", _picture(diagram))
+    yield from _facts(question)
+    yield from map(_figure, question.figures)
+
+
+def _lines(part: Part) -> str:
+    is_code = isinstance(part, OrderPart) and part.is_code
+    rows = [
+        _array([literal(letter), call("python", literal(line)) if is_code else prose(line)])
+        for letter, line in lettered_lines(part)
+    ]
+    return call("lettered", *rows) if rows else "none"
+
+
+def _asked(question: Question, index: int, part: Part) -> str:
+    name, note = "none", question.figures_note(part)
+    if isinstance(part, NumberPart):
+        rows, columns = (1, 1, *part.quantity.shape)[-2:]
+        name = _maths(f"{TYPST.text(Name(part.quantity.name))} =")
+        blank = call("blanks", str(rows), str(columns), "20mm" if part.quantity.shape else "32mm")
+    elif isinstance(part, FormulaPart):
+        note = f"You may use {', '.join(map(label, part.symbols))}." if part.symbols else ""
+        blank = "blanks(1, 1, 75mm)"
+    elif isinstance(part, ChoicePart):
+        blank = "blanks(1, 1, 12mm)"
+    else:
+        note = "Write the letters in order."
+        blank = f"blanks(1, {len(part.lines)}, 8mm)"
+    prompt = prose(f"{question.prompt(part)} {note}".strip())
+    numbered = literal(statement.part_label(question, index))
+    return call("asked", numbered, prompt, _lines(part), name, blank)
+
+
+def on_worksheet(question: Question) -> str:
+    steps = len(question.route) + 3 * sum(isinstance(p, FormulaPart) for p in question.parts)
+    room = steps and min(_LEAST_ROOM_MM + _ROOM_PER_STEP_MM * steps, _MOST_ROOM_MM)
+    parts = (_asked(question, index, part) for index, part in enumerate(question.parts))
+    body = _joined([*_statement(question, statement.diagram(question)), "v(1.5mm)", *parts])
+    return call("question", f"{room}mm", body)
+
+
+def _solved(question: Question, index: int, worked: Worked) -> str:
+    part = worked.part
+    body = [_lines(part)]
+    for line in worked.lines:
+        why = prose(line.why) if line.why else "none"
+        body.append(call("worked", why, _maths(statement.worked_line(line, TYPST))))
+    body += [call("par", prose(remark)) for remark in statement.remarks(worked)]
+    answer = statement.typeset_answer(question, part, TYPST)
+    shown = _maths(answer, may_overflow=_is_large(part)) if answer else literal(question.key(part))
+    body.append(call("boxed", shown))
+    numbered = literal(statement.part_label(question, index))
+    return call("solved", numbered, prose(question.prompt(part)), _joined(body))
+
+
+def in_key(question: Question) -> str:
+    parts = (_solved(question, at, worked) for at, worked in enumerate(worked_solution(question)))
+    return _joined([*_statement(question, None), *parts])

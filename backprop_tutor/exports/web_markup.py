@@ -1,0 +1,109 @@
+"""A question as HTML, with LaTeX between \\( and \\) for MathJax."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from backprop_tutor.exports import statement
+from backprop_tutor.exports.plot_picture import plot_picture
+from backprop_tutor.exports.prose import printable
+from backprop_tutor.exports.svg import Picture
+from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.questions.explaining import Worked
+from backprop_tutor.questions.figures import Code, Figure, Table
+from backprop_tutor.questions.parts import OrderPart, lettered_lines
+from backprop_tutor.questions.question import Question
+
+Attach = Callable[[Picture], str]
+"""Stores a picture with the export, and gives its address."""
+
+_CELL_STYLE = "border: 1px solid #bbb; padding: 0.2em 0.7em; text-align: center"
+_CODE_STYLE = "background: #f7f7f7; color: #1c1c1c; white-space: pre-wrap"
+
+
+def escaped(text: str) -> str:
+    return html.escape(printable(text), quote=False).replace("\n", "<br>")
+
+
+def maths(latex: str) -> str:
+    return rf"\({escaped(latex)}\)"
+
+
+def paragraph(*pieces: str) -> str:
+    joined = " ".join(filter(None, pieces))
+    return joined and f"<p>{joined}</p>"
+
+
+def table(rows: Iterable[Sequence[str]], heading: Sequence[str] = ()) -> str:
+    def row_of(tag: str, cells: Sequence[str]) -> str:
+        inner = "".join(f'<{tag} style="{_CELL_STYLE}">{cell}</{tag}>' for cell in cells)
+        return inner and f"<tr>{inner}</tr>"
+
+    body = row_of("th", heading) + "".join(row_of("td", row) for row in rows)
+    return f'<table style="border-collapse: collapse; margin-bottom: 1em">{body}</table>'
+
+
+@lru_cache(maxsize=256)
+def _highlighted(source: str) -> str:
+    formatter = HtmlFormatter(nowrap=True, noclasses=True)
+    marked_up: str = highlight(printable(source), PythonLexer(stripnl=False), formatter)
+    return marked_up.removesuffix("\n")
+
+
+def _image(picture: Picture, attach: Attach) -> str:
+    description = html.escape(printable(picture.description))
+    size = f'width="{picture.width}" style="max-width: 100%"'
+    return f'<p><img src="{attach(picture)}" alt="{description}" {size}></p>'
+
+
+def _figure(figure: Figure, attach: Attach) -> str:
+    if isinstance(figure, Code):
+        lines = enumerate(_highlighted(figure.source).split("\n"), 1)
+        numbered = (f'<span style="color: #666">{at:2}</span>  {line}' for at, line in lines)
+        return f'<pre style="{_CODE_STYLE}; padding: 0.6em">{"<br>".join(numbered)}</pre>'
+    if isinstance(figure, Table):
+        heading, *rows = ([escaped(cell) for cell in row] for row in figure.rows)
+        return table(rows, heading)
+    return _image(plot_picture(figure), attach)
+
+
+def stem(question: Question, attach: Attach) -> str:
+    """Everything that comes before the parts."""
+    diagram = statement.diagram(question)
+    facts = (
+        statement.definitions(question, LATEX),
+        [statement.equation(question, quantity, LATEX) for quantity in question.given],
+        statement.lookups(question, LATEX),
+    )
+    pieces = [
+        *(paragraph(escaped(text)) for text in (question.text, statement.rules(question))),
+        _image(diagram, attach) if diagram else "",
+        *(paragraph(",\N{EM SPACE}".join(map(maths, group))) for group in facts),
+        *(_figure(figure, attach) for figure in question.figures),
+    ]
+    return "".join(pieces)
+
+
+def lines_to_order(part: OrderPart) -> str:
+    def shown(line: str) -> str:
+        if part.is_code:
+            return f'<code style="{_CODE_STYLE}">{_highlighted(line)}</code>'
+        return escaped(line)
+
+    lines = (f"<strong>{letter}.</strong> {shown(line)}" for letter, line in lettered_lines(part))
+    return paragraph("<br>".join(lines))
+
+
+def solution(question: Question, worked: Worked) -> str:
+    pieces = []
+    for line in worked.lines:
+        why = line.why and f"{escaped(line.why)}<br>"
+        pieces.append(why + maths(statement.worked_line(line, LATEX)))
+    pieces += map(escaped, statement.remarks(worked))
+    if answer := statement.typeset_answer(question, worked.part, LATEX):
+        pieces.append(f"<strong>Answer:</strong> {maths(answer)}")
+    return "".join(map(paragraph, pieces))
