@@ -8,6 +8,7 @@ from backprop_tutor.errors import TutorError
 
 Key = str | int
 
+MOST_FAULTS = 200
 _MOST_SHOWN_AT_ONCE = 20
 
 
@@ -75,7 +76,14 @@ class Place:
     def report(self, message: str, *, is_warning: bool = False) -> None:
         message = message if message.endswith((".", "?")) else f"{message}."
         named = f"{self.name[:60]}: {message}" if self.name not in ("", "questions") else message
-        self.faults.append(Fault(self.file, self.line, named, is_warning))
+        self.add(Fault(self.file, self.line, named, is_warning))
+
+    def add(self, *faults: Fault) -> None:
+        self.faults.extend(faults)
+        if len(self.faults) > MOST_FAULTS and any(not fault.is_warning for fault in faults):
+            enough = f"the check stops here, at {MOST_FAULTS} faults. Mend these first."
+            kept = self.faults[:MOST_FAULTS]
+            raise FaultyFile([*kept, Fault(self.file, max(fault.line for fault in kept), enough)])
 
     @contextmanager
     def catching(self) -> Iterator["Place"]:
@@ -83,7 +91,7 @@ class Place:
         try:
             yield self
         except FaultyFile as error:
-            self.faults.extend(error.faults)
+            self.add(*error.faults)
         except TutorError as error:
             self.report(str(error))
 

@@ -1,5 +1,6 @@
 """What the schemas share: field types, and pydantic's errors turned into plain faults."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -18,10 +19,11 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from backprop_tutor.banks.faults import Place, folded
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.notation.reading import read_condition, read_formula, read_number
 
 LONGEST_TEXT = 20_000
+_MOST_FIELDS = 50
 
 _SPELLINGS = {"normalized": "normalised", "sgd": "gd", "identity": "linear", "ordering": "order"}
 
@@ -40,6 +42,18 @@ def _read_with(reader: Callable[[str], Any], what: str) -> PlainValidator:
             raise _complaint(f"'{value[:60]}' is not {what}: {error}") from None
 
     return PlainValidator(read)
+
+
+def _decimal(text: str) -> Value:
+    if re.match("[-+]?0x", text):
+        raise TutorError("hexadecimal is not read. Write it in decimal")
+    return read_number(text)
+
+
+def _margin(text: str) -> Value:
+    if "%" in text or sign(margin := _decimal(text)) < 0:
+        raise TutorError("write the largest difference allowed, such as 0.01")
+    return margin
 
 
 def _as_typed(value: object) -> str:
@@ -68,13 +82,17 @@ def listed(value: object) -> object:
 
 
 _SCALAR = WithJsonSchema({"type": ["number", "string"]})
+_WORDS = WithJsonSchema({"type": ["string", "number", "boolean"]})
 
-Number = Annotated[Value, _read_with(read_number, "a number"), _SCALAR]
+Number = Annotated[Value, _read_with(_decimal, "a number"), _SCALAR]
+Tolerance = Annotated[Value, _read_with(_margin, "an absolute tolerance"), _SCALAR]
 Maths = Annotated[Formula, _read_with(read_formula, "a formula"), _SCALAR]
 Condition = Annotated[Formula, _read_with(read_condition, "a condition such as a != b"), _SCALAR]
-Text = Annotated[str, Field(max_length=LONGEST_TEXT), _SCALAR]
+Text = Annotated[str, Field(max_length=LONGEST_TEXT), _WORDS]
 Typed = Annotated[
-    str, PlainValidator(_as_typed), WithJsonSchema({"type": ["number", "string", "array"]})
+    str,
+    PlainValidator(_as_typed),
+    WithJsonSchema({"type": ["number", "string", "array", "boolean"]}),
 ]
 
 
@@ -88,6 +106,8 @@ class Spec(BaseModel):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
         fields: dict[str, object] = {}
+        if len(data) > _MOST_FIELDS:
+            raise _complaint(f"this has {len(data):,} fields, but takes only {', '.join(known)}")
         for key, value in data.items():
             if folded(key) in fields:
                 raise _complaint(f"'{key}' is given twice. Keep one")

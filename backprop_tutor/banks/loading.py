@@ -5,11 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from random import Random
 
-from backprop_tutor.banks.bank import Bank, Entry, Generated
+from backprop_tutor.banks.bank import Bank, Entry, Generated, Source
 from backprop_tutor.banks.deck import fingerprint
 from backprop_tutor.banks.faults import Fields, Place, folded
 from backprop_tutor.banks.fields import validated
@@ -39,8 +39,11 @@ class Written:
     def labels(self) -> Iterator[tuple[str, int]]:
         return repeat((self.topic, self.level))
 
+    def random(self, seed: str, variant: int = 1) -> Random:
+        return Random(f"{seed}/{variant}")
+
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
-        random = Random(f"{seed}/{variant}")
+        random = self.random(seed, variant)
         seen = set()
         while True:
             for _ in range(_TRIES_FOR_A_NEW_ONE if self.template.varies else 1):
@@ -64,7 +67,7 @@ class _Single:
             yield problem_question(self.problem)
 
 
-def _is_problem(place: Place) -> bool:
+def is_problem(place: Place) -> bool:
     keys = {folded(key) for key in place.node} if isinstance(place.node, Fields) else set()
     return "questions" not in keys and not keys.isdisjoint({"kind", "layers", "nodes", "inputs"})
 
@@ -85,39 +88,63 @@ def load_bank(path: Path) -> Bank:
     return bank
 
 
+def depend_on_the_seed(bank: Bank) -> list[bool]:
+    """For each question, whether another seed or variant could change its answers."""
+
+    def is_drawn(source: Source) -> bool:
+        if isinstance(source, Written):
+            return source.template.varies or source.template.shuffles
+        return isinstance(source, Generated)
+
+    every = (is_drawn(entry.source) for entry in bank.entries for _ in range(entry.count))
+    return list(compress(every, bank.kept or repeat(1)))
+
+
 def read_bank(place: Place) -> Bank:
     """As much of the bank as is sound. Its faults are left in the place's list."""
-    if _is_problem(place):
+    if not isinstance(place.node, Fields):
+        place.report("this is not a bank or a problem. A bank lists its entries under 'questions:'")
+        place.raise_faults()
+    if is_problem(place):
         return Bank([Entry(_Single(read_problem(place)))])
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
         place.at("format").report("this is from a newer backprop-tutor. Upgrade to open it")
         place.raise_faults()
     spec = validated(BankSpec, place) or BankSpec()
-    listed = place.at("questions").node
-    entries = []
-    repeats: Counter[str] = Counter()
-    if isinstance(listed, list) and len(listed) <= MOST_QUESTIONS and listed is not place.node:
-        for index in range(len(listed)):
-            with place.at("questions", index).catching() as here:
-                entries.append(_entry(here.apart(), index, repeats))
-    bank = Bank(entries, spec.title, spec.seed, spec.glossary)
-    if len(bank) > MOST_QUESTIONS:
-        limit = f"the limit of {MOST_QUESTIONS:,}"
-        place.at("questions").report(f"{len(bank):,} questions is over {limit}. Lower the counts")
+    places = _entry_places(place)
+    if any(here.at("withheld").node == "true" for here in places):
+        place.report("this is a handout, with no keys. Use the set exported with its answers")
         place.raise_faults()
-    _check_ids(bank, place)
-    return bank
+    entries: list[Entry] = []
+    ids: set[str] = set()
+    repeats: Counter[str] = Counter()
+    size = 0
+    for index, here in enumerate(places):
+        written_id = here.at("id").node
+        names = [written_id] if isinstance(written_id, str) and written_id != here.node else []
+        with here.catching():
+            entries.append(entry := _entry(here.apart(), index, repeats))
+            names, size = entry.ids(), size + entry.count
+        _take_ids(names, ids, here.at("id"))
+        if size > MOST_QUESTIONS:
+            limit = f"the limit of {MOST_QUESTIONS:,} questions"
+            here.report(f"this takes the bank over {limit}. Lower the counts")
+            place.raise_faults()
+    return Bank(entries, spec.title, spec.seed, spec.glossary)
 
 
-def _check_ids(bank: Bank, place: Place) -> None:
-    seen: set[str] = set()
-    for entry in bank.entries:
-        ids = {name.lower() for name in entry.ids() if name}
-        if entry.place and not seen.isdisjoint(ids):
-            here = replace(entry.place, faults=place.faults).at("id")
-            here.report(f"'{min(seen & ids)}' is the id of an earlier question. Choose another")
-        seen |= ids
+def _entry_places(place: Place) -> list[Place]:
+    listed = place.at("questions").node
+    count = len(listed) if isinstance(listed, list) and len(listed) <= MOST_QUESTIONS else 0
+    return [place.at("questions", index) for index in range(count)]
+
+
+def _take_ids(names: list[str], taken: set[str], place: Place) -> None:
+    ids = {name.lower() for name in names if name}
+    if not taken.isdisjoint(ids):
+        place.report(f"'{min(taken & ids)[:60]}' is the id of an earlier question. Choose another")
+    taken |= ids
 
 
 def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:

@@ -1,7 +1,10 @@
 """From a bank's parts to a question's."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+import re
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
 from typing import Any
 
 from backprop_tutor.banks.faults import Place
@@ -11,7 +14,6 @@ from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.letters import read_choice, read_lines, read_order
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.grammar import Unreadable
-from backprop_tutor.notation.numbers import sign
 from backprop_tutor.notation.reading import (
     Shape,
     describe,
@@ -44,6 +46,7 @@ _FIELDS_OF = {
     "choice": {"options"},
     "order": {"lines", "shuffled", "code", "also", "mistakes"},
 }
+_SPECIAL_FIELDS = set().union(*_FIELDS_OF.values())
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class BuiltPart:
     shuffles: bool = False
     stored_key: str | None = None
     """An answer that the working has to agree with."""
+    wrong_rules: Mapping[Mistake, Place] = field(default_factory=dict)
 
 
 def mistake_from(spec: MistakeSpec, default_id: str, default_did: str = "") -> Mistake:
@@ -72,23 +76,29 @@ def quantity_from(name: str, cells: list[list[str]]) -> Quantity:
 
 
 class PartBuilder:
-    def __init__(self, entry_id: str, steps: dict[str, Step], variables: Collection[str]) -> None:
+    def __init__(
+        self, entry_id: str, steps: dict[str, Step], givens: Collection[str], own: Collection[str]
+    ) -> None:
+        """`own` names the entry's own variables and steps."""
         self._entry_id = entry_id
         self._steps = steps
-        self._variables = variables
+        self._variables = dict.fromkeys(givens)
+        self._known = ChainMap[str, Any](self._variables, steps)
+        self._own = own
 
     def build(self, spec: PartSpec, place: Place) -> BuiltPart:
         inferred = "choice" if spec.options else "order" if spec.lines else "number"
         kind: str = spec.type or ("formula" if spec.symbols else inferred)
         kind = kind if kind in _FIELDS_OF else "number"
-        for field in sorted(set().union(*_FIELDS_OF.values()) - _FIELDS_OF[kind]):
-            if field in spec.model_fields_set:
-                place.at(field).report(f"a {kind} part has no use for this. Remove it")
+        for name in sorted(spec.model_fields_set & _SPECIAL_FIELDS - _FIELDS_OF[kind]):
+            place.at(name).report(f"a {kind} part has no use for this. Remove it")
         builders = {"formula": self._formula, "choice": self._choice, "order": self._order}
-        return builders.get(kind, self._number)(spec, place)
+        built = builders.get(kind, self._number)(spec, place)
+        rules = {mistake: here for mistake, _, _, here in self._wrong_answers(spec, place)}
+        return replace(built, wrong_rules=rules) if rules else built
 
     def _common(self, spec: PartSpec) -> dict[str, Any]:
-        return {field: getattr(spec, field) for field in ("name", "prompt", "hint", "why", "skill")}
+        return {name: getattr(spec, name) for name in ("name", "prompt", "hint", "why", "skill")}
 
     def _wrong_answers(
         self, spec: PartSpec, place: Place
@@ -103,7 +113,7 @@ class PartBuilder:
         except Unreadable as error:
             raise TutorError(f"'{text[:60]}' cannot be read: {error}") from None
         for formula in formulas:
-            check_names(formula, {**dict.fromkeys(self._variables), **self._steps}, place)
+            check_names(formula, self._known, place)
         return formulas, shape
 
     def _number(self, spec: PartSpec, place: Place) -> BuiltPart:
@@ -122,6 +132,8 @@ class PartBuilder:
         else:
             formulas, shape = self._array(spec.answer, place.at("answer"))
             cells = [f"{name}_{index + 1}" for index in range(len(formulas))] if shape else [name]
+            if taken := [cell for cell in cells if cell in self._known]:
+                raise TutorError(f"'{name}' needs the name '{taken[0]}' for an entry. Rename one")
             quantity, stored_key = Quantity(spec.name, tuple(cells), shape), None
             steps = [Step(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
         for mistake, answer, says, here in self._wrong_answers(spec, place):
@@ -131,8 +143,6 @@ class PartBuilder:
                     raise TutorError(f"this should be {describe(quantity.shape)}, like the key")
                 slips = (Slip(mistake, formula, says) for formula in formulas)
                 steps = [step.with_slips(slip) for step, slip in zip(steps, slips, strict=True)]
-        if spec.tolerance is not None and sign(spec.tolerance) < 0:
-            place.at("tolerance").report("this cannot be negative")
         part = NumberPart(
             **self._common(spec),
             quantity=quantity,
@@ -146,10 +156,12 @@ class PartBuilder:
         if spec.answer is None:
             raise TutorError(f"a formula part needs an 'answer'. {_NO_KEY}")
         symbols = tuple(map(read_name, spec.symbols)) or read_formula(spec.answer).names
+        if not spec.symbols and re.search(r"\be ?(\^|\*\*)", spec.answer):
+            raise TutorError("for e^x write exp(x). If e is a symbol here, list it in 'symbols'")
 
         def read(text: str, here: Place) -> Formula:
             with here.catching():
-                return read_typed_formula(text, symbols)
+                return read_typed_formula(text, dict.fromkeys((*symbols, *self._own)))
             return read_formula("0")
 
         slips = tuple(
@@ -171,7 +183,9 @@ class PartBuilder:
             options.append(Option(option.text, mistake if is_explained else None, option.says))
         part = ChoicePart(**self._common(spec), options=tuple(options), right=0)
         right = {index for index, option in enumerate(spec.options) if option.right}
-        by_position = spec.answer is not None and spec.answer not in texts
+        # As in a student's answer, a letter is a position even where an option is that letter.
+        is_letter = spec.answer in list(ascii_uppercase[: len(texts)])
+        by_position = is_letter or (spec.answer is not None and spec.answer not in texts)
         if spec.answer is not None:
             with place.at("answer").catching():
                 right.add(

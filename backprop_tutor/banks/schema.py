@@ -1,13 +1,34 @@
 """The fields of a bank. An exported set, and each file in question_bank/, is a bank too."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SkipValidation, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    SkipValidation,
+    WithJsonSchema,
+)
+from pydantic.json_schema import models_json_schema
+from pydantic_core import CoreSchema, core_schema
 
-from backprop_tutor.banks.fields import Condition, Maths, Number, Spec, Text, Typed, listed, one_of
-from backprop_tutor.banks.problem_schema import ProblemSpec, Row
+from backprop_tutor.banks.fields import (
+    Condition,
+    Maths,
+    Number,
+    Spec,
+    Text,
+    Tolerance,
+    Typed,
+    listed,
+    one_of,
+)
+from backprop_tutor.banks.problem_schema import GraphSpec, NetworkSpec, ProblemSpec, Row
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
 from backprop_tutor.solver.problems import Activation, Loss
+from backprop_tutor.topics.index import TOPICS
 
 MOST_PARTS = 5_000
 MOST_OPTIONS = 26
@@ -15,22 +36,31 @@ MOST_TEMPLATE_STEPS = 500
 
 PartType = Literal["number", "count", "vector", "matrix", "formula", "choice", "order"]
 Name = Annotated[
-    str, Field(min_length=1, max_length=100), WithJsonSchema({"type": ["string", "integer"]})
+    str,
+    Field(min_length=1, max_length=100),
+    WithJsonSchema({"type": ["string", "number", "boolean"]}),
 ]
 Cells = Annotated[
     list[Annotated[list[Name], BeforeValidator(listed)]], WithJsonSchema({"type": "array"})
 ]
 
 
-def _short_for(field: str) -> BeforeValidator:
+@dataclass(frozen=True)
+class _ShortFor:
     """Lets a mapping be written as the value of its main field alone."""
-    return BeforeValidator(lambda value: value if isinstance(value, dict) else {field: value})
 
+    field: str
 
-def _or_short(spec: type[Spec]) -> Any:
-    return WithJsonSchema(
-        {"type": ["object", "array", "string", "number", "boolean"], "description": spec.__doc__}
-    )
+    def __get_pydantic_core_schema__(self, kind: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(self._in_full, handler(kind))
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        return {"anyOf": [handler(schema), {"type": ["string", "number", "boolean", "array"]}]}
+
+    def _in_full(self, value: object) -> object:
+        return value if isinstance(value, dict) else {self.field: value}
 
 
 class MistakeSpec(Spec):
@@ -89,18 +119,18 @@ class PartSpec(Spec):
     type: Annotated[PartType, one_of(PartType)] | None = None
     prompt: Text = ""
     answer: Typed | None = None
-    tolerance: Number | None = Field(default=None, description="Absolute.")
+    tolerance: Tolerance | None = Field(default=None, description="Absolute.")
     cells: Cells = Field(default=[], description="The steps that make up a vector or matrix.")
     symbols: list[Name] = Field(default=[], max_length=100)
-    options: list[Annotated[OptionSpec, _short_for("text"), _or_short(OptionSpec)]] = Field(
-        [], max_length=MOST_OPTIONS
-    )
+    options: list[Annotated[OptionSpec, _ShortFor("text")]] = Field([], max_length=MOST_OPTIONS)
     lines: list[Text] = Field(default=[], max_length=MOST_OPTIONS)
     shuffled: bool = Field(
         default=False, description="Whether the lines are out of order as listed."
     )
     code: bool = Field(default=False, description="Whether the lines are Python.")
-    also: list[Typed] = Field(default=[], description="Other orders that are right.")
+    also: list[Typed] = Field(
+        default=[], max_length=1_000, description="Other orders that are right."
+    )
     mistakes: list[WrongAnswerSpec] = Field(default=[], max_length=200)
     hint: Text = ""
     why: Text = ""
@@ -137,7 +167,7 @@ class NumbersSpec(Spec):
 
 class EntrySpec(Spec):
     id: Name | None = None
-    topic: Name | None = None
+    topic: Name | None = Field(default=None, examples=list(TOPICS))
     level: int | None = Field(default=None, ge=1, le=3)
     count: int = Field(default=1, ge=1, le=MOST_QUESTIONS)
     activation: Annotated[Activation, one_of(Activation)] | None = None
@@ -147,20 +177,23 @@ class EntrySpec(Spec):
     )
     text: Text = ""
     problem: ProblemSpec | None = None
-    variables: dict[str, Annotated[VariableSpec, _short_for("values"), _or_short(VariableSpec)]] = (
-        Field({}, max_length=MOST_TEMPLATE_STEPS)
+    variables: dict[str, Annotated[VariableSpec, _ShortFor("values")]] = Field(
+        {}, max_length=MOST_TEMPLATE_STEPS
     )
     where: Annotated[
         list[Condition], BeforeValidator(listed), WithJsonSchema({"type": ["array", "string"]})
     ] = Field(default=[], max_length=50)
     steps: list[StepSpec] = Field(default=[], max_length=MOST_TEMPLATE_STEPS)
-    show: list[Annotated[ShownSpec, _short_for("name"), _or_short(ShownSpec)]] | None = Field(
+    show: list[Annotated[ShownSpec, _ShortFor("name")]] | None = Field(
         None, description="Listed beside the text. By default, variables that the text leaves out."
     )
     figures: list[FigureSpec] = Field(default=[], max_length=10)
-    parts: list[Annotated[PartSpec, _short_for("name")]] = Field(default=[], max_length=MOST_PARTS)
+    parts: list[Annotated[PartSpec, _ShortFor("name")]] = Field(default=[], max_length=MOST_PARTS)
     kind: Text = Field(default="", description="Written by export: the generator that drew it.")
     given: Text = Field(default="", description="Written by export, for people to read.")
+    withheld: bool = Field(
+        default=False, description="Written in a handout that leaves out what the keys need."
+    )
     working: list[str] = Field(default=[], description="Written by export, for people to read.")
 
 
@@ -173,3 +206,19 @@ class BankSpec(Spec):
     lesson: Text = ""
     glossary: dict[str, Text] = Field(default={}, max_length=2_000)
     questions: list[SkipValidation[EntrySpec]] = Field(default=[], max_length=MOST_QUESTIONS)
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors. It describes a bank or a single problem, as every command takes both."""
+    specs = (BankSpec, NetworkSpec, GraphSpec)
+    references, definitions = models_json_schema([(spec, "validation") for spec in specs])
+    bank, network, graph = references.values()
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A backprop-tutor bank or problem",
+        "type": "object",
+        "if": {"required": ["layers"]},
+        "then": network,
+        "else": {"if": {"required": ["nodes"]}, "then": graph, "else": bank},
+        **definitions,
+    }

@@ -1,29 +1,27 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from random import Random
 
 from backprop_tutor.banks.faults import Place
+from backprop_tutor.banks.filling import filled_figure, filled_part
 from backprop_tutor.banks.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
 from backprop_tutor.banks.problems import check_names, checked_name, problem_from, solved_working
-from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpec, VariableSpec
+from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpec
+from backprop_tutor.banks.variables import pool_of
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Verdict
-from backprop_tutor.notation.arithmetic import floor, quotient
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.reading import read_name
-from backprop_tutor.questions.figures import Code, Figure, Plot, Table, series, table
+from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, Part, Quantity, ask, scalar
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.steps import PLACEHOLDER, Slip, Step
-from backprop_tutor.solver.working import Cycle, NoValue, Working
+from backprop_tutor.solver.steps import PLACEHOLDER, Mistake, Slip, Step
+from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
 from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw
-
-MOST_VALUES_IN_A_RANGE = 100_000
 
 
 class UnmetCondition(Redraw):
@@ -60,12 +58,32 @@ class Template:
     def varies(self) -> bool:
         return any(len(pool) > 1 for pool in self.pools.values())
 
+    @property
+    def names(self) -> list[str]:
+        return [*self._working.givens, *self._working.steps]
+
+    @property
+    def shuffles(self) -> bool:
+        return any(built.shuffles for built in self._parts)
+
     def place_of_step(self, name: str) -> Place:
         for section in ("steps", "parts"):
             for index, spec in enumerate(getattr(self._spec, section)):
                 if name in (spec.name, read_name(spec.name)):
                     return self.place.at(section, index)
         return self.place
+
+    def wrong_rules(self, question: Question) -> dict[Mistake, Place]:
+        """Those that the author wrote, on the way to the question's parts."""
+        if self._spec.working:
+            return {}  # An export also lists rules that its question does not set out to test.
+        rules = {rule: here for built in self._parts for rule, here in built.wrong_rules.items()}
+        on_the_way = {step.name for step in question.route}
+        for index, spec in enumerate(self._spec.steps):
+            if (name := read_name(spec.name)) in on_the_way:
+                for at, slip in enumerate(self._steps[name].slips[: len(spec.mistakes)]):
+                    rules[slip.mistake] = self.place.at("steps", index, "mistakes", at)
+        return rules
 
     def _pools(self) -> dict[str, Sequence[Value]]:
         pools: dict[str, Sequence[Value]] = {}
@@ -74,7 +92,7 @@ class Template:
                 # A generator's own names, such as dR/dw, are written back as they are.
                 name = written if "/" in written else checked_name(written, here)
                 pools[name] = [ONE]
-                pools[name] = _pool(spec)
+                pools[name] = pool_of(spec)
         return pools
 
     def _known(self) -> dict[str, object]:
@@ -117,7 +135,8 @@ class Template:
             if not steps:
                 self.place.report("this asks nothing. Add 'parts', a 'problem' or a 'topic'")
             return [BuiltPart(ask(name)) for name in steps]
-        builder = PartBuilder(self._entry_id, steps, [*self._base.givens, *self.pools])
+        givens, own = [*self._base.givens, *self.pools], [*self.pools, *self._steps]
+        builder = PartBuilder(self._entry_id, steps, givens, own)
         parts: dict[str, BuiltPart] = {}
         for index, spec in enumerate(self._spec.parts):
             with self.place.at("parts", index).catching() as here:
@@ -161,19 +180,22 @@ class Template:
         return shown
 
     def __call__(self, draw: Draw) -> Question:
-        drawn = {name: draw.random.choice(pool) for name, pool in self.pools.items()}
-        working = Working(self._working.plan, self._working.givens | drawn)
+        return self.with_values(self.values(draw.random), draw.random)
+
+    def values(self, random: Random) -> Values:
+        return {name: random.choice(pool) for name, pool in self.pools.items()}
+
+    def with_values(self, values: Values, random: Random) -> Question:
+        """Raises Redraw or MathError where these values make no question."""
+        working = Working(self._working.plan, {**self._working.givens, **values})
         for index, condition in enumerate(self._spec.where):
             if not sign(evaluate(condition, working.values)):
                 raise UnmetCondition(index)
-        try:
-            working.solved()
-        except MathError as error:
-            error.add_note(", ".join(working.equation(name) for name in drawn))
-            raise
-        text = working.filled(self._spec.text).strip()
-        parts = [_filled(built, working, draw.random) for built in self._parts]
-        figures = [_filled_figure(figure, working) for figure in self._figures]
+        for name in self._steps:
+            working.figures(name)
+        text = working.solved().filled(self._spec.text).strip()
+        parts = [_as_asked(built, working, random) for built in self._parts]
+        figures = [filled_figure(figure, working) for figure in self._figures]
         if self._problem is None:
             return Question(text, tuple(parts), working, tuple(self._shown), tuple(figures))
         return problem_question(
@@ -211,49 +233,8 @@ def _is_misspelt_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
     return not is_own and spec.name not in steps and read_name(spec.name) not in steps
 
 
-def _pool(spec: VariableSpec) -> Sequence[Value]:
-    if spec.values and spec.start is None and spec.to is None and spec.step is None:
-        return spec.values
-    if spec.values or spec.start is None or spec.to is None:
-        raise TutorError("give a number, a list such as [1, 2, 3], or {from: 1, to: 5, step: 0.5}")
-    step = ONE if spec.step is None else spec.step
-    if sign(step) <= 0 or sign(spec.to - spec.start) < 0:
-        raise TutorError("this range is empty. Make 'to' at least 'from', and 'step' above 0")
-    count = floor(quotient(spec.to - spec.start, step)) + 1
-    if count > MOST_VALUES_IN_A_RANGE:
-        raise TutorError(
-            f"this range has over {MOST_VALUES_IN_A_RANGE:,} values. Use a larger step"
-        )
-    return _Range(spec.start, step, int(count))
-
-
-class _Range(Sequence[Value]):
-    def __init__(self, start: Value, step: Value, count: int) -> None:
-        self._start, self._step, self._indices = start, step, range(count)
-
-    def __len__(self) -> int:
-        return len(self._indices)
-
-    def __getitem__(self, index: int | slice) -> Value:
-        return self._start + self._step * self._indices[index]
-
-
-def _filled(built: BuiltPart, working: Working, random: Random) -> Part:
-    part = replace(built.part, prompt=working.filled(built.part.prompt))
-    if isinstance(part, ChoicePart):
-        filled = working.filled
-        options = (replace(o, text=filled(o.text), says=filled(o.says)) for o in part.options)
-        part = replace(part, options=tuple(options))
-        if len({option.text for option in part.options}) < len(part.options):
-            raise Redraw("two options read the same")
+def _as_asked(built: BuiltPart, working: Working, random: Random) -> Part:
+    part = filled_part(built.part, working)
     if built.shuffles and isinstance(part, ChoicePart | OrderPart):
         return part.shuffled(random)
     return part
-
-
-def _filled_figure(figure: Figure, working: Working) -> Figure:
-    if isinstance(figure, Table):
-        return table(*([working.filled(cell) for cell in row] for row in figure.rows))
-    if isinstance(figure, Code):
-        return Code(working.filled(figure.source).replace("−", "-"))
-    return figure

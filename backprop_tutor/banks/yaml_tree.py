@@ -4,7 +4,6 @@ PyYAML's own loaders turn 010 into 8, no into False and 1:30 into 90, keep the l
 equal keys, and expand alias bombs. Building the tree from its events avoids all of that.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,8 +12,7 @@ from typing import NoReturn
 import yaml
 
 from backprop_tutor.banks.faults import Fault, FaultyFile, Fields, Items, Place
-from backprop_tutor.errors import TutorError
-from backprop_tutor.files import read_bytes
+from backprop_tutor.banks.text_files import read_text
 
 LARGEST_FILE_MB = 64
 MOST_VALUES = 4_000_000
@@ -22,7 +20,8 @@ MOST_VALUES_FROM_ALIASES = 100_000
 DEEPEST = 30
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_ESCAPE = re.compile(r"\\(n(?:abla|u|eq?|eg|orm|otin|ewline|i)\b|.)", re.DOTALL)
+_LATEX_THAT_STARTS_WITH_N = "n(?:abla|u|eq?|eg|orm|ot|otin|ewline|i|[lg]eq|mid|onumber|oindent)"
+_ESCAPE = re.compile(rf"\\({_LATEX_THAT_STARTS_WITH_N}(?![A-Za-z])|.)", re.DOTALL)
 _ESCAPES_MEANT = {*'n"\\/uUx \n\r'}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _CURES = {
@@ -36,12 +35,7 @@ _CURES = {
 
 
 def read_yaml(path: Path) -> Place:
-    data = read_bytes(path, LARGEST_FILE_MB)
-    try:
-        return parse_yaml(data.decode(json.detect_encoding(data)), str(path))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise TutorError(f"{path}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
+    return parse_yaml(read_text(path, LARGEST_FILE_MB), str(path))
 
 
 def parse_yaml(text: str, file: str) -> Place:
@@ -71,7 +65,8 @@ class _Builder:
         self._file = file
         self._faults: list[Fault] = []
         self._events: Iterator[yaml.Event] = yaml.parse(text, Loader=_LOADER)
-        self._anchors: dict[str, tuple[object, int]] = {}
+        self._anchors: dict[str, tuple[object, int, int]] = {}
+        self._deepest = 0
         self._values = 0
         self._from_aliases = 0
 
@@ -79,7 +74,7 @@ class _Builder:
         raise FaultyFile([*self._faults, Fault(self._file, line, message)])
 
     def _report(self, event: yaml.Event, message: str) -> None:
-        self._faults.append(Fault(self._file, _line(event), message))
+        Place(self._file, None, _line(event), faults=self._faults).report(message)
 
     def document(self) -> Place:
         if self._text.count("\n") + self._text.count(",") > MOST_VALUES:
@@ -95,31 +90,37 @@ class _Builder:
         return documents[0]
 
     def _node(self, event: yaml.Event, depth: int) -> object:
-        before = self._values
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        before, deepest_before = self._values, self._deepest
         self._values += 1
+        self._deepest = depth
         node: object
         if isinstance(event, yaml.ScalarEvent):
             node = self._scalar(event)
-        elif isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        elif depth >= DEEPEST:
-            self.stop(_line(event), f"this is nested more than {DEEPEST} deep. Check its brackets.")
-        elif isinstance(event, yaml.SequenceStartEvent):
-            node = self._items(depth + 1)
         else:
-            node = self._fields(depth + 1)
+            self._reach(depth + 1, event)
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            node = self._items(depth + 1) if is_list else self._fields(depth + 1)
         assert isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             self._report(event, "tags that start with ! are not read. Put the text in quotes.")
         if event.anchor:
-            self._anchors[event.anchor] = node, self._values - before
+            self._anchors[event.anchor] = node, self._values - before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_before)
         return node
 
-    def _alias(self, event: yaml.AliasEvent) -> object:
+    def _reach(self, depth: int, event: yaml.Event) -> None:
+        if depth > DEEPEST:
+            self.stop(_line(event), f"this is nested more than {DEEPEST} deep. Check its brackets.")
+        self._deepest = max(self._deepest, depth)
+
+    def _alias(self, event: yaml.AliasEvent, depth: int) -> object:
         if event.anchor not in self._anchors:
             message = f"*{event.anchor} names no earlier &anchor. If it is text, put it in quotes."
             self.stop(_line(event), message)
-        node, size = self._anchors[event.anchor or ""]
+        node, size, height = self._anchors[event.anchor or ""]
+        self._reach(depth + height, event)
         self._values += size
         self._from_aliases += size
         if self._from_aliases > MOST_VALUES_FROM_ALIASES:
@@ -165,7 +166,7 @@ class _Builder:
             elif key == "<<":
                 inherited += value if isinstance(value, Items) else [value]
             elif key in fields:
-                self._report(event, f"'{key}' is also on line {fields.lines[key]}. Keep one.")
+                self._report(event, f"'{key[:60]}' is also on line {fields.lines[key]}. Keep one.")
             else:
                 fields[key], fields.lines[key] = value, _line(event)
         for parent in inherited:

@@ -1,0 +1,40 @@
+"""Putting a template's numbers into its parts and figures."""
+
+from dataclasses import replace
+
+from backprop_tutor.notation.formula import Formula, Num, substitute
+from backprop_tutor.questions.figures import Code, Figure, Table, table
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.drawing import require
+
+
+def filled_part(part: Part, working: Working) -> Part:
+    filled = working.filled
+    part = replace(part, prompt=filled(part.prompt))
+    if isinstance(part, ChoicePart):
+        options = (replace(o, text=filled(o.text), says=filled(o.says)) for o in part.options)
+        part = replace(part, options=tuple(options))
+    elif isinstance(part, OrderPart):
+        misorders = (replace(wrong, says=filled(wrong.says)) for wrong in part.misorders)
+        part = replace(part, lines=tuple(map(filled, part.lines)), misorders=tuple(misorders))
+    elif isinstance(part, FormulaPart):
+        slips = [replace(s, formula=_in_symbols(s.formula, part, working)) for s in part.slips]
+        part = replace(part, key=_in_symbols(part.key, part, working), slips=tuple(slips))
+    texts = [text for _, text in lettered_lines(part)]
+    require(len(set(texts)) == len(texts), f"two options or lines of '{part.name}' read the same")
+    return part
+
+
+def _in_symbols(formula: Formula, part: FormulaPart, working: Working) -> Formula:
+    """A variable that is not one of the part's symbols stands for its number."""
+    numbers = {name: Num(working[name]) for name in formula.names if name not in part.symbols}
+    return substitute(formula, numbers) if numbers else formula
+
+
+def filled_figure(figure: Figure, working: Working) -> Figure:
+    if isinstance(figure, Table):
+        return table(*([working.filled(cell) for cell in row] for row in figure.rows))
+    if isinstance(figure, Code):
+        return Code(working.filled(figure.source).replace("−", "-"))
+    return figure
