@@ -12,15 +12,15 @@ from backprop_tutor.solver.working import Working
 
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
-_UPDATE_RULES = {
+UPDATE_RULES = {
     "gd": "Gradient descent: `new θ = θ − η·g`",
-    "momentum": "Momentum: `new v = α·v − η·g`, then `new θ = θ + new v`",
+    "momentum": "Momentum, with v starting at 0: `new v = α·v − η·g`, then `new θ = θ + new v`",
     "adam": (
         "Adam: `m ← β₁·m + (1 − β₁)·g` and `v ← β₂·v + (1 − β₂)·g²`, from 0. At step t, "
         "`m̂ = m/(1 − β₁ᵗ)`, `v̂ = v/(1 − β₂ᵗ)` and `new θ = θ − η·m̂/(√v̂ + ε)`"
     ),
-    "normalised": "Ball step: `new θ = θ − η·g/length`, with the length of the whole gradient",
-    "sign": "Box step: `new θ = θ − η·sign(g)`",
+    "normalised": "Ball step: `new θ = θ − η·g/length`, where length is that of the whole gradient",
+    "sign": "Box step: `new θ = θ − η·sign(g)`, with `sign(0) = 0`",
     "spectral": (
         "Spectral step, one matrix at a time (biases count as a column, and a singular value "
         "of 0 gives no move): `new θ = θ − η·UVᵀ`, where `g = UΣVᵀ`"
@@ -83,14 +83,19 @@ def _loss(layout: Layout) -> str:
     return f"{before} `R = {total}`."
 
 
-def _update(update: Update, steps: int, working: Working) -> list[str]:
+def clipping_rules(update: Update) -> list[str]:
     sentences = []
     if update.clip_norm is not None:
-        sentences.append("A gradient longer than c is first rescaled to length c.")
+        sentences.append("If the whole gradient is longer than c, it is rescaled to length c.")
     if update.clip_value is not None:
         limit = "c" if update.clip_norm is None else "k"
         sentences.append(f"Each entry of the gradient is clamped to between −{limit} and {limit}.")
-    rule = _UPDATE_RULES[update.rule]
+    return sentences
+
+
+def _update(update: Update, steps: int, working: Working) -> list[str]:
+    sentences = clipping_rules(update)
+    rule = UPDATE_RULES[update.rule]
     rule = rule.replace("β", "ρ") if "rho1" in working else rule
     sentences.append(f"{rule}, for each parameter θ and its gradient g.")
     if update.freeze_biases:

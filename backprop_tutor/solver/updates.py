@@ -14,6 +14,15 @@ from backprop_tutor.solver.steps import Slip, Step, step
 STATE: dict[Rule, tuple[str, ...]] = {"momentum": ("v",), "adam": ("m", "v")}
 """What a rule remembers for each parameter: v_w before a step, and new_v_w after it."""
 
+SKILLS: dict[Rule, str] = {
+    "gd": "updates",
+    "momentum": "momentum",
+    "adam": "Adam's step",
+    "normalised": "ball and box steps",
+    "sign": "ball and box steps",
+    "spectral": "the spectral step",
+}
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -86,6 +95,10 @@ class Updater:
             "the length of the whole gradient",
             "Square every entry of the gradient, add them up, and take the square root.",
             mistakes.SQUARED_NORM.slip(squares, "A length needs the square root at the end."),
+            mistakes.NORM_AS_SUM.slip(
+                add(*(call("abs", self._gradients[name]) for name in self.moving)),
+                "Square the entries before adding them, and then take the square root.",
+            ),
             skill="a gradient's norm",
         )
 
@@ -101,6 +114,10 @@ class Updater:
             "A gradient longer than the limit is shrunk to that length; a shorter one is kept.",
             mistakes.RESCALED_BELOW_LIMIT.slip(
                 limit / norm, f"{{{norm.name}=}} is within {{{limit.name}=}}, so nothing changes."
+            ),
+            mistakes.SCALE_INVERTED.slip(
+                call("max", limit, norm) / limit,
+                f"Clipping shrinks, so the factor is {{{limit.name}=}} over {{{norm.name}=}}.",
             ),
             skill="clipping by norm",
         )
@@ -164,7 +181,8 @@ class Updater:
             says = f"A bias is a parameter too, so {{{name}=}} moves by the same rule."
             slips = (*slips, mistakes.BIASES_FROZEN.slip(Name(name), says))
         meaning = f"the value of {label(name)} after the step"
-        return step(f"new_{name}", formula, meaning, why, *slips, skill="updates", near=Name(name))
+        skill = SKILLS[self.recipe.rule]
+        return step(f"new_{name}", formula, meaning, why, *slips, skill=skill, near=Name(name))
 
     def _against(self, name: str, block: Block, way: Formula, why: str, *slips: Slip) -> Step:
         """The new value, one learning rate against the way given."""
@@ -215,6 +233,10 @@ class Updater:
             mistakes.NOT_NORMALISED.slip(
                 self._plain(name, g), "The box step uses only the gradient's sign: 1, 0 or −1."
             ),
+            mistakes.SIGN_OF_ZERO.slip(
+                self._plain(name, call("sign", 2 * call("sign", g) + 1)),
+                "sign(0) is 0, so a parameter whose gradient is 0 stays where it is.",
+            ),
         )
 
     def _spectral(self, name: str, block: Block) -> Iterator[Step]:
@@ -228,7 +250,7 @@ class Updater:
             mistakes.SINGULAR_VALUES_KEPT.slip(
                 self._gradients[name], "UΣVᵀ is the gradient itself. The step uses UVᵀ, without Σ."
             ),
-            skill="the spectral step",
+            skill=SKILLS["spectral"],
         )
         yield self._against(name, block, Name(f"O_{name}"), "Subtract η times UVᵀ.")
 
@@ -251,7 +273,7 @@ class Updater:
             mistakes.RATE_OMITTED.slip(
                 alpha * old - g, f"The gradient is scaled by {{{rate.name}=}}."
             ),
-            skill="momentum",
+            skill=SKILLS["momentum"],
         )
         yield self._new_value(
             name,
@@ -272,7 +294,7 @@ class Updater:
                 new.name,
                 decay * old + (1 - decay) * term,
                 f"the running average of the {what}",
-                f"Keep most of the old average, and mix in a little of the new {what}.",
+                f"Keep a share of the old average, and make up the rest from the new {what}.",
                 mistakes.DECAY_SWAPPED.slip(
                     (1 - decay) * old + decay * term,
                     f"{{{decay.name}=}} multiplies the old average, and the rest the new value.",

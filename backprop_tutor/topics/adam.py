@@ -1,0 +1,159 @@
+"""Adam's first two steps, its bias correction, and its likeness to sign descent."""
+
+from backprop_tutor.notation.formula import Name, substitute
+from backprop_tutor.notation.numbers import ZERO, exact
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.parts import ChoicePart, Option, ask
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.problems import Update
+from backprop_tutor.solver.steps import Mistake, Step
+from backprop_tutor.solver.updates import SKILLS
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.bare_updates import (
+    COUNTING_STEPS,
+    STARTS,
+    ask_new_theta,
+    handed_run,
+    rules,
+    signed,
+    vector_givens,
+    vector_update,
+)
+from backprop_tutor.topics.drawing import Draw, question, require_friendly
+
+RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
+GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
+FIRST_DECAYS = ((0.9, 0.999), (0.8, 0.99), (0.8, 0.9), (0.9, 0.95), (0.6, 0.75))
+SETTINGS = ("eta", "beta1", "beta2")
+NO_EPSILON = unbroken("ε is tiny, so take `ε = 0`.")
+
+# β₁, β₂ and two gradients, for which m̂₂ is a short decimal and v̂₂ is a square.
+SECOND_STEPS = (
+    (0.5, 0.6, 1, -5),
+    (0.5, 0.6, 13, 1),
+    (0.5, 0.8, 1, -8),
+    (0.5, 0.8, 11, -7),
+    (0.6, 0.75, 2, 5),
+    (0.6, 0.75, 2, -5),
+    (0.6, 0.75, 6, 1),
+    (0.75, 0.8, 1, 8),
+    (0.8, 0.95, 2, 11),
+)
+
+CORRECTED_CARRIED = Mistake("corrected-carried", "carried a corrected average into the next step")
+
+
+def _update(draw: Draw, beta1: float, beta2: float) -> Update:
+    rate = draw.number(RATES, "rate")
+    return Update(rate, "adam", beta1=exact(beta1), beta2=exact(beta2), epsilon=ZERO)
+
+
+def _first(draw: Draw) -> tuple[Update, Working]:
+    update = _update(draw, *draw.one_of(*FIRST_DECAYS))
+    return update, handed_run(update, draw.number(STARTS), [draw.number(GRADIENTS)])
+
+
+def _second(draw: Draw) -> tuple[Update, Working]:
+    beta1, beta2, *gradients = draw.settled(*SECOND_STEPS)
+    update, factor = _update(draw, beta1, beta2), draw.number((-1, 1))
+    working = handed_run(update, draw.number(STARTS), [factor * exact(g) for g in gradients])
+    require_friendly(working, "theta2")
+    return update, working
+
+
+def _untested(update: Update) -> list[str]:
+    """β₁ = 0.5 keeps the sums easy, at the price that β₁ and 1 − β₁ are the same."""
+    return [mistakes.DECAY_SWAPPED.id] if 2 * update.beta1 == 1 else []
+
+
+def _with_carry_slip(average: Step, letter: str) -> Step:
+    wrong = substitute(average.formula, {f"{letter}1": Name(f"{letter}hat1")})
+    says = f"Step 2 carries on from {{{letter}1=}}. The corrected value is used only to move θ."
+    return average.with_slips(CORRECTED_CARRIED.slip(wrong, says))
+
+
+def running_averages(draw: Draw) -> Question:
+    _, working = _first(draw)
+    text = unbroken(
+        "Adam keeps two running averages: `m ← β₁·m + (1 − β₁)·g` and `v ← β₂·v + (1 − β₂)·g²`. "
+        "Both start at 0. Mix in the first gradient, g₁."
+    )
+    return question(text, working, "m1", "v1", given=["beta1", "beta2", "g1"])
+
+
+def correcting(draw: Draw) -> Question:
+    _, working = _second(draw)
+    text = unbroken(
+        "At step t, Adam's bias correction is `m̂ = m/(1 − β₁ᵗ)` and `v̂ = v/(1 − β₂ᵗ)`. "
+        "Correct the averages of step 2."
+    )
+    return question(text, working, "mhat2", "vhat2", given=["beta1", "beta2", "m2", "v2"])
+
+
+def finishing_a_step(draw: Draw) -> Question:
+    _, working = _second(draw)
+    text = unbroken(
+        "Adam steps by `new θ = θ − η·m̂/(√v̂ + ε)`. Step 1 left θ at θ₁, and the corrected "
+        f"averages of step 2 are already found. Finish step 2. {NO_EPSILON}"
+    )
+    return question(text, working, "theta2", given=["eta", "theta1", "mhat2", "vhat2"])
+
+
+def first_step(draw: Draw) -> Question:
+    update, working = _first(draw)
+    lesson = "In step 1, m̂ is g and √v̂ is the size of g, so θ moves by η against g's sign."
+    parts = ("m1", "v1", "mhat1", "vhat1", ask("theta1", why=lesson))
+    text = f"Take Adam's first step, from θ₀ with the gradient g₁. {NO_EPSILON}\n{rules(update)}"
+    return question(text, working, *parts, given=[*SETTINGS, "theta0", "g1"])
+
+
+def second_step(draw: Draw) -> Question:
+    update, working = _second(draw)
+    text = f"Step 1 left m₁, v₁ and θ₁. Take step 2. {NO_EPSILON}\n{rules(update)}"
+    parts = ("m2", "v2", "mhat2", "vhat2", "theta2")
+    given = [*SETTINGS, "m1", "v1", "theta1", "g2"]
+    return question(text, working, *parts, given=given, excused=_untested(update))
+
+
+def two_steps(draw: Draw) -> Question:
+    update, working = _second(draw)
+    working = working.extended(*(_with_carry_slip(working.steps[f"{x}2"], x) for x in "mv"))
+    text = f"Take two steps on paper. {COUNTING_STEPS} {NO_EPSILON}\n{rules(update)}"
+    parts = ("theta1", "mhat2", "vhat2", "theta2")
+    given = [*SETTINGS, "theta0", "g1", "g2"]
+    return question(text, working, *parts, given=given, excused=_untested(update))
+
+
+def uneven_gradients(draw: Draw) -> Question:
+    update = _update(draw, 0.9, 0.999)
+    gradient = signed(draw, (draw.one_of(0.2, 0.3, 0.4, 0.5), draw.one_of(20, 30, 40, 50)))
+    working = vector_update(update, draw.numbers(2, STARTS), gradient)
+    text = (
+        "Two parameters have gradients of very different sizes. Take Adam's first step for each. "
+        f"{NO_EPSILON}\n{rules(update)}"
+    )
+    parts = (ask_new_theta(2), _likeness(draw))
+    return question(text, working, *parts, given=["beta1", "beta2", *vector_givens(2)])
+
+
+def _likeness(draw: Draw) -> ChoicePart:
+    fact = "Each entry is divided by its own size, so each parameter moves by exactly η."
+    return draw.choice(
+        "likeness",
+        "Which simpler rule would have taken the same step?",
+        "θ − η·sign(g)",
+        Option("θ − η·g", mistakes.NOT_NORMALISED, fact),
+        Option("θ − η·g/(length of g)", mistakes.BALL_FOR_BOX, fact),
+        Option("θ − η·(1 − β₁)·g", mistakes.NO_BIAS_CORRECTION, f"m̂ is g itself. {fact}"),
+        why=f"{fact} That is sign descent. Later steps mix in older gradients, and can differ.",
+        hint="Compare how far the two parameters moved.",
+        skill=SKILLS["adam"],
+    )
+
+
+MAKERS = {
+    1: (running_averages, correcting, finishing_a_step),
+    2: (first_step, second_step),
+    3: (two_steps, uneven_gradients),
+}

@@ -1,0 +1,136 @@
+"""The spectral step on a full-rank 2×2 gradient, with UVᵀ found in ways that suit paper."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from backprop_tutor.notation.formula import Formula, Name, add, call
+from backprop_tutor.notation.numbers import ZERO, Value, exact
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.parts import Quantity, ask, matrix
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.model import Block
+from backprop_tutor.solver.problems import Update
+from backprop_tutor.solver.steps import Mistake, Slip, Step, step
+from backprop_tutor.solver.updates import SKILLS, Recipe, Updater
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.bare_updates import signed
+from backprop_tutor.topics.drawing import Draw, question
+
+RATES = (0.1, 0.2, 0.5)
+WEIGHTS = (-3, -2, -1, 1, 2, 3)
+CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
+RULE = unbroken("Spectral step: write the gradient as `G = UΣVᵀ`. Then `new W = W − η·UVᵀ`.")
+
+SIGN_FOR_SPECTRAL = Mistake("sign-for-spectral", "took each entry's sign for UVᵀ")
+SIGNS_LOST = Mistake("spectral-signs-lost", "dropped the gradient's signs from UVᵀ")
+
+_UPDATE = Update(ZERO, "spectral")
+
+
+def _square(name: str) -> Quantity:
+    return matrix(name, [[f"{name}{row}{column}" for column in (1, 2)] for row in (1, 2)])
+
+
+def _filled(name: str, values: Sequence[Value]) -> dict[str, Value]:
+    return dict(zip(_square(name).cells, values, strict=True))
+
+
+def _stepping(
+    draw: Draw, givens: dict[str, Value], by_hand: Callable[[Step, int, int], Step], *earlier: Step
+) -> Working:
+    """The solver's step. `by_hand` rewrites each entry of UVᵀ, which the solver reads off."""
+    block = Block((("W11", "W12"), ("W21", "W22")))
+    updater = Updater(Recipe.of(_UPDATE), [block], lambda name: name.replace("W", "G"))
+    names = {f"O_W{i}{j}": Name(f"O{i}{j}") for i, j in CELLS}
+    steps = {each.name: each for each in (s.renamed(names) for s in updater.steps)}
+    steps |= {f"O{i}{j}": by_hand(steps[f"O{i}{j}"], i, j) for i, j in CELLS}
+    start = {"eta": draw.number(RATES, "rate")} | _filled("W", draw.numbers(4, WEIGHTS))
+    return Working.of(start | givens, *earlier, *steps.values())
+
+
+def _sign_slip(i: int, j: int) -> Slip:
+    says = "Taking each entry's sign is the box step. UVᵀ evens out the singular values instead."
+    return SIGN_FOR_SPECTRAL.slip(f"sign(G{i}{j})", says)
+
+
+def _turn(draw: Draw, across: float, up: float) -> list[Value]:
+    """A 2×2 matrix, row by row, whose columns have length 1 and are at right angles."""
+    (a, b), flip = signed(draw, (across, up)), draw.one_of(-1, 1)
+    return [a, -flip * b, b, flip * a]
+
+
+def _asked(text: str, working: Working, given: list[str | Quantity]) -> Question:
+    parts = (
+        ask(_square("O"), "Find O, the matrix UVᵀ."),
+        ask(_square("new_W"), "Find new W, the weights after the step."),
+    )
+    given = ["eta", _square("W"), *given]
+    return question(f"{text}\n{RULE}", working, *parts, given=given)
+
+
+def spectral_from_factors(draw: Draw) -> Question:
+    def product(i: int, j: int, middle: Callable[[int], Formula | int] = lambda k: 1) -> Formula:
+        return add(*(Name(f"U{i}{k}") * middle(k) * Name(f"V{j}{k}") for k in (1, 2)))
+
+    def by_hand(entry: Step, i: int, j: int) -> Step:
+        why = "Leave Σ out. Each entry of UVᵀ is a row of U times a row of V, added up."
+        says = "Vᵀ has V's rows as its columns, so a row of U meets a row of V."
+        kept = [replace(s, formula=product(i, j, lambda k: Name(f"s{k}"))) for s in entry.slips]
+        return replace(entry, formula=product(i, j), why=why, slips=()).with_slips(
+            *kept, mistakes.TRANSPOSE_MISSED.slip(f"U{i}1*V1{j} + U{i}2*V2{j}", says)
+        )
+
+    quarter = draw.number((-1, 1))
+    factors = _filled("U", _turn(draw, 0.6, 0.8)) | _filled("V", [ZERO, -quarter, quarter, ZERO])
+    sizes = {"s1": draw.number((10, 15, 20)), "s2": draw.number((2.5, 5))}
+    working = _stepping(draw, factors | sizes, by_hand)
+    text = "A gradient has these factors U and V. Σ holds its singular values, {s1} and {s2}."
+    return _asked(text, working, [_square("U"), _square("V")])
+
+
+def _by_columns(
+    draw: Draw,
+    directions: Sequence[Value],
+    sizes: Sequence[Value],
+    slip: Callable[[int, int], Slip],
+) -> Working:
+    """G is a turn times a diagonal matrix, so UVᵀ is that turn."""
+
+    def by_hand(entry: Step, i: int, j: int) -> Step:
+        why = "With its singular values set to 1, G keeps each column's direction, at length 1."
+        return replace(entry, formula=Name(f"G{i}{j}") / Name(f"s{j}"), why=why).with_slips(
+            slip(i, j)
+        )
+
+    lengths = [
+        step(
+            f"s{j}",
+            call("sqrt", Name(f"G1{j}") ** 2 + Name(f"G2{j}") ** 2),
+            f"the singular value that goes with column {j}",
+            "When the columns are at right angles, their lengths are the singular values.",
+            skill=SKILLS["spectral"],
+        )
+        for j in (1, 2)
+    ]
+    gradient = [entry * sizes[j - 1] for entry, (_, j) in zip(directions, CELLS, strict=True)]
+    return _stepping(draw, _filled("G", gradient), by_hand, *lengths)
+
+
+def spectral_of_a_diagonal(draw: Draw) -> Question:
+    def slip(i: int, j: int) -> Slip:
+        says = "A singular value is never negative, so a minus sign stays behind in UVᵀ."
+        return SIGNS_LOST.slip(f"abs(G{i}{j})/s{j}", says)
+
+    first, second = map(exact, draw.one_of((-1, 1), (1, -1), (-1, -1)))
+    directions = draw.one_of([first, ZERO, ZERO, second], [ZERO, first, second, ZERO])
+    sizes = [exact(size) for size in draw.random.sample((0.5, 2, 3, 4, 6, 8), 2)]
+    text = "Here the singular values are the sizes of the two entries of G that are not 0."
+    return _asked(text, _by_columns(draw, directions, sizes, slip), [_square("G")])
+
+
+def spectral_from_columns(draw: Draw) -> Question:
+    sizes = [exact(size) for size in draw.random.sample((2.5, 5, 10, 15, 20), 2)]
+    working = _by_columns(draw, _turn(draw, 0.6, 0.8), sizes, _sign_slip)
+    text = "The columns of G are at right angles, so their lengths are its singular values."
+    return _asked(text, working, [_square("G")])

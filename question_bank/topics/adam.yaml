@@ -1,0 +1,139 @@
+format: 1
+title: Adam
+lesson: |
+  Adam gives each parameter a step of its own size. It keeps two running averages for each: m of the gradient, and v of the gradient's square. Both start at 0.
+
+    m ← β₁·m + (1 − β₁)·g
+    v ← β₂·v + (1 − β₂)·g²
+
+  Starting at 0 makes the early averages too small. Bias correction scales them back up, using the step number t = 1, 2, 3, …
+
+    m̂ = m/(1 − β₁ᵗ)
+    v̂ = v/(1 − β₂ᵗ)
+    new θ = θ − η·m̂/(√v̂ + ε)
+
+  The next step carries on from m and v, not from the corrected m̂ and v̂. The tiny ε only prevents a division by 0. PyTorch's defaults are β₁ = 0.9, β₂ = 0.999 and ε = 10⁻⁸. Questions here often use smaller βs, to keep the sums easy.
+
+  In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter with a gradient moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
+
+  With the usual βs, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
+glossary:
+  ε / epsilon: A tiny number; Adam adds it so as never to divide by 0.
+questions:
+  - id: why-correct
+    level: 1
+    text: Adam divides its running average m by 1 − β₁ᵗ, where t is the step number.
+    parts:
+      - name: reason
+        prompt: What is that for?
+        skill: bias correction
+        hint: With β₁ = 0.9, work out m after one gradient of 5.
+        why: After one gradient of 5, with β₁ = 0.9, m is only 0.5. Dividing by 1 − 0.9 gives 5 again. As t grows, the divisor nears 1 and the correction fades.
+        options:
+          - {text: "m starts at 0, so at first it is too small.", right: true}
+          - text: The network's biases need a larger step.
+            id: correction-for-biases
+            did: took bias correction to be about the network's biases
+            says: Here 'bias' means an average that is off on one side. Every parameter gets the correction.
+          - text: It stops the step from dividing by 0.
+            id: correction-for-epsilon
+            did: mixed up bias correction and ε
+            says: That is the job of ε, which is added to √v̂.
+          - text: It brings the steps down to 0 as t grows.
+            id: correction-as-schedule
+            did: took bias correction for a shrinking learning rate
+            says: 1 − β₁ᵗ approaches 1, so in the end dividing by it changes nothing.
+
+  - id: loss-scaled-up
+    level: 2
+    text: You multiply the loss by 100, so every gradient is 100 times as large. Adam's settings stay the same, and ε is too small to matter.
+    parts:
+      - name: steps
+        prompt: What happens to Adam's steps?
+        skill: Adam's step
+        hint: See what happens to m̂, then to v̂, then to √v̂.
+        why: m̂ grows 100 times. v̂ grows 10,000 times, so √v̂ grows 100 times. The two factors cancel.
+        options:
+          - {text: They stay the same size as before., right: true}
+          - text: They become 100 times as large.
+            id: not-normalised
+            says: That is plain descent. Adam divides by √v̂, which grows 100 times too.
+          - text: They become 100 times as small.
+            id: root-dropped
+            says: v̂ grows 10,000 times, but Adam divides by its square root.
+          - text: They become 10 times as large.
+            id: gradient-not-squared
+            says: v averages the gradient's square, so √v̂ grows 100 times and not 10.
+
+  - id: spot-the-bug
+    level: 2
+    text: This is meant to be step t of Adam for one parameter, with t counted from 1.
+    figures:
+      - code: |
+          m = beta1 * m + (1 - beta1) * g
+          v = beta2 * v + (1 - beta2) * g**2
+          m_hat = m / (1 - beta1)
+          v_hat = v / (1 - beta2)
+          theta = theta - eta * m_hat / (sqrt(v_hat) + epsilon)
+    parts:
+      - name: bug
+        prompt: Which steps does it work out by the right formula?
+        skill: bias correction
+        hint: Where should t appear?
+        why: Lines 3 and 4 should divide by 1 − βᵗ. At t = 1 that is 1 − β, so a test of one step would miss the bug.
+        options:
+          - {text: Only the first step., right: true}
+          - text: All of the steps.
+            id: correction-without-power
+            says: The divisor is 1 − βᵗ, and t appears nowhere in this code.
+          - text: All but the first step.
+            id: correction-late
+            did: put the power's effect in the wrong steps
+            says: β¹ is β, so the first step is the one where the missing power does no harm.
+          - text: None of the steps.
+            id: first-correction-misjudged
+            did: missed that 1 − βᵗ is 1 − β in step 1
+            says: The power is missing, but at t = 1 it makes no difference.
+
+  - id: without-memory
+    level: 3
+    text: Set β₁ = 0 and β₂ = 0 in Adam, and take ε = 0. No gradient is 0.
+    parts:
+      - name: rule
+        prompt: Which rule is left?
+        skill: Adam's step
+        hint: With no memory, m̂ is g and v̂ is g².
+        why: The step is η·g/√(g²), and g over its own size is its sign. Adam is sign descent with running averages added.
+        options:
+          - {text: new θ = θ − η·sign(g), right: true}
+          - text: new θ = θ − η·g
+            id: not-normalised
+            says: The step is still divided by √v̂, which is now the size of g.
+          - text: new θ = θ − η/g
+            id: root-dropped
+            says: That is g over g². Adam divides by the square root of g².
+          - text: new θ = θ − η·g/(length of the whole gradient)
+            id: ball-for-box
+            says: Adam treats each parameter on its own, and never takes the length of the whole gradient.
+
+  - id: uncorrected-first-move
+    level: 3
+    text: "Someone leaves bias correction out of Adam, and steps by η·m/√v. Here m = (1 − β₁)·g and v = (1 − β₂)·g² after step 1, with {eta=}, {beta1=}, {beta2=} and {g=}."
+    variables:
+      eta: [0.1, 0.2, 0.01]
+      beta1: [0.6, 0.7, 0.8]
+      beta2: [0.96, 0.99]
+      g: [3, 4, 5, 6]
+    steps:
+      - name: distance
+        formula: eta*(1 - beta1)*g/sqrt((1 - beta2)*g^2)
+        meaning: how far θ moves in step 1
+        why: Find m and v, and use them as they are. With the correction, θ would move by exactly η.
+        skill: bias correction
+        mistakes:
+          - {id: root-dropped, formula: eta*(1 - beta1)*g/((1 - beta2)*g^2), says: Divide by the square root of v.}
+          - {id: rate-omitted, formula: (1 - beta1)*g/sqrt((1 - beta2)*g^2), says: "The move is scaled by {eta=}."}
+          - id: errors-cancel
+            did: assumed that the two missing corrections cancel
+            formula: eta
+            says: m is too small by the factor 1 − β₁, and √v by √(1 − β₂). These differ, so they do not cancel.

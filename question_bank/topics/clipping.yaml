@@ -1,0 +1,123 @@
+format: 1
+title: Clipping a gradient
+lesson: |
+  On a cliff in the loss, one huge gradient can throw the parameters far away. Clipping cuts the gradient down before the step. The word has two meanings, so check which one your course uses.
+
+  Clipping by norm rescales. The norm is the length of the whole gradient, with all layers taken together: square every entry, add, and take the square root. If it is above the limit c, multiply every entry by c/norm. If not, change nothing. The direction is kept.
+
+    c = 2 turns [6, −8], whose norm is 10, into [1.2, −1.6]
+
+  Clipping by value clamps. Each entry is held between −c and c on its own, and an entry already in that range is left alone. The direction can change.
+
+    c = 2 turns [6, −8] into [2, −2]
+
+  Then step as usual, with the clipped gradient: new θ = θ − η·g. With clipping by norm, such a step is never longer than η·c.
+
+  In PyTorch the two are clip_grad_norm_ and clip_grad_value_. Either goes after backward(), which finds the gradients, and before step(), which uses them.
+questions:
+  - id: what-it-is-for
+    level: 1
+    text: Training goes well for a while. Then one step makes the loss leap up.
+    parts:
+      - name: cure
+        prompt: How could clipping have helped?
+        skill: clipping by norm
+        hint: What does clipping act on, and when does it act?
+        why: A rare, huge gradient makes a huge step. Clipping cuts that gradient down, and leaves the ordinary ones alone.
+        options:
+          - {text: It cuts down only the gradients that are too large., right: true}
+          - text: It brings every gradient to the same length.
+            id: rescaled-below-limit
+            says: A gradient within the limit is left exactly as it is.
+          - text: It holds the weights themselves between two limits.
+            id: weights-clipped
+            did: clipped the weights instead of the gradient
+            says: Clipping acts on the gradient. Over many steps, a weight can still reach any size.
+          - text: It skips any step whose gradient is too large.
+            id: clipped-step-skipped
+            did: thought that a clipped step is skipped
+            says: The step is still taken, with a smaller gradient.
+
+  - id: longest-step
+    level: 2
+    text: "Any gradient longer than {c=} is rescaled to length c. Then new θ = θ − η·g, with {eta=}. On a cliff, the gradient's length is {norm}."
+    variables:
+      c: [2, 3, 4, 5]
+      eta: [0.01, 0.05, 0.1]
+      norm: [200, 300, 500, 800]
+    steps:
+      - name: distance
+        formula: eta*c
+        meaning: the length of this step
+        why: After clipping, the gradient's length is c, however long it was before.
+        skill: clipping by norm
+        mistakes:
+          - {id: clip-ignored, formula: eta*norm, says: "The step uses the clipped gradient, whose length is {c}."}
+          - {id: rate-omitted, formula: c, says: "c limits the gradient. The step is {eta=} times that."}
+          - id: clipped-to-one
+            did: rescaled to length 1 instead of c
+            formula: eta
+            says: The gradient is rescaled to length {c}, not to length 1.
+
+  - id: where-it-goes
+    level: 2
+    text: These lines make one training step in PyTorch. The old gradients are already cleared.
+    parts:
+      - name: order
+        prompt: Put them in order, so that the step uses clipped gradients.
+        code: true
+        skill: clipping by norm
+        hint: Gradients can be clipped only once they exist, and only before they are used.
+        why: backward() finds the gradients, clipping changes them in place, and step() uses them.
+        lines:
+          - loss = loss_fn(model(x), y)
+          - loss.backward()
+          - clip_grad_norm_(model.parameters(), 1.0)
+          - optimizer.step()
+        mistakes:
+          - answer: C B
+            id: clip-before-backward
+            did: clipped before backward()
+            says: Before backward() there are no gradients to clip, so the step is not limited.
+          - answer: D C
+            id: clip-ignored
+            says: By then step() has already used the unclipped gradients.
+
+  - id: tiny-gradients
+    level: 3
+    text: In a deep network, the first layer's gradients are about 0.000001, and it hardly learns. The whole gradient's norm is 0.3. A friend adds clip_grad_norm_(model.parameters(), 1.0).
+    parts:
+      - name: effect
+        prompt: What happens to the first layer's gradients?
+        skill: clipping by norm
+        hint: Compare the norm with the limit.
+        why: The norm 0.3 is within the limit 1, so nothing changes. Clipping treats exploding gradients, and never vanishing ones.
+        options:
+          - {text: They stay exactly as they were before., right: true}
+          - text: They grow by the factor 1/0.3, like all the rest.
+            id: rescaled-below-limit
+            says: Clipping only ever shrinks a gradient.
+          - text: They grow until that layer's own norm is 1.
+            id: norm-per-layer
+            says: There is one norm for all the layers together, and clipping never enlarges anything.
+          - text: They are set to 0, since they are so small.
+            id: small-entries-cut
+            did: thought that clipping removes small entries
+            says: Clipping has an upper limit on size, and no lower one.
+
+  - id: longest-clamped
+    level: 3
+    text: "A gradient has {n} entries. Each is clamped to between −c and c, with {c=}."
+    variables:
+      n: [9, 16, 25, 100, 400]
+      c: [0.5, 2, 3]
+    steps:
+      - name: longest
+        formula: sqrt(n*c^2)
+        meaning: the largest norm that the clamped gradient can have
+        why: The norm is largest when every entry is at the limit.
+        skill: clipping by value
+        mistakes:
+          - {id: rescaled-for-clamped, formula: c, says: "Clamping limits each entry, not the length. All {n} entries can be {c} at once."}
+          - {id: squared-norm, formula: n*c^2, says: A length needs the square root at the end.}
+          - {id: norm-as-sum, formula: n*c, says: "Square the entries before adding them, and then take the square root."}

@@ -1,0 +1,134 @@
+format: 1
+title: Momentum
+lesson: |
+  Plain descent forgets each step as soon as it has taken it. Momentum remembers the previous update, v, and carries a share α of it into the next one:
+
+    new v = α·v − η·g
+    new θ = θ + new v
+
+  v starts at 0, so the first step is a plain one. With α = 0, every step is. Find each gradient g afresh, at the θ that the step starts from.
+
+  When the gradient keeps its sign, the updates pile up. On a steady slope they approach 1/(1 − α) plain steps each, which is 10 for α = 0.9. When the gradient keeps flipping sign, as it does across a narrow valley, the updates partly cancel.
+
+  The price is overshoot. At the minimum the gradient is 0 but v is not, so θ can sail past and have to swing back. In a bowl, with α too near 1, the swings take a long time to die away. With α at 1 or more, they never do.
+
+  PyTorch's SGD keeps the rate out of its memory b:
+
+    new b = α·b + g
+    new θ = θ − η·new b
+
+  While η stays the same, v = −η·b and the two rules take the same steps. Once η changes, they differ.
+glossary:
+  minimum: The lowest point of a loss, or of one of its valleys.
+questions:
+  - id: gradient-turns-zero
+    level: 1
+    text: Momentum with α = 0.9 has been moving θ to the right. Now θ reaches a flat stretch, where the gradient is exactly 0.
+    parts:
+      - name: next
+        prompt: What does the next step do?
+        skill: judging momentum
+        hint: Put g = 0 into new v = α·v − η·g.
+        why: With g = 0, the new update is 0.9 times the previous one. That is how momentum coasts across a flat stretch.
+        options:
+          - {text: "It moves θ right, by a little less than before.", right: true}
+          - text: It leaves θ exactly where it is.
+            id: momentum-omitted
+            says: Plain descent would stop. Momentum still adds α times the previous update.
+          - text: It moves θ left, by a little less than before.
+            id: momentum-subtracted
+            says: The previous update is added, so the move keeps its direction.
+          - text: It moves θ right, by a little more than before.
+            id: momentum-grows-unpushed
+            did: expected momentum to speed up with no gradient
+            says: α is below 1, so with no gradient to push it, the update shrinks.
+
+  - id: order-of-a-step
+    level: 1
+    text: A step of momentum starts from θ and the previous update v. It has three jobs.
+    parts:
+      - name: order
+        prompt: Put them in order.
+        skill: momentum
+        hint: Each job needs the result of the one before.
+        why: The gradient goes into the new v, and the new v moves θ.
+        lines:
+          - Find the gradient g at the current θ.
+          - Replace v by α·v − η·g.
+          - Add v to θ.
+        mistakes:
+          - answer: C B
+            id: old-velocity
+            says: θ moves by the new v, so v has to be replaced first.
+          - answer: B A
+            id: stale-gradient
+            did: reused an earlier step's gradient
+            says: v needs this step's gradient, so find that first.
+
+  - id: narrow-valley
+    level: 2
+    text: In a long, narrow valley, the gradient across the valley flips sign at every step. The gradient along it is small, but keeps its sign.
+    parts:
+      - name: effect
+        prompt: In each of the two directions, what happens to the gradients that momentum remembers?
+        skill: judging momentum
+        hint: v is a sum of past gradient steps, with the older ones counting for less.
+        why: Terms of opposite sign partly cancel, and terms of one sign add up. So momentum gains speed along the valley, and not across it.
+        options:
+          - {text: "They partly cancel across the valley, and add up along it.", right: true}
+          - text: They add up across the valley, and partly cancel along it.
+            id: cancelling-misplaced
+            did: mixed up where momentum cancels and where it builds
+            says: It is the gradients that flip sign that cancel, and those point across the valley.
+          - text: They add up both across the valley and along it.
+            id: momentum-ignores-signs
+            did: added up gradients without their signs
+            says: v keeps signs, so a push to the left undoes most of a push to the right.
+          - text: They are forgotten in both directions after one step.
+            id: momentum-omitted
+            says: v holds a share of the previous v, which holds a share of the one before, and so on.
+
+  - id: top-speed
+    level: 3
+    text: "On a long, even slope the gradient stays at {g=}. Momentum uses new v = α·v − η·g, with {eta=} and {alpha=}. After many steps, v stops changing."
+    variables:
+      g: [-6, -4, -3, 3, 4, 6]
+      eta: [0.01, 0.02, 0.05]
+      alpha: [0.6, 0.75, 0.8, 0.9, 0.95]
+    steps:
+      - name: v
+        formula: -eta*g/(1 - alpha)
+        meaning: the update that it settles at
+        why: When v stops changing, v = α·v − η·g. Solve that for v.
+        skill: judging momentum
+        mistakes:
+          - {id: momentum-omitted, formula: -eta*g, says: "That is one plain step. The updates pile up, to 1/(1 − α) times that."}
+          - {id: uphill, formula: eta*g/(1 - alpha), says: "The update goes against the gradient, so its sign is the opposite of {g}."}
+          - {id: momentum-subtracted, formula: -eta*g/(1 + alpha), says: "Taking α·v from both sides leaves (1 − α)·v."}
+          - id: one-update-remembered
+            did: remembered only one earlier gradient
+            formula: -eta*g*(1 + alpha)
+            says: That is the second update. Later ones go on growing.
+
+  - id: same-as-pytorch
+    level: 3
+    text: "Your notes use new v = α·v − η·g, then new θ = θ + new v. You train with torch.optim.SGD(params, lr=η, momentum=α), from the same start."
+    parts:
+      - name: same
+        prompt: When do the two take the same steps?
+        skill: momentum in PyTorch
+        hint: PyTorch uses new b = α·b + g, then new θ = θ − η·new b. Try v = −η·b.
+        why: With a fixed η, v is −η·b at every step. When η changes, PyTorch applies the new rate to all that b remembers, while v keeps the old rates.
+        options:
+          - {text: For as long as the rate does not change., right: true}
+          - text: Always, even when the rate changes.
+            id: buffer-holds-rate
+            did: kept the old rate in PyTorch's memory
+            says: PyTorch's memory holds no rate, so a new rate rescales the old gradients too.
+          - text: Only if lr is first divided by 1 − α.
+            id: momentum-averaged
+            says: That would suit a rule that scales the gradient by 1 − α. Here both count it in full.
+          - text: In the first step, and never after that.
+            id: pytorch-momentum-unrelated
+            did: took PyTorch's momentum for a different method
+            says: The formulas look different, but multiplying b by −η turns one into the other.

@@ -1,0 +1,144 @@
+format: 1
+title: Steepest descent
+lesson: |
+  Near the current parameters, the loss is close to a straight-line stand-in called the surrogate. For a move d, it predicts
+
+    L + g₁·d₁ + g₂·d₂ + …
+
+  A straight line falls for ever, so we allow only moves small enough to believe it. They make up the trust region, whose size is η (some notes write λ). Steepest descent takes the move in that region that makes the surrogate lowest. The region's shape decides the rule.
+
+  A ball limits the move's length. The best move has the direction of gradient descent, but its length is always η:
+
+    d = −η·g/(length of g)
+
+  A box limits each entry on its own, so each goes all the way to the edge. sign(0) is 0, so an entry with no gradient stays still:
+
+    d = −η·sign(g)
+
+  For a weight matrix, we can limit the spectral norm: the most that the move can stretch any vector. Write the gradient as G = UΣVᵀ, where U and V only turn or reflect, and Σ holds the singular values, which stretch. The best move sets them all to 1:
+
+    d = −η·UVᵀ
+
+  If G's columns are at right angles and none is 0, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
+glossary:
+  ball / ball step: A trust region that limits the length of the whole move.
+  box / box step: A trust region that limits each entry of the move on its own.
+  sign: 1 for a positive number, −1 for a negative one, and 0 for 0.
+questions:
+  - id: two-ingredients
+    level: 1
+    text: "Steepest descent picks the move d that makes L + g₁·d₁ + g₂·d₂ lowest, among the moves whose length is at most η."
+    parts:
+      - name: surrogate
+        prompt: Which piece is the surrogate?
+        skill: surrogates and trust regions
+        hint: A surrogate is a stand-in for something that is harder to work with.
+        why: The straight-line formula stands in for the true loss, and is accurate only for small moves.
+        options:
+          - {text: The formula L + g₁·d₁ + g₂·d₂, right: true}
+          - text: The moves of length at most η
+            id: surrogate-region-swapped
+            did: mixed up the surrogate and the trust region
+            says: Those moves are the trust region. The surrogate is what is made lowest within it.
+          - text: The true loss after the move d
+            id: surrogate-as-loss
+            did: took the surrogate for the true loss
+            says: The true loss is what the surrogate stands in for.
+      - name: region
+        prompt: Why is the move limited to a trust region?
+        skill: surrogates and trust regions
+        hint: How low can a sloping straight line go?
+        why: With no limit, a longer move would always look better, though the true loss bends away from the line.
+        options:
+          - {text: The surrogate is accurate only for small moves., right: true}
+          - text: The lowest loss is sure to be inside the region.
+            id: region-holds-minimum
+            did: expected the trust region to hold the minimum
+            says: The minimum may be far away. The region only says how far the surrogate can be believed.
+          - text: The parameters themselves must stay small.
+            id: region-limits-parameters
+            did: applied the trust region to the parameters, not the move
+            says: The limit is on one move. Many moves can take the parameters anywhere.
+
+  - id: ball-against-plain
+    level: 2
+    text: The ball step is −η·g/(length of g), and plain gradient descent's is −η·g. Here the gradient's length is 20.
+    parts:
+      - name: compared
+        prompt: How does the ball step compare with the plain one?
+        skill: ball and box steps
+        hint: Dividing a vector by a positive number changes only one thing about it.
+        why: A ball gives the direction of gradient descent but not its length. The ball step has length η, and the plain one 20·η.
+        options:
+          - {text: "Same direction, and 20 times shorter.", right: true}
+          - text: Same direction, and the same length.
+            id: not-normalised
+            says: The ball step has length η whatever the gradient is. The plain step has length 20·η here.
+          - text: Same direction, and 400 times shorter.
+            id: squared-norm
+            says: It is divided by the length, 20, and not by the length's square.
+          - text: Another direction, with equal moves in all entries.
+            id: sign-for-ball
+            says: That is the box step. The ball step divides every entry by the same number.
+
+  - id: best-fall-in-a-box
+    level: 2
+    text: "The gradient is g = [{g1}, {g2}]. A move d changes the surrogate by g₁·d₁ + g₂·d₂. No entry of d may be larger in size than {eta=}."
+    variables:
+      g1: [-7, -5, -3, 3, 5, 7]
+      g2: [-8, -4, -2]
+      eta: [0.1, 0.2, 0.5]
+    steps:
+      - name: fall
+        formula: eta*(abs(g1) + abs(g2))
+        meaning: the most that the surrogate can fall (a positive number)
+        why: Each entry moves by η against its gradient's sign, and so lowers the surrogate by η times that gradient's size.
+        skill: surrogates and trust regions
+        mistakes:
+          - {id: ball-for-box, formula: eta*sqrt(g1^2 + g2^2), says: "That is the best in a ball. A box lets both entries move by the whole of {eta}."}
+          - {id: not-normalised, formula: eta*(g1^2 + g2^2), says: "That uses the move −η·g, which does not fit in the box."}
+          - {id: rate-omitted, formula: abs(g1) + abs(g2), says: "Each entry moves by {eta=}, not by 1."}
+
+  - id: not-full-rank
+    level: 3
+    text: "A weight matrix has the gradient G = [[3, 0], [0, 0]], so one singular value is 0. The move D may have a spectral norm of at most 1, and changes the surrogate by 3·D₁₁."
+    parts:
+      - name: best
+        prompt: Compare the moves [[−1, 0], [0, 0]] and [[−1, 0], [0, −1]]. Which is a best move?
+        skill: the spectral step
+        hint: The spectral norm of such a matrix is the largest size on its diagonal. Find each move's norm, and its change.
+        why: Both have spectral norm 1, and both change the surrogate by −3, the most possible. When G is not full rank, the spectral step is not unique.
+        options:
+          - {text: "Both: they are allowed, and they tie.", right: true}
+          - text: "Only the first: the second is too large."
+            id: spectral-norm-as-length
+            did: measured a matrix by all its entries, not its largest stretch
+            says: The spectral norm is the largest stretch, which is 1 for both.
+          - text: "Only the second: it gains more."
+            id: gain-without-gradient
+            did: expected a gain where the gradient is 0
+            says: G₂₂ is 0, so D₂₂ makes no difference to the surrogate.
+          - text: "Neither: the best is [[−3, 0], [0, 0]]."
+            id: singular-values-kept
+            says: That move has spectral norm 3, so it is outside the trust region.
+
+  - id: stretch-of-the-step
+    level: 3
+    text: "A gradient G = UΣVᵀ has the singular values {s1} and {s2}. The spectral step is −η·UVᵀ, with {eta=}."
+    variables:
+      s1: [8, 12, 20]
+      s2: [0.5, 2, 3]
+      eta: [0.1, 0.2, 0.05]
+    steps:
+      - name: smaller
+        formula: eta
+        meaning: the smaller singular value of the step
+        why: UVᵀ only turns or reflects, so both of its singular values are 1. The weak direction moves as far as the strong one.
+        skill: the spectral step
+        mistakes:
+          - {id: singular-values-kept, formula: eta*s2, says: "That is the plain step −η·G. The spectral step leaves Σ out."}
+          - {id: rate-omitted, formula: "1", says: "UVᵀ has singular values of 1, and the step is {eta=} times as large."}
+          - id: spectral-rescaled
+            did: divided the gradient by its largest singular value
+            formula: eta*s2/s1
+            says: Every singular value is set to 1, and not only the largest.
