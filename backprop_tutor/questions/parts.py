@@ -137,9 +137,16 @@ def ask(
     is_count: bool = False,
     hint: str = "",
     why: str = "",
+    skill: str = "",
 ) -> NumberPart:
     """Ask for a step or several. The prompt defaults to the step's label and meaning."""
     quantity = scalar(what) if isinstance(what, str) else what
     return NumberPart(
-        name=quantity.name, quantity=quantity, prompt=prompt, is_count=is_count, hint=hint, why=why
+        name=quantity.name,
+        quantity=quantity,
+        prompt=prompt,
+        is_count=is_count,
+        hint=hint,
+        why=why,
+        skill=skill,
     )
