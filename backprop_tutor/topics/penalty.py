@@ -1,0 +1,48 @@
+"""One weight w and one bias b under the ridge penalty: R = L + λw², where L is the data's loss."""
+
+from collections.abc import Callable
+
+from backprop_tutor.notation.formula import Name
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.backward import local_slopes
+from backprop_tutor.solver.model import Block
+from backprop_tutor.solver.steps import Step, step
+from backprop_tutor.solver.updates import Recipe, Updater
+
+# At 1 or ±2, two of λw, λw², 2λw and −2λw are equal, and the slips could not be told apart.
+PENALISED_WEIGHTS = (-5, -4, -3, -1.5, -0.5, 0.5, 1.5, 3, 4, 5)
+DATA_GRADIENTS = (-6, -4, -3, -2, 2, 3, 4, 6)
+
+_PENALTY = step("penalty", "lambda*w^2", "the penalty", "")
+_SLOPE_RULE = "The slope of λw² is 2λw, and it is added. Here {lambda=} and {w=}."
+
+
+def plain_descent(gradient_of: Callable[[str], str]) -> tuple[Step, ...]:
+    """The steps to new_w and new_b."""
+    blocks = (Block((("w",),)), Block((("b",),), are_biases=True))
+    recipe = Recipe("gd", clips_norm=False, clips_value=False, freezes_biases=False)
+    return Updater(recipe, blocks, gradient_of).steps
+
+
+PENALISED_STEP = (
+    step(
+        "dR/dw",
+        Name("dL/dw") + local_slopes(_PENALTY, {"w"})["w"],
+        "the weight's gradient with the penalty",
+        "The penalty λw² adds its own slope, 2λw, to the gradient from the data.",
+        mistakes.RIDGE_OMITTED.slip("`dL/dw`", _SLOPE_RULE),
+        mistakes.RIDGE_TWO_DROPPED.slip("`dL/dw` + lambda*w", _SLOPE_RULE),
+        mistakes.RIDGE_VALUE.slip("`dL/dw` + lambda*w^2", _SLOPE_RULE),
+        mistakes.RIDGE_SUBTRACTED.slip("`dL/dw` - 2*lambda*w", _SLOPE_RULE),
+    ),
+    step(
+        "dR/db",
+        "`dL/db`",
+        "the bias's gradient",
+        "The penalty does not hold the bias, so it adds nothing to the bias's gradient.",
+        mistakes.BIAS_PENALISED.slip(
+            "`dL/db` + 2*lambda*b", "The penalty counts weights only, so {b=} gets no λ term."
+        ),
+    ),
+    *plain_descent(lambda name: f"dR/d{name}"),
+)

@@ -1,0 +1,138 @@
+"""From the ridge penalty on paper to PyTorch's weight_decay."""
+
+from backprop_tutor.notation.numbers import typeable
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.figures import Code
+from backprop_tutor.questions.parts import ask
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.steps import Mistake, Step, step
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.drawing import Draw, question, require_friendly
+from backprop_tutor.topics.penalty import DATA_GRADIENTS, PENALISED_WEIGHTS, plain_descent
+from backprop_tutor.topics.small_network import BIASES
+
+DECAY = "weight decay"
+
+DECAY_AS_LAMBDA = Mistake("weight-decay-as-lambda", "took weight_decay to be λ itself")
+TWO_MISPLACED = Mistake("weight-decay-two-misplaced", "put weight_decay's 2 on the wrong side")
+MEAN_IGNORED = Mistake("mean-loss-ignored", "ignored that MSELoss divides by n")
+MEAN_INVERTED = Mistake("mean-loss-inverted", "scaled by n the wrong way round")
+BIAS_SPARED = Mistake("bias-spared", "spared a bias from weight_decay")
+DECAY_DOUBLED = Mistake("weight-decay-doubled", "doubled weight_decay")
+
+_STRENGTHS = (0.001, 0.002, 0.003, 0.004, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3, 0.4)
+_SGD_RULE = "PyTorch's SGD adds weight_decay × w to the gradient of w."
+_TWICE = "The penalty adds 2λw to the gradient, so weight_decay plays the part of 2λ."
+_LAMBDA_FROM_DECAY = step(
+    "lambda",
+    "weight_decay/2",
+    "the penalty's strength",
+    _TWICE,
+    DECAY_AS_LAMBDA.slip("weight_decay", _TWICE),
+    TWO_MISPLACED.slip("2*weight_decay", f"{_TWICE} So λ is half of {{weight_decay}}."),
+    skill=DECAY,
+)
+_ASK_LAMBDA = ask("lambda", "Which λ in a penalty λw² would give the weight the same step?")
+
+
+def to_weight_decay(draw: Draw) -> Question:
+    strength = draw.number(_STRENGTHS)
+    if draw.one_of(True, False):
+        working = Working.of({"weight_decay": strength}, _LAMBDA_FROM_DECAY)
+        text = f"{_SGD_RULE} A script sets weight_decay to {{weight_decay}}."
+        return question(text, working, _ASK_LAMBDA)
+    decay = step(
+        "weight_decay",
+        "2*lambda",
+        "the setting for SGD",
+        _TWICE,
+        DECAY_AS_LAMBDA.slip("lambda", _TWICE),
+        TWO_MISPLACED.slip("lambda/2", f"{_TWICE} Here {{lambda=}}."),
+        skill=DECAY,
+    )
+    text = f"On paper you add the penalty λw² to the loss, with {{lambda=}}. {_SGD_RULE}"
+    part = ask("weight_decay", "Which weight_decay gives w the same step, in place of the penalty?")
+    return question(text, Working.of({"lambda": strength}, decay), part)
+
+
+def _decayed_gradient(name: str) -> Step:
+    data = f"`dL/d{name}`"
+    says = f"SGD adds weight_decay × {name}, with no 2. Here that is {{weight_decay}} × {{{name}}}."
+    left_out = mistakes.RIDGE_OMITTED.slip(data, says)
+    if name == "b":
+        left_out = BIAS_SPARED.slip(data, "model.parameters() holds the bias, so it decays too.")
+    return step(
+        f"gradient_for_{name}",
+        f"{data} + weight_decay*{name}",
+        f"the gradient that SGD uses for {name}",
+        "SGD adds weight_decay times the parameter to every gradient, a bias's included.",
+        left_out,
+        DECAY_DOUBLED.slip(f"{data} + 2*weight_decay*{name}", says),
+        mistakes.RIDGE_SUBTRACTED.slip(f"{data} - weight_decay*{name}", says),
+    )
+
+
+def pytorch_step(draw: Draw) -> Question:
+    shown = {"w": draw.number(PENALISED_WEIGHTS, "weights"), "b": draw.number(BIASES, "biases")}
+    shown |= {f"dL/d{name}": draw.number(DATA_GRADIENTS) for name in "wb"}
+    rate, decay = draw.number((0.1, 0.2, 0.5), "rate"), draw.number((0.1, 0.2, 0.4))
+    working = Working.of(
+        shown | {"eta": rate, "weight_decay": decay},
+        *map(_decayed_gradient, "wb"),
+        *plain_descent(lambda name: f"gradient_for_{name}"),
+        _LAMBDA_FROM_DECAY,
+    )
+    require_friendly(working, "new_w", "new_b", figures=3)
+    code = (
+        "model = torch.nn.Linear(1, 1)  # one weight w, one bias b\n"
+        "optimiser = torch.optim.SGD(\n"
+        f"    model.parameters(), lr={typeable(rate)}, weight_decay={typeable(decay)}\n"
+        ")"
+    )
+    text = (
+        "The loss L has no penalty in it, and backward() has found its gradients. "
+        "What does optimiser.step() do? The learning rate η is lr."
+    )
+    parts = [ask("new_w", skill=DECAY), ask("new_b", skill=DECAY), _ASK_LAMBDA]
+    return question(text, working, *parts, given=list(shown), figures=[Code(code)])
+
+
+def summed_to_mean(draw: Draw) -> Question:
+    givens = {"n": draw.number((4, 5, 10, 20, 25, 50, 100, 200))}
+    givens |= {"lambda": draw.number((0.1, 0.2, 0.5, 3, 4, 5))}
+    givens |= {"eta": draw.number((0.001, 0.002, 0.005, 0.01), "rate")}
+    smaller = "MSELoss is the sum divided by {n=}, so its gradient is n times smaller."
+    scaled = "lr is n times η, and it multiplies the decay too, so the 2λ is divided by {n=}."
+    working = Working.of(
+        givens,
+        step(
+            "lr",
+            "n*eta",
+            "the learning rate for SGD",
+            "MSELoss averages, so its gradient is n times smaller. The rate makes up for that.",
+            MEAN_IGNORED.slip("eta", smaller),
+            MEAN_INVERTED.slip("eta/n", f"{smaller} The rate has to grow to make up for it."),
+            skill=DECAY,
+        ),
+        step(
+            "weight_decay",
+            "2*lambda/n",
+            "the setting for SGD",
+            "Divide the whole loss by n: the penalty becomes (λ/n)·w², whose slope is (2λ/n)·w.",
+            DECAY_AS_LAMBDA.slip("lambda/n", "The slope of λw² is 2λw, so a 2 is needed too."),
+            DECAY_AS_LAMBDA.slip("lambda", f"The slope of λw² is 2λw. Also, {scaled}"),
+            MEAN_IGNORED.slip("2*lambda", scaled),
+            MEAN_INVERTED.slip("2*lambda*n", scaled),
+            skill=DECAY,
+        ),
+    )
+    text = (
+        "On paper you descend `R = Σe² + λ·Σw²` at the rate {eta=}, with {lambda=}. The first sum "
+        "is over {n=} examples. You want exactly the same steps from this code, which has all n "
+        "examples in one batch and one output. The model has no biases."
+    )
+    code = "loss_fn = torch.nn.MSELoss()\noptimiser = torch.optim.SGD(model.parameters(), lr=lr,\n"
+    code += "                            weight_decay=weight_decay)"
+    parts = [ask("lr", "What must lr be?"), ask("weight_decay", "What must weight_decay be?")]
+    return question(unbroken(text), working, *parts, figures=[Code(code)])
