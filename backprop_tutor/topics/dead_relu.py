@@ -121,7 +121,8 @@ def across_examples(draw: Draw) -> Question:
     working = working_of(network)
     require(sign(working["e_ex2"]) and sign(working[f"z{3 - k}_ex2"]), "a residual or a z is 0")
     sums = _examples(f"z{k}", 2)
-    gradients = [*(f"dR/d{z}" for z in sums.cells), f"dR/dw{k}0", f"dR/dw{k}1"]
+    by_example = [f"dR/d{z}" for z in sums.cells] if state == "mixed" else []
+    gradients = [*by_example, f"dR/dw{k}0", f"dR/dw{k}1"]
     require_friendly(working, *gradients, figures=4)
     parts: list[Part] = [
         ask(sums, f"Find {label(sums.name)} for each of the two examples.", skill=OFF_OR_DEAD),

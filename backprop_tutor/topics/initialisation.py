@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from backprop_tutor.notation.numbers import ZERO, sign
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import ChoicePart, NumberPart, Option, ask
+from backprop_tutor.questions.parts import ChoicePart, NumberPart, Option, Part, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Activation, Network, Update
@@ -169,7 +169,7 @@ def _twins_question(
     draw: Draw, network: Network, working: Working, names: list[str], supplied: tuple[str, ...]
 ) -> Question:
     require_friendly(working, *names)
-    parts = [*_asked(EQUAL_STARTS, *names), _twins_part(draw, working)]
+    parts: list[Part] = [*_asked(EQUAL_STARTS, *names), _twins_part(draw, working)]
     text = "The two hidden units start with the same bias, and the same weight from x."
     return problem_question(
         network, text, parts, working=working, supplied=supplied, excused=_SAME_EITHER_WAY

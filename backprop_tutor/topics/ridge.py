@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.parts import ask
@@ -68,7 +69,8 @@ def _penalised(
 
 
 def _unit_to_train(draw: Draw, working: Working) -> int:
-    fair = [k for k in UNITS if 2 not in (abs(working[f"beta{k}"]), abs(working[f"w{k}1"]))]
+    on = [k for k in UNITS if sign(working[f"A{k}"])]
+    fair = [k for k in on if 2 not in (abs(working[f"beta{k}"]), abs(working[f"w{k}1"]))]
     require(fair, "a weight of ±2 would hide a slip")
     return draw.one_of(*fair)
 

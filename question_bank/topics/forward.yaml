@@ -91,7 +91,7 @@ questions:
       Then they add a hundred more such hidden units.
     parts:
       - name: shapes
-        prompt: What can the graph of the prediction f against the input x now look like?
+        prompt: What can a plot of the prediction f against the input x now look like?
         options:
           - {text: "Any straight line, and nothing else.", right: true}
           - text: "A line with up to one bend for each unit."
