@@ -88,9 +88,12 @@ class Bank:
         return replace(self, kept=[fit and rank <= (most or rank) for fit, rank in ranks])
 
     def questions(self, variant: int = 1) -> Iterator[Question]:
+        return (question for _, question in self.with_entries(variant))
+
+    def with_entries(self, variant: int = 1) -> Iterator[tuple[Entry, Question]]:
         return islice(compress(self._every_question(variant), self.kept or repeat(1)), len(self))
 
-    def _every_question(self, variant: int) -> Iterator[Question]:
+    def _every_question(self, variant: int) -> Iterator[tuple[Entry, Question]]:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}
         positions = count(1)
@@ -101,15 +104,17 @@ class Bank:
                 numbered = f"q{next(positions)}"
                 while not name and numbered in taken:
                     numbered += "a"
-                yield replace(question, id=name or numbered)
+                yield entry, replace(question, id=name or numbered)
 
 
-def bank_of_topics(topics: Sequence[str], level: int | None, size: int, seed: int) -> Bank:
+def bank_of_topics(
+    topics: Sequence[str], level: int | None, size: int, seed: int, rising: Sequence[int] = LEVELS
+) -> Bank:
     """With no topic named, a spread of them all in teaching order."""
     if not topics:
         chosen = Random(f"{seed}/topics").sample(
             list(TOPICS)[3:], max(0, min(size, len(TOPICS)) - 3)
         )
         topics = [topic for at, topic in enumerate(TOPICS) if at < 3 or topic in chosen]
-    source = Generated(topics, [level] if level else LEVELS, spread_over=size)
+    source = Generated(topics, [level] if level else rising, spread_over=size)
     return Bank([Entry(source, size)], seed=seed)

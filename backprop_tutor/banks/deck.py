@@ -12,6 +12,7 @@ from backprop_tutor.banks.builtin import written_entries
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.questions.parts import lettered_lines
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.problems import Network
 from backprop_tutor.topics.drawing import Constraints, Maker, NoFairDraw, fair_draw
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ class Deck:
             turns.shuffle(self._generated)
             self._drawn = turns.randrange(_WRITTEN_EVERY)
         self._seen: set[int] = set()
+        self._starts_gently = easiest_first and level == 1
 
     def next(self) -> Question:
         """Each kind takes its turn, with a written question now and then."""
@@ -89,7 +91,7 @@ class Deck:
         while True:
             kind = self._generated.pop(0)
             try:
-                question = self.of_kind(kind)
+                question = self._gentle_start(kind) or self.of_kind(kind)
             except NoFairDraw as reason:
                 if self._generated:
                     continue
@@ -101,6 +103,10 @@ class Deck:
             self._generated.append(kind)
             return question
 
+    def _gentle_start(self, kind: str) -> Question | None:
+        is_start = self._starts_gently and self._drawn == 1
+        return self.testing(None, kind, Constraints(activation="relu")) if is_start else None
+
     def of_kind(self, kind: str) -> Question:
         for _ in range(_TRIES_FOR_A_NEW_ONE):
             question = self._draw(kind, self._constraints)
@@ -108,19 +114,28 @@ class Deck:
                 break
         return question
 
-    def similar(self, kind: str, mistake: str | None, like: Constraints | None = None) -> Question:
-        """A new question of the same kind if there can be one, on which the mistake would show."""
-        others = [other for other in (*self._generated, *self._written) if other != kind]
-        same = [kind] * _TRIES_FOR_A_NEW_ONE if kind in kinds(self.topic, self.level) else []
-        for attempt, candidate in enumerate([*same, *(others if mistake else [])]):
+    def similar(self, like: Question, mistake: str | None) -> Question | None:
+        """A new question, of the same kind if there can be one, on which the mistake would show."""
+        self._is_new(like)
+        constraints = Constraints()
+        if isinstance(like.problem, Network) and mistake:
+            constraints = Constraints(activation=like.problem.layers[0].activation)
+        return self.testing(mistake, like.kind, constraints)
+
+    def testing(
+        self, mistake: str | None, kind: str, preferred: Constraints | None = None
+    ) -> Question | None:
+        every_kind = [*self._generated, *self._written]
+        same = [kind] * _TRIES_FOR_A_NEW_ONE if kind in every_kind else []
+        others = [other for other in every_kind if other != kind] if mistake else []
+        for attempt, candidate in enumerate([*same, *others, *others]):
+            constraints = preferred if preferred and not attempt % 2 else Constraints()
             with suppress(NoFairDraw):
-                question = self._draw(
-                    candidate, like if like and not attempt % 2 else Constraints()
-                )
+                question = self._draw(candidate, constraints)
                 tests_it = not mistake or mistake in [m.id for m in Audit(question).tested()]
                 if tests_it and self._is_new(question):
                     return question
-        return self.next()
+        return None
 
     def _is_new(self, question: Question) -> bool:
         before = len(self._seen)

@@ -6,10 +6,10 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, WithJsonSchema
 
 from backprop_tutor.banks.faults import folded
 from backprop_tutor.banks.fields import Maths, Number, Spec, listed, one_of
+from backprop_tutor.limits import MOST_STEPS
 from backprop_tutor.notation.numbers import ZERO
 from backprop_tutor.solver.problems import Activation, Loss, Rule
 
-MOST_STEPS = 10_000
 MOST_LAYERS = 100
 MOST_NODES = 2_000
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from backprop_tutor import __version__
-from backprop_tutor.cli import bank, export, mark
+from backprop_tutor.cli import bank, export, learn, mark, practice, progress, solve
 from backprop_tutor.errors import TutorError
 
 app = typer.Typer(
@@ -16,7 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(export.export)
+for command in (
+    practice.practice,
+    practice.exam,
+    learn.topics,
+    learn.learn,
+    solve.solve,
+    progress.progress,
+    export.export,
+):
+    app.command()(command)
 app.add_typer(bank.app, name="bank")
 app.command()(mark.mark)
 
@@ -30,6 +39,8 @@ def _start(
     if version:
         print(f"backprop-tutor {__version__}")
         raise typer.Exit
+    if context.invoked_subcommand is None:
+        practice.practice()
 
 
 def main() -> None:

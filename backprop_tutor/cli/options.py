@@ -1,6 +1,7 @@
 """The options that several commands share, and what they select."""
 
 import json
+import os
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -51,13 +52,19 @@ def seed_or_new(seed: int | None) -> int:
     return random.randrange(1_000_000) if seed is None else seed
 
 
+def file_or_example(file: Path) -> Path:
+    from backprop_tutor.banks.builtin import examples
+
+    return file if os.path.lexists(file) else examples().get(str(file), file)
+
+
 def bank_in(
     file: Path, topics: list[str] | None, level: int | None, count: int | None, seed: int | None
 ) -> "Bank":
     """The file's questions, narrowed by any options given."""
     from backprop_tutor.banks.loading import load_bank
 
-    bank = load_bank(file)
+    bank = load_bank(file_or_example(file))
     bank = bank if seed is None else replace(bank, seed=seed)
     bank = bank.narrowed(topic_ids(topics), level, count)
     if not len(bank):

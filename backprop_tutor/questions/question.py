@@ -26,7 +26,7 @@ from backprop_tutor.solver.problems import Problem
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import USUAL_FIGURES, Working
 
-_TABULATED = ("sigmoid", "tanh", "exp", "ln")
+TABULATED = ("sigmoid", "tanh", "exp", "ln")
 _LONGEST_TABLE = 9
 
 
@@ -77,7 +77,7 @@ class Question:
         needed: dict[tuple[str, Value], int] = {}
         for step in self.route:
             for part in step.formula.walk():
-                if isinstance(part, Op) and part.op in _TABULATED:
+                if isinstance(part, Op) and part.op in TABULATED:
                     at = evaluate(part.args[0], self.working.values)
                     if is_short(at, USUAL_FIGURES):
                         figures = self.working.shown_figures(step.name)

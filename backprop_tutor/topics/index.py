@@ -25,7 +25,7 @@ TOPICS = {
         Topic("initialisation", "Why weights start small and random", ("gd-step",)),
         Topic("landscapes", "Valleys, flats, cliffs and kinks", ("gd-step",)),
         Topic("ridge", "The ridge penalty and weight decay", ("gd-step",)),
-        Topic("overfitting", "Validation curves, early stopping and dropout", ("forward",)),
+        Topic("overfitting", "Validation curves, early stopping and dropout", ("gd-step",)),
         Topic("minibatches", "Batches, steps and epochs", ("gd-step",)),
         Topic("pytorch-loop", "The PyTorch training loop and its bugs", ("minibatches",)),
         Topic("classification", "Cross-entropy with sigmoid and softmax", ("backprop",)),

@@ -1,0 +1,82 @@
+"""topics and learn."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from backprop_tutor.cli.options import AsJson, Seed, print_json, seed_or_new
+from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.topics.index import LEVELS, TOPICS, topic_id
+
+_EXAMPLE_LEVEL = 2
+
+
+def topics(as_json: AsJson = False) -> None:
+    """List the topics, in teaching order."""
+    if as_json:
+        listed = TOPICS.values()
+        print_json(
+            [{"id": t.id, "title": t.title, "needs": t.needs, "levels": LEVELS} for t in listed]
+        )
+        return
+
+    from backprop_tutor.terminal.console import text
+    from backprop_tutor.terminal.layout import columns, folded, paragraph, print_lines, spaced
+
+    rows = [[text(topic.id, "heading"), text(topic.title)] for topic in TOPICS.values()]
+    advice = (
+        "Each has levels 1 to 3. Read about one with 'learn TOPIC', or 'practice --topic TOPIC'."
+    )
+    print_lines(spaced(folded(columns(rows)), paragraph(advice, "aside")))
+
+
+def learn(
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TOPIC-OR-TERM",
+            help="A topic from 'topics', or a term such as 'learning rate'.",
+            autocompletion=lambda incomplete: [t for t in TOPICS if t.startswith(incomplete)],
+        ),
+    ],
+    seed: Seed = None,
+) -> None:
+    """Read a short lesson, or look up a term."""
+    wanted = " ".join(words)
+    try:
+        topic = topic_id(wanted)
+    except TutorError:
+        _define(wanted)
+    else:
+        _teach(topic, seed_or_new(seed))
+
+
+def _define(wanted: str) -> None:
+    from backprop_tutor.banks.glossary import Glossary
+    from backprop_tutor.terminal.console import text
+    from backprop_tutor.terminal.layout import paragraph, print_lines
+
+    glossary = Glossary()
+    try:
+        term = glossary.look_up(wanted)
+    except TutorError:
+        cure = suggestion(wanted, [*glossary.spellings, *TOPICS], most_listed=0)
+        cure = cure if cure.endswith("?") else "'backprop-tutor topics' lists the topics."
+        raise TutorError(f"There is no topic or term '{wanted[:60]}'. {cure}") from None
+    print_lines(paragraph(term.meaning, lead=text(f"{term.name}: ", "heading")))
+
+
+def _teach(topic: str, seed: int) -> None:
+    from backprop_tutor.banks.deck import Deck
+    from backprop_tutor.banks.glossary import Glossary
+    from backprop_tutor.terminal.asking import Asker, Leaving
+    from backprop_tutor.terminal.lessons import lesson_pages
+    from backprop_tutor.terminal.screen import Screen
+
+    example = Deck(topic, _EXAMPLE_LEVEL, str(seed), easiest_first=True).next()
+    screen = Screen()
+    Asker(screen, Glossary())
+    with suppress(Leaving, EOFError, KeyboardInterrupt):
+        for page in lesson_pages(topic, example):
+            screen.tell(page)

@@ -1,0 +1,103 @@
+"""practice and exam."""
+
+from importlib import import_module
+from threading import Timer
+from typing import Annotated
+
+import typer
+
+from backprop_tutor.cli.options import (
+    Count,
+    File,
+    Level,
+    NoSave,
+    Seed,
+    Topics,
+    bank_in,
+    seed_or_new,
+    topic_ids,
+)
+from backprop_tutor.errors import TutorError
+
+_LONGEST_EXAM_MINUTES = 24 * 60
+_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille", "pygments.lexers.python")
+_SECONDS_TO_THE_FIRST_PROMPT = 0.3
+
+
+def practice(
+    file: File = None,
+    topic: Topics = None,
+    level: Level = None,
+    count: Count = None,
+    seed: Seed = None,
+    no_save: NoSave = False,
+) -> None:
+    """Answer questions, marked step by step."""
+    topics = topic_ids(topic)
+    bank = bank_in(file, topic, level, count, seed) if file else None
+
+    from backprop_tutor.banks.glossary import Glossary
+    from backprop_tutor.session.chooser import Chooser
+    from backprop_tutor.session.history import History, history_path
+    from backprop_tutor.session.memory import Memory
+    from backprop_tutor.session.practice import Practice
+    from backprop_tutor.session.set_order import SetOrder
+    from backprop_tutor.terminal.practising import PracticeView
+    from backprop_tutor.terminal.screen import Screen
+
+    screen = Screen()
+    is_repeatable = seed is not None and level is not None
+    memory = Memory(History(history_path()), recalls=not is_repeatable, saves=not no_save)
+    order = (
+        SetOrder(bank, follows_up=screen.is_attended)
+        if bank
+        else Chooser(memory, seed_or_new(seed), topics, level)
+    )
+    sitting = Practice(order, memory, None if bank else count, probes=screen.is_attended)
+    if screen.is_attended:
+        _load_the_rest_while_the_student_reads()
+    PracticeView(sitting, screen, Glossary(bank.glossary if bank else None)).run()
+
+
+def _load_the_rest_while_the_student_reads() -> None:
+    def load() -> None:
+        from backprop_tutor.notation.reading import read_formula
+
+        read_formula("1")
+        for module in _NEEDED_LATER:
+            import_module(module)
+
+    timer = Timer(_SECONDS_TO_THE_FIRST_PROMPT, load)
+    timer.daemon = True
+    timer.start()
+
+
+def exam(
+    file: File = None,
+    topic: Topics = None,
+    level: Level = None,
+    count: Count = None,
+    minutes: Annotated[float | None, typer.Option("--minutes", "-m", help="A time limit.")] = None,
+    seed: Seed = None,
+    no_save: NoSave = False,
+) -> None:
+    """Sit a mock exam, marked at the end."""
+    if minutes is not None and not 0 < minutes <= _LONGEST_EXAM_MINUTES:
+        raise TutorError(f"--minutes has to be above 0 and at most {_LONGEST_EXAM_MINUTES}.")
+    topics = topic_ids(topic)
+
+    from backprop_tutor.banks.bank import bank_of_topics
+    from backprop_tutor.session.exam import EXAM_LEVELS, USUAL_QUESTIONS, Exam
+    from backprop_tutor.session.history import History, history_path
+    from backprop_tutor.session.memory import Memory
+    from backprop_tutor.terminal.examining import ExamView
+    from backprop_tutor.terminal.screen import Screen
+
+    if file:
+        bank = bank_in(file, topic, level, count, seed)
+    else:
+        size = count or USUAL_QUESTIONS
+        bank = bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
+    screen = Screen()
+    memory = Memory(History(history_path()), saves=not no_save)
+    ExamView(Exam(bank.questions(), memory, minutes), screen).run()

@@ -1,0 +1,145 @@
+"""What the answers so far say about a student."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from math import prod
+from statistics import fmean
+
+from backprop_tutor.session.answers import Answer
+from backprop_tutor.session.reviews import reviewed
+from backprop_tutor.session.tracing import MASTERED, PRIOR, traced
+from backprop_tutor.topics.index import LEVELS, TOPICS
+
+MODEL_VERSION = 1
+"""Raise it when anything here changes, and stored snapshots are derived afresh from the log."""
+
+TOP_LEVEL = LEVELS[-1]
+MISSES_WHEN_STUCK = 2
+
+# The chance of a clean question from someone who has not mastered its whole topic.
+_GUESS_BY_LEVEL = {1: 0.45, 2: 0.25, 3: 0.15}
+_GUESS_FOR_ONE_PART = 0.2
+_SHARE_AFTER_A_MISS = 0.25
+_KNOWN_ENOUGH_TO_GO_UP = 0.8
+_PASSES_TO_MEND = 2
+_RECENT_KEPT = 200
+_UNFINISHED_KEPT = 8
+
+
+@dataclass
+class TopicState:
+    known: float = PRIOR
+    skills: dict[str, float] = field(default_factory=dict)
+    level: int = 1
+    """The level to ask next."""
+    passed: int = 0
+    questions: int = 0
+    misses_in_a_row: int = 0
+    last_asked: int = 0
+    card: str = ""
+    due: float = 0
+
+    @property
+    def mastery(self) -> float:
+        return self.known * self.passed / TOP_LEVEL
+
+    @property
+    def is_mastered(self) -> bool:
+        return self.mastery >= MASTERED
+
+    def is_due(self, now: float) -> bool:
+        return self.is_mastered and self.due <= now
+
+    def note_question(self, level: int, score: float, guess: float, time: float) -> None:
+        usual = _GUESS_BY_LEVEL[level]
+        self.known = traced(self.known, score, usual + (1 - usual) * guess)
+        self.card, self.due = reviewed(self.card, score, time)
+        self.questions += 1
+        self.misses_in_a_row = 0 if score >= 0.5 else self.misses_in_a_row + 1
+        if score == 1 or (score >= 0.5 and self.known >= _KNOWN_ENOUGH_TO_GO_UP):
+            self.passed = max(self.passed, level)
+            self.level = max(self.level, min(level + 1, TOP_LEVEL))
+        elif self.misses_in_a_row >= MISSES_WHEN_STUCK:
+            self.level = min(self.level, max(level - 1, 1))
+
+
+@dataclass
+class Habit:
+    """One mistake, and where it was last made."""
+
+    did: str
+    times: int = 0
+    passes_since: int = 0
+    last_tested: int = 0
+    topic: str = ""
+    level: int = 0
+    kind: str = ""
+
+    @property
+    def is_mended(self) -> bool:
+        return self.passes_since >= _PASSES_TO_MEND
+
+
+@dataclass
+class Learner:
+    topics: dict[str, TopicState] = field(default_factory=dict)
+    habits: dict[str, Habit] = field(default_factory=dict)
+    answered: int = 0
+    right: int = 0
+    questions: int = 0
+    recent: str = ""
+    """The latest attempts, oldest first: 1 for right and 0 for wrong."""
+    unfinished: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    """The credit and guess of each part so far, for questions that have more to come."""
+
+    def topic(self, topic: str) -> TopicState:
+        return self.topics.get(topic) or TopicState()
+
+    def note(self, answer: Answer) -> None:
+        if answer.is_attempt:
+            self.answered += 1
+            self.right += answer.marks == 1
+            self.recent = (self.recent + str(int(answer.marks)))[-_RECENT_KEPT:]
+        for mistake, did in answer.mistakes.items():
+            self._note_mistake(mistake, did, answer)
+        if answer.is_evidence:
+            self.unfinished.setdefault(answer.question, []).append((answer.credit, answer.guess))
+            if answer.topic in TOPICS and answer.skill:
+                skills = self.topics.setdefault(answer.topic, TopicState()).skills
+                guess = max(answer.guess, _GUESS_FOR_ONE_PART)
+                skills[answer.skill] = traced(skills.get(answer.skill, PRIOR), answer.credit, guess)
+        if answer.is_last:
+            self._finish(answer, self.unfinished.pop(answer.question, []))
+        if len(self.unfinished) > _UNFINISHED_KEPT:
+            del self.unfinished[next(iter(self.unfinished))]
+
+    def _note_mistake(self, mistake: str, did: str, answer: Answer) -> None:
+        habit = self.habits.setdefault(mistake, Habit(did))
+        habit.did, habit.times, habit.passes_since = did, habit.times + 1, 0
+        habit.last_tested = self.questions + 1
+        if answer.topic in TOPICS and answer.level and answer.kind:
+            habit.topic, habit.level, habit.kind = answer.topic, answer.level, answer.kind
+
+    def _finish(self, last: Answer, parts: list[tuple[float, float]]) -> None:
+        self.questions += 1
+        credits = [credit for credit, _ in parts]
+        is_whole = last.is_evidence or not all(credits)
+        for mistake in self.habits.keys() & last.tested:
+            self.habits[mistake].last_tested = self.questions
+            self.habits[mistake].passes_since += is_whole and min(credits) == 1
+        if last.topic in TOPICS and last.level in LEVELS:
+            state = self.topics.setdefault(last.topic, TopicState())
+            state.last_asked = self.questions
+            if is_whole:
+                score = fmean(credits) * (1 if all(credits) else _SHARE_AFTER_A_MISS)
+                state.note_question(last.level, score, prod(g for _, g in parts), last.time)
+
+    def snapshot(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_snapshot(cls, snapshot: str) -> "Learner":
+        fields = json.loads(snapshot)
+        fields["topics"] = {name: TopicState(**state) for name, state in fields["topics"].items()}
+        fields["habits"] = {name: Habit(**habit) for name, habit in fields["habits"].items()}
+        return cls(**fields)

@@ -1,0 +1,48 @@
+"""A sitting's link to the history. Trouble with the file never stops the teaching."""
+
+import time
+from collections.abc import Callable
+
+from backprop_tutor.session.answers import Answer
+from backprop_tutor.session.history import History, HistoryError
+from backprop_tutor.session.learner import Learner
+
+
+class Memory:
+    def __init__(
+        self,
+        history: History | None = None,
+        *,
+        recalls: bool = True,
+        saves: bool = True,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.clock = clock
+        self.learner = Learner()
+        self.answers: list[Answer] = []
+        """Those of this sitting."""
+        self._history = history if saves else None
+        self._trouble = ""
+        try:
+            if history and recalls:
+                self.learner = history.learner()
+        except HistoryError as error:
+            self._stop_saving(error)
+
+    def record(self, answer: Answer) -> None:
+        try:
+            if self._history:
+                self._history.add(answer)
+        except HistoryError as error:
+            self._stop_saving(error)
+        self.answers.append(answer)
+        self.learner.note(answer)
+
+    def take_trouble(self) -> str:
+        """What went wrong with the history, the first time that it is asked for."""
+        trouble, self._trouble = self._trouble, ""
+        return trouble
+
+    def _stop_saving(self, error: HistoryError) -> None:
+        self._history = None
+        self._trouble = f"{error} You can carry on, but these answers will not be saved."

@@ -1,0 +1,175 @@
+"""One question, from its first prompt to its last."""
+
+import uuid
+from dataclasses import dataclass, replace
+from math import factorial
+
+from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.search import SlipSearch
+from backprop_tutor.questions.explaining import hints
+from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
+from backprop_tutor.questions.question import Question
+from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
+from backprop_tutor.session.memory import Memory
+
+_LONGEST_TEXT_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Result:
+    """How one prompt was answered."""
+
+    part: Part
+    typed: str = ""
+    mark: Mark | None = None
+    """None if the student asked to be shown."""
+    causes: tuple[Cause, ...] = ()
+    """The mistakes that fit, once any search is over."""
+    slip: "Result | None" = None
+    """The earlier step that a search found to be wrong."""
+    last_check: "Result | None" = None
+    """The answer that ended a search."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.mark is not None and self.mark.verdict.earns_credit
+
+
+class Turn:
+    def __init__(
+        self, question: Question, memory: Memory, *, probes: bool = False, mode: str = PRACTICE
+    ) -> None:
+        self.question = question
+        self.attempt = Attempt(question)
+        self.results: list[Result] = []
+        """One for each part that is settled."""
+        self.is_skipped = False
+        self.probe: NumberPart | None = None
+        self._memory, self._probes, self._mode = memory, probes, mode
+        self._id = uuid.uuid4().hex[:16]
+        self._hints_taken = 0
+        self._search: tuple[SlipSearch, Result] | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_skipped or len(self.results) == len(self.question.parts)
+
+    @property
+    def part(self) -> Part:
+        """What is asked now."""
+        return self.probe or self.question.parts[len(self.results)]
+
+    @property
+    def known(self) -> frozenset[str]:
+        """The steps whose right values can be on show."""
+        if self._search is None:
+            return self.attempt.known
+        search, result = self._search
+        assert result.mark
+        return self.attempt.known - result.mark.values.keys() - search.mark.values.keys()
+
+    @property
+    def misses(self) -> list[Result]:
+        return [result for result in self.results if not result.is_right]
+
+    def hint(self) -> tuple[str, int, int]:
+        """The next hint, its number, and how many there are. Past the last, the last again."""
+        stages = hints(self.question, self.part, self.attempt.known)
+        self._hints_taken = min(self._hints_taken + 1, len(stages))
+        return stages[self._hints_taken - 1] if stages else "", self._hints_taken, len(stages)
+
+    def answer(self, typed: str) -> Result:
+        """Marks the part now asked. After it comes the same part, a probe, or the next part."""
+        part = self.part
+        mark = self.attempt.answer(part, typed)
+        result = Result(part, typed.strip(), mark, mark.causes)
+        if mark.verdict is Verdict.UNREADABLE:
+            return result
+        if mark.verdict is Verdict.IMPRECISE and self._mode == PRACTICE:
+            return result
+        if self._search and self.probe:
+            return self._probed(self.probe, result)
+        if self._probes and mark.verdict is Verdict.WRONG and isinstance(part, NumberPart):
+            search = SlipSearch(self.attempt, part, mark)
+            if not mark.named and (probe := search.probe()):
+                self._search, self.probe = (search, result), probe
+        self._record(result, mark.verdict, self._mode)
+        return result if self._search else self._settle(result)
+
+    def show(self) -> Result:
+        """Gives up on the part, or on the search for its slip."""
+        if self._search:
+            return self._end_search()
+        result = Result(self.part)
+        self._record(result, SHOWN, self._mode)
+        return self._settle(result)
+
+    def skip(self) -> None:
+        if self._search:
+            self._end_search()
+        if not self.is_over:
+            self._record(Result(self.part), SKIPPED, self._mode)
+            self.is_skipped = True
+
+    def _probed(self, probe: NumberPart, result: Result) -> Result:
+        assert self._search and result.mark
+        search, _ = self._search
+        search.tell(probe, result.mark)
+        following = search.probe()
+        named = replace(result, causes=() if following else tuple(search.causes))
+        self._record(named, result.mark.verdict, PROBE)
+        if following is None:
+            return self._end_search(result)
+        self.probe = following
+        return result
+
+    def _end_search(self, last_check: Result | None = None) -> Result:
+        assert self._search
+        search, result = self._search
+        self._search = self.probe = None
+        causes = tuple(search.causes)
+        earlier = Result(search.part, search.mark.read_as, search.mark, causes)
+        slip = None if search.part is result.part else earlier
+        return self._settle(replace(result, causes=causes, slip=slip, last_check=last_check))
+
+    def _settle(self, result: Result) -> Result:
+        if self._mode == PRACTICE:
+            self.attempt.reveal(result.part)
+        self.results.append(result)
+        return result
+
+    def _record(self, result: Result, verdict: str, mode: str) -> None:
+        question, part = self.question, result.part
+        is_last = verdict == SKIPPED or (mode != PROBE and part is question.parts[-1])
+        tested = Audit(question).tested() if is_last and question.kind else []
+        named = result.causes if len(result.causes) == 1 else ()
+        self._memory.record(
+            Answer(
+                time=self._memory.clock(),
+                question=self._id,
+                topic=question.topic,
+                level=question.level,
+                kind=question.kind,
+                part=part.name,
+                skill=question.skill(part),
+                verdict=str(verdict),
+                typed=result.typed[:_LONGEST_TEXT_KEPT],
+                mode=mode,
+                hints=self._hints_taken,
+                guess=_chance_of_guessing(part),
+                mistakes={cause.mistake.id: cause.mistake.did for cause in named},
+                is_last=is_last,
+                tested=tuple(mistake.id for mistake in tested),
+            )
+        )
+        self._hints_taken = 0
+
+
+def _chance_of_guessing(part: Part) -> float:
+    if isinstance(part, ChoicePart):
+        return min(0.5, 1 / len(part.options))
+    if isinstance(part, OrderPart):
+        return min(0.5, len(part.orders) / factorial(len(part.lines)))
+    return 0.0

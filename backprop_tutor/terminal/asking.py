@@ -1,0 +1,161 @@
+"""Putting one prompt to the student, and the words that work at every prompt."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from rich.text import Text
+
+from backprop_tutor.banks.glossary import Glossary, Term
+from backprop_tutor.errors import TutorError
+from backprop_tutor.session.turn import Turn
+from backprop_tutor.terminal.board import Board, prompt_lines
+from backprop_tutor.terminal.console import text
+from backprop_tutor.terminal.layout import Lines, flow, paragraph
+from backprop_tutor.terminal.screen import Screen
+
+COMMANDS = {
+    "hint": "a nudge; ask again for more",
+    "show": "reveal this answer",
+    "skip": "go to the next question",
+    "what": "explain a word, as in: what gradient",
+    "help": "this list",
+    "quit": "stop, with a summary",
+}
+_OTHER_NAMES = {"exit": "quit", "?": "help"}
+_HOW_TO_ANSWER = (
+    "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
+    "Keep three significant figures."
+)
+
+
+class Leaving(Exception):
+    """The student typed quit."""
+
+
+def command_in(typed: str) -> tuple[str, str]:
+    """The command and what follows it, or two empty strings for an answer."""
+    word, _, rest = re.sub("^[:/]", "", typed.strip()).partition(" ")
+    word = word.lower() if word == "?" else word.lower().rstrip("?!.").removesuffix("'s")
+    word = _OTHER_NAMES.get(word, word)
+    return (word, rest.strip()) if word == "what" or (word in COMMANDS and not rest) else ("", "")
+
+
+def term_lines(term: Term) -> Lines:
+    words = [text(f"{term.name}:", "bold"), *(text(w, "aside") for w in term.meaning.split())]
+    return flow(words, lead=text("• ", "aside"))
+
+
+class Asker:
+    def __init__(
+        self, screen: Screen, glossary: Glossary | None, commands: Mapping[str, str] = COMMANDS
+    ) -> None:
+        self._screen = screen
+        self._glossary = glossary
+        self._commands = commands
+        self._met: set[Term] = set()
+        self._waiting: list[Term] = []
+        self._logged: tuple[object, object] = (None, None)
+        screen.while_paused = self.aside
+
+    def notice_terms(self, texts: Iterable[str]) -> None:
+        """New terms are explained beside the prompt, as soon as there is room."""
+        if self._glossary:
+            new = [t for t in self._glossary.terms_in(" . ".join(texts)) if t not in self._met]
+            self._met.update(new)
+            self._waiting += new
+
+    def waiting_terms(self, room: int = 1000) -> Lines:
+        lines: Lines = []
+        while self._waiting and len(more := lines + term_lines(self._waiting[0])) <= room:
+            lines = more
+            del self._waiting[0]
+        return lines
+
+    def aside(self, typed: str) -> Lines:
+        """The reply to a command that leaves the question as it was."""
+        command, rest = command_in(typed)
+        if command == "quit":
+            raise Leaving
+        if command == "help":
+            names = [text(f"{name}: {does}") for name, does in self._commands.items()]
+            return paragraph(_HOW_TO_ANSWER) + flow(names, "   ")
+        if command != "what" or not self._glossary:
+            return []
+        if not rest:
+            return paragraph("Name the word too, as in: what gradient")
+        try:
+            return term_lines(self._glossary.look_up(rest))
+        except TutorError as error:
+            return paragraph(str(error))
+
+    def ask(
+        self,
+        title: Lines,
+        board: Board,
+        turn: Turn,
+        message: Lines,
+        clock: Callable[[], float | None] = lambda: None,
+    ) -> str:
+        """`message` is the reply to whatever was typed last."""
+        parts = turn.question.parts
+        count = f"{len(turn.results) + 1}/{len(parts)} " if len(parts) > 1 else ""
+        prompt = prompt_lines(turn.question, turn.part, "Check: " if turn.probe else count)
+        if self._screen.is_live:
+            self._screen.draw(self._fitted(title, board, message, prompt))
+        else:
+            self._log(title, board, turn, message, prompt)
+        return self._screen.read(lambda typed: self._status(turn, typed, clock()), clock())
+
+    def _fitted(self, title: Lines, board: Board, message: Lines, prompt: Lines) -> Lines:
+        room = self._screen.room - len(title) - len(message) - len(prompt)
+        wanted = min(4, sum(len(term_lines(term)) for term in self._waiting))
+        forms: list[Lines] = []
+        for form in board.forms():
+            forms.append(form)
+            if len(form) + wanted + 1 <= room:
+                break
+            # The diagram matters more than terms, which can wait for the next prompt.
+            if len(forms) > 1 and len(form) <= room:
+                break
+        else:
+            form = min(forms, key=len)
+        terms = self.waiting_terms(room - len(form))
+        spare = room - len(form) - len(terms)
+        gaps = [[Text()] if spare > at else [] for at in range(2)]
+        if not message:
+            return [
+                *title,
+                *form,
+                *gaps[1 if terms else 0],
+                *terms,
+                *(gaps[0] if terms else []),
+                *prompt,
+            ]
+        return [*title, *form, *gaps[0], *message, *terms, *gaps[1], *prompt]
+
+    def _log(self, title: Lines, board: Board, turn: Turn, message: Lines, prompt: Lines) -> None:
+        logged_turn, logged_part = self._logged
+        lines = [*title, *replace(board, part=None).roomy()] if turn is not logged_turn else []
+        lines += message + self.waiting_terms()
+        if turn is not logged_turn or turn.part is not logged_part:
+            lines += [Text(), *prompt]
+        self._logged = (turn, turn.part)
+        self._screen.keep(lines)
+
+    def _status(self, turn: Turn, typed: str, seconds_left: float | None) -> str:
+        clock = (
+            ""
+            if seconds_left is None
+            else "{}:{:02} left · ".format(*divmod(int(seconds_left), 60))
+        )
+        if command := command_in(typed)[0]:
+            return f"  {clock}{command}: {self._commands.get(command, 'not in an exam')}"
+        word = typed.strip().lower()
+        if not word or (len(word) > 1 and any(name.startswith(word) for name in self._commands)):
+            names = (name.replace("what", "what WORD") for name in self._commands)
+            return f"  {clock}Type your answer, or: {' · '.join(names)}"
+        try:
+            return f"  {clock}read as {turn.attempt.preview(turn.part, typed)}"
+        except TutorError as reason:
+            return f"  {clock}not readable yet: {reason}"

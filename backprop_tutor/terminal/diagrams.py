@@ -1,0 +1,244 @@
+"""Networks and graphs, with values filled in as they are found and gradients flowing back."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from rich.text import Text
+
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.printing import FUNCTION_LABELS, PLAIN
+from backprop_tutor.solver.backward import gradient_name
+from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.problems import Graph, Network
+from backprop_tutor.solver.working import Working
+from backprop_tutor.terminal.console import safe, text
+from backprop_tutor.terminal.layout import Lines, columns, fits, folded
+
+_MOST_UNITS_DRAWN = 4
+
+
+@dataclass
+class Diagram:
+    lines: Lines = field(default_factory=list)
+    values: set[str] = field(default_factory=set)
+    """The names whose values it shows."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a student has got. Every given is known."""
+
+    working: Working
+    known: Collection[str]
+    asked: Collection[str] = ()
+
+    def knows(self, name: str) -> bool:
+        return name in self.known or name in self.working.givens
+
+
+class _Pen:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self.values: set[str] = set()
+
+    def value(self, name: str) -> Text:
+        progress = self._progress
+        if name not in progress.working:
+            return Text()
+        if name in progress.asked:
+            return text(f"{label(name)} = ?", "bold notice")
+        if not progress.knows(name):
+            return text(label(name), "aside")
+        self.values.add(name)
+        style = "" if name in progress.working.givens else "gradient" if "/" in name else "value"
+        return text(progress.working.equation(name), style)
+
+    def vector(self, name: str, cells: Sequence[str]) -> Text:
+        progress = self._progress
+        known = [cell for cell in cells if cell in progress.working and progress.knows(cell)]
+        if not known:
+            return text(label(name), "aside")
+        self.values.update(known)
+        shown = [progress.working.show(cell) if cell in known else "?" for cell in cells]
+        sign = "≈" if any("≈" in progress.working.equation(cell) for cell in known) else "="
+        style = (
+            "gradient" if "/" in name else "" if cells[0] in progress.working.givens else "value"
+        )
+        return text(f"{label(name)} {sign} {PLAIN.array([shown])}", style)
+
+
+def _wired(rows: Sequence[Sequence[Text | str]]) -> Lines:
+    """Aligns columns. A string is wire, and a ~ in it stretches over the cell before it."""
+    cells = [[text(c, "aside") if isinstance(c, str) else c for c in row] for row in rows]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
+    lines = []
+    for row, drawn in zip(rows, cells, strict=True):
+        line, slack = Text(), 0
+        for written, cell, size in zip(row, drawn, widths, strict=True):
+            slack += size - cell.cell_len
+            if isinstance(written, str):
+                stretch = "─" * (slack + 1) if "~" in written else ""
+                line.append("" if stretch else " " * slack)
+                line.append(safe(written.replace("~", stretch)), "aside")
+                slack = 0
+            else:
+                line.append_text(cell)
+        line.rstrip()
+        lines.append(line)
+    return lines
+
+
+def _arrow(activation: str) -> str:
+    return "~►" if activation == "linear" else f"~{FUNCTION_LABELS.get(activation, activation)}─►"
+
+
+def network_diagram(network: Network, progress: Progress, *, with_gradients: bool) -> Diagram:
+    """As much as fits the terminal's width."""
+    layout = Layout.of(network)
+    is_small = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_DRAWN and layout.examples == 1
+    if is_small and layout.activations[0] != "softmax":
+        for is_tight in (False, True):
+            pen = _Pen(progress)
+            lines = _unit_by_unit(layout, pen, is_tight=is_tight)
+            lines += _gradients_back(layout, pen) if with_gradients else []
+            if fits(lines):
+                return Diagram(lines, pen.values)
+    if layout.examples == 1 and not layout.is_islp:
+        pen = _Pen(progress)
+        lines = _layer_by_layer(layout, pen, with_gradients=with_gradients)
+        if fits(lines):
+            return Diagram(lines, pen.values)
+    return Diagram(folded([_outline(layout)]))
+
+
+def _unit_by_unit(layout: Layout, pen: _Pen, *, is_tight: bool) -> Lines:
+    units = layout.units(0)
+    outputs = [pen.value(name) for name in ("s", "f", "y", "e", "R") if pen.value(name)]
+    dash = "" if is_tight else "─"
+    gap = " " * len(dash)
+    rows: list[list[Text | str]] = []
+    for unit in units:
+        is_first, is_last = unit == 0, unit == units[-1]
+        fork = "─" if is_first and is_last else "┬" if is_first else "╰" if is_last else "├"
+        merge = "─" if is_first and is_last and not layout.has_biases[1] else "┬"
+        if not is_first:
+            merge = "╯" if is_last and not layout.has_biases[1] else "┤"
+        z, activation = layout.weighted_sum(0, unit, 0), layout.activation(0, unit, 0)
+        rows.append(
+            [
+                pen.value("x") if is_first else Text(),
+                f" {dash if is_first else gap}{fork} ",
+                pen.value(layout.weight(0, unit, 0)),
+                " ~┬► " if layout.has_biases[0] else " ~─► ",
+                pen.value(z),
+                f" {_arrow(layout.activations[0])} ",
+                pen.value(activation),
+                " ~ ",
+                pen.value(layout.weight(1, 0, unit)),
+                f" ~{merge}{'►' if is_first else ' '} ",
+            ]
+        )
+        bias = pen.value(layout.bias(0, unit))
+        output_bias = pen.value("beta0") if is_last else Text()
+        rows.append(
+            [
+                Text(),
+                f" {gap}{' ' if is_last else '│'} ",
+                bias,
+                " ~╯  " if bias else "     ",
+                *(Text(), "", Text(), ""),
+                output_bias,
+                " ~╯  " if output_bias else f"  {' ' if is_last else '│'}  ",
+            ]
+        )
+    rows += [[Text(), ""] * 5 for _ in range(len(outputs) - len(rows))]
+    for at, row in enumerate(rows):
+        row.append(outputs[at] if at < len(outputs) else Text())
+    return [line for line in _wired(rows) if line]
+
+
+def _gradients_back(layout: Layout, pen: _Pen) -> Lines:
+    def slope(name: str) -> Text:
+        return pen.value(gradient_name("R", name))
+
+    rows: list[list[Text | str]] = []
+    for unit in layout.units(0):
+        bias = slope(layout.bias(0, unit))
+        ends = not layout.has_biases[1] and unit == layout.units(0)[-1]
+        rows.append(
+            [
+                slope(layout.weight(0, unit, 0)),
+                " ◄~┬ " if bias else " ◄~─ ",
+                slope(layout.weighted_sum(0, unit, 0)),
+                " ◄~┤ " if unit else " ◄~┬ ",
+                Text() if unit else slope(layout.weighted_sum(1, 0, 0)),
+            ]
+        )
+        outgoing = slope(layout.weight(1, 0, unit))
+        outgoing.pad_left(8)
+        rows.append([bias, " ◄~╯ " if bias else "", outgoing, " ◄~╯ " if ends else " ◄~┤ ", Text()])
+    if output_bias := slope("beta0"):
+        output_bias.pad_left(8)
+        rows.append([Text(), "", output_bias, " ◄~╯ ", Text()])
+    return _wired(rows)
+
+
+def _layer_by_layer(layout: Layout, pen: _Pen, *, with_gradients: bool) -> Lines:
+    rows: list[list[Text | str]] = []
+    back = []
+    for layer, activation in enumerate(layout.activations):
+        sums = [layout.weighted_sum(layer, unit, 0) for unit in layout.units(layer)]
+        passed_on = layout.per_example(layer)[0]
+        name = "f" if layer == layout.last else f"A{layer + 1}"
+        is_direct = sums[0] == passed_on[0]
+        sum_name = name if is_direct else f"z{layer + 1}"
+        rows.append(
+            [
+                text(label(f"A{layer}" if layer else "x")),
+                " ~ ",
+                text(_parameters(layout, layer)),
+                " ~► ",
+                pen.vector(sum_name, sums),
+                "" if is_direct else f" {_arrow(activation)} ",
+                Text() if is_direct else pen.vector(name, passed_on),
+            ]
+        )
+        if with_gradients:
+            slopes = [gradient_name("R", cell) for cell in sums]
+            back.append(pen.vector(gradient_name("R", sum_name), slopes))
+    flowing_back = text(" ◄─ ", "aside").join([*back, text("R", "aside")])
+    return _wired(rows) + ([flowing_back] if back else [])
+
+
+def _parameters(layout: Layout, layer: int) -> str:
+    if layout.is_islp:
+        return "β" if layer else "w"
+    letters = "Wb" if layout.has_biases[layer] else "W"
+    return ", ".join(label(f"{letter}{layer + 1}") for letter in letters)
+
+
+def _outline(layout: Layout) -> Text:
+    line = text(f"{layout.sizes[0]} input{'s' * (layout.sizes[0] > 1)}")
+    for layer, activation in enumerate(layout.activations):
+        size = layout.sizes[layer + 1]
+        kind = {"relu": "ReLU"}.get(activation, activation)
+        line.append(safe(f" ─{_parameters(layout, layer).replace(' ', '')}─► "), "aside")
+        line.append(
+            f"{size} {kind} {'output' if layer == layout.last else 'unit'}{'s' * (size > 1)}"
+        )
+    return line
+
+
+def graph_diagram(graph: Graph, progress: Progress, *, with_gradients: bool) -> Diagram:
+    """A row for each node: its formula, its value, and the gradient that comes back to it."""
+    pen = _Pen(progress)
+    output = graph.nodes[-1][0]
+    rows = []
+    for name, formula in graph.nodes:
+        definition = text(f"{label(name)} = {PLAIN.text(formula)}")
+        rows.append([definition, text("─►", "aside"), pen.value(name)])
+        slope = pen.value(gradient_name(output, name)) if with_gradients else Text()
+        rows[-1] += [text("◄─" if slope else "", "aside"), slope]
+    if fits(lines := columns(rows, " ")):
+        return Diagram(lines, pen.values)
+    return Diagram(folded([row[0] for row in rows]))

@@ -1,0 +1,113 @@
+"""The mock exam, as the student sees it."""
+
+from contextlib import suppress
+
+from rich.text import Text
+
+from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.notation.labels import label
+from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.session.exam import Exam
+from backprop_tutor.session.summary import summarise
+from backprop_tutor.session.turn import Turn
+from backprop_tutor.terminal import feedback
+from backprop_tutor.terminal.asking import COMMANDS, Asker, Leaving, command_in
+from backprop_tutor.terminal.board import Board, prompt_lines
+from backprop_tutor.terminal.console import report, text
+from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
+from backprop_tutor.terminal.practising import title_lines
+from backprop_tutor.terminal.screen import Screen
+from backprop_tutor.terminal.summaries import summary_lines
+
+_EXAM_COMMANDS = {
+    "skip": COMMANDS["skip"],
+    "help": COMMANDS["help"],
+    "quit": "hand the paper in",
+}
+_RULES = (
+    "Each part is worth one mark, and nothing is marked until the end. Keep three significant "
+    "figures. The right method on your own earlier slip still earns its mark. "
+    "Press Enter alone to leave a part blank."
+)
+
+
+class ExamView:
+    def __init__(self, exam: Exam, screen: Screen) -> None:
+        self._exam = exam
+        self._screen = screen
+        self._asker = Asker(screen, None, _EXAM_COMMANDS)
+
+    def run(self) -> None:
+        exam, screen = self._exam, self._screen
+        limit = (
+            f" You have {exam.minutes:g} minute{'s' * (exam.minutes != 1)}." if exam.minutes else ""
+        )
+        ending: Lines = []
+        try:
+            title = f"Exam: {len(exam.turns)} question{'s' * (len(exam.turns) > 1)}"
+            screen.tell([*heading(title), *paragraph(_RULES + limit), Text()])
+            for number, turn in enumerate(exam.turns, 1):
+                self._question(number, turn)
+        except TimeoutError:
+            ending = [text("Time is up.", "notice")]
+        except (Leaving, EOFError, KeyboardInterrupt):
+            pass
+        screen.keep([*ending, Text()])
+        if trouble := exam.memory.take_trouble():
+            report(trouble, "notice")
+        with suppress(Leaving, EOFError, KeyboardInterrupt):
+            screen.tell([*heading("Result"), *self._score(), Text()])
+            for number, turn in enumerate(exam.turns, 1):
+                if len(turn.misses) or len(turn.results) < len(turn.question.parts):
+                    screen.tell(_review(number, turn))
+            screen.tell(self._summary())
+
+    def _question(self, number: int, turn: Turn) -> None:
+        exam, question = self._exam, turn.question
+        title = title_lines(number, len(exam.turns), question)
+        message: Lines = []
+        while not turn.is_over:
+            numbers = (r for r in turn.results if isinstance(r.part, NumberPart) and r.typed)
+            own = {result.part.name: result.typed for result in numbers}
+            board = Board(question, question.supplied, turn.part, own)
+            typed = self._asker.ask(title, board, turn, message, exam.seconds_left)
+            if exam.seconds_left() == 0:
+                raise TimeoutError
+            message = self._asker.aside(typed) or _reply(turn, typed)
+        self._screen.keep([] if self._screen.is_live else [Text()])
+
+    def _score(self) -> Lines:
+        exam = self._exam
+        share = round(100 * exam.score / exam.out_of)
+        return paragraph(f"Score: {exam.score:g} of {exam.out_of} ({share}%)", "bold")
+
+    def _summary(self) -> Lines:
+        summary = summarise(self._exam.memory.answers)
+        return [*heading("In all"), *self._score(), *summary_lines(summary, with_count=False)]
+
+
+def _reply(turn: Turn, typed: str) -> Lines:
+    if (command := command_in(typed)[0]) == "skip":
+        turn.skip()
+    elif command:
+        return paragraph(
+            "Not in an exam. Answer, or press Enter alone to leave it blank.", "notice"
+        )
+    elif (result := turn.answer(typed)).mark and result.mark.verdict is Verdict.UNREADABLE:
+        return feedback.asked_again(result, result.mark)
+    return []
+
+
+def _review(number: int, turn: Turn) -> Lines:
+    question = turn.question
+    verdicts: Lines = []
+    for result in turn.results:
+        if result.mark and result.mark.verdict is not Verdict.CORRECT:
+            verdicts += prompt_lines(question, result.part)
+            verdicts += feedback.verdict_lines(question, result)
+    if left := question.parts[len(turn.results) :]:
+        verdicts += paragraph(f"Not answered: {', '.join(label(p.name) for p in left)}.", "notice")
+    right = sum(result.is_right for result in turn.results)
+    title = title_lines(number, None, question, f"{right} of {len(question.parts)} right")
+    board = Board(question, question.supplied).roomy()
+    return [*title, *spaced(board, verdicts, feedback.working_lines(question)), Text()]

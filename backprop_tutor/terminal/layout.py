@@ -1,0 +1,103 @@
+"""Screens are lists of lines, already wrapped, so that their height is known before printing."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.text import Text
+
+from backprop_tutor.terminal.console import WIDEST, console, safe, text
+
+Lines = list[Text]
+
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+_SHORT_EQUATION = re.compile(r"(?<=\S) ([=≈]) (?=\S)")
+_NARROWEST = 12
+
+
+def width() -> int:
+    """One short of the terminal's, as some terminals wrap a line that fills the last column."""
+    return max(_NARROWEST, min(console().width - 1, WIDEST))
+
+
+def flow(pieces: Iterable[Text], gap: str = " ", lead: Text | str = "", hang: str = "") -> Lines:
+    """As many pieces on each line as fit. Later lines start with `hang`, or below the first."""
+    most = width()
+    lines = [Text.assemble(lead)]
+    used = start = lines[0].cell_len
+    hang = hang or " " * (start if start < most // 3 else 2)
+    for piece in pieces:
+        size = piece.cell_len
+        if used > start and used + len(gap) + size > most:
+            lines.append(Text(hang))
+            used = start = len(hang)
+        elif used > start:
+            lines[-1].append(gap)
+            used += len(gap)
+        first, *rest = (
+            [piece] if used + size <= most else _broken(piece, most - max(used, len(hang)))
+        )
+        lines[-1].append_text(first)
+        lines += [Text.assemble(hang, more) for more in rest]
+        used = lines[-1].cell_len if rest else used + first.cell_len
+    return lines
+
+
+def _broken(piece: Text, room: int) -> Lines:
+    lines = list(piece.wrap(console(), max(room, 2), overflow="fold"))
+    for line in lines:
+        line.rstrip()
+    return lines
+
+
+def paragraph(words: str, style: str = "", lead: Text | str = "", hang: str = "") -> Lines:
+    """Keeps the text's own line breaks and indents, and keeps "x = 2" on one line."""
+    lines: Lines = []
+    for line in words.expandtabs(4).strip("\n").split("\n"):
+        indent = line[: len(line) - len(line.lstrip(" "))][: width() // 2]
+        glued = _SHORT_EQUATION.sub(rf"{_NO_BREAK}\1{_NO_BREAK}", line.strip(" "))
+        pieces = (text(word.replace(_NO_BREAK, " "), style) for word in glued.split(" "))
+        lines += flow(pieces, lead=Text.assemble(lead, indent), hang=hang)
+        lead = " " * Text.assemble(lead).cell_len
+    return lines
+
+
+def heading(title: str, aside: str = "") -> Lines:
+    pieces = [text(f"── {title}", "heading"), *([text(f"· {aside}", "aside")] if aside else [])]
+    lines = flow(pieces, hang="   ")
+    if (room := width() - lines[-1].cell_len - 1) > 0:
+        lines[-1].append(safe(" " + "─" * room), "heading")
+    return lines
+
+
+def spaced(*blocks: Lines) -> Lines:
+    """The blocks that have any lines, with an empty line between them."""
+    return [line for block in blocks if block for line in (Text(), *block)][1:]
+
+
+def columns(rows: Sequence[Sequence[Text]], gap: str = "  ", *, to_right: bool = False) -> Lines:
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for cell, size in zip(row, widths, strict=True):
+            padding = " " * (size - cell.cell_len)
+            cells.append(Text.assemble(padding, cell) if to_right else Text.assemble(cell, padding))
+        lines.append(Text(gap).join(cells))
+        lines[-1].rstrip()
+    return lines
+
+
+def fits(lines: Lines) -> bool:
+    return all(line.cell_len <= width() for line in lines)
+
+
+def folded(lines: Lines) -> Lines:
+    """Rows that are too wide for the terminal go on underneath."""
+    return [
+        part for line in lines for part in ([line] if fits([line]) else flow([line], hang="  "))
+    ]
+
+
+def print_lines(lines: Lines) -> None:
+    if lines:
+        console().print(Text("\n").join(lines), soft_wrap=True)

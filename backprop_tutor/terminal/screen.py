@@ -1,0 +1,99 @@
+"""Output and input in turn. On a terminal a question is redrawn in place; piped, it is a log."""
+
+import io
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rich.control import Control, ControlType
+
+from backprop_tutor.terminal.console import console, text
+from backprop_tutor.terminal.layout import Lines, folded, print_lines
+
+if TYPE_CHECKING:
+    from backprop_tutor.terminal.prompt import Prompt
+
+_PROMPT_HEIGHT = 2
+_LONGEST_ECHO = 200
+
+
+class Screen:
+    def __init__(self) -> None:
+        self.is_attended = sys.stdin is not None and sys.stdin.isatty()
+        """Whether a person is typing."""
+        self.is_live = self.is_attended and sys.stdout.isatty() and not console().is_dumb_terminal
+        self.while_paused: Callable[[str], Lines] = lambda typed: []
+        """Answers what is typed at a pause, or gives no lines to go on."""
+        self._drawn = 0
+        self._size_when_drawn = console().size
+        self._unread = 0
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
+
+    @property
+    def room(self) -> int:
+        """How many lines can be seen above the prompt."""
+        return max(4, console().height - _PROMPT_HEIGHT)
+
+    @cached_property
+    def _prompt(self) -> "Prompt":
+        from backprop_tutor.terminal.prompt import Prompt
+
+        return Prompt()
+
+    def draw(self, lines: Lines) -> None:
+        """Lines that the next `draw` or `keep` replaces."""
+        if self._unread and self._unread + len(lines) > self.room:
+            self.pause("Press Enter to go on.")
+        with console():
+            self._erase()
+            print_lines(lines)
+        self._drawn, self._size_when_drawn = len(lines), console().size
+
+    def keep(self, lines: Lines) -> None:
+        """Lines that stay, and that have been seen before."""
+        with console():
+            self._erase()
+            print_lines(lines)
+
+    def settle(self) -> None:
+        """Leaves what was last drawn where it is."""
+        if self._drawn or not self.is_live:
+            console().line()
+        self._drawn = 0
+
+    def tell(self, lines: Lines) -> None:
+        """Lines that stay, and that are not scrolled away before they can be read."""
+        if self.is_live and self._unread + len(lines) > self.room >= len(lines) > 1:
+            self.pause("Press Enter for more.")
+        while self.is_live and len(lines) > (free := max(1, self.room - self._unread)):
+            self.keep(lines[:free])
+            lines = lines[free:]
+            self.pause("Press Enter for more.")
+        self.keep(lines)
+        self._unread += len(lines) if self.is_live else 0
+
+    def pause(self, message: str) -> None:
+        while reply := self.while_paused(self.read(lambda typed: message)):
+            self.keep(reply)
+
+    def read(self, status: Callable[[str], str], seconds: float | None = None) -> str:
+        """Raises EOFError when the input ends."""
+        self._unread = 0
+        if self.is_live:
+            return self._prompt.read(status, seconds)
+        if self.is_attended:
+            return input("> ")
+        if not (line := sys.stdin.readline() if sys.stdin else ""):
+            raise EOFError
+        typed = line.strip("\r\n\ufeff")
+        print_lines(folded([text(f"> {typed[:_LONGEST_ECHO]}".expandtabs(1))]))
+        return typed
+
+    def _erase(self) -> None:
+        # After a resize the lines may have wrapped afresh, and their count is no longer known.
+        if self.is_live and self._drawn and console().size == self._size_when_drawn:
+            line_up = [(ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2)]
+            console().control(Control(*line_up * min(self._drawn, console().height - 1)))
+        self._drawn = 0

@@ -1,0 +1,33 @@
+"""A summary of strengths and slips."""
+
+from backprop_tutor.session.summary import Summary
+from backprop_tutor.terminal.console import text
+from backprop_tutor.terminal.layout import Lines, flow, paragraph
+
+
+def practise_command(topic: str, level: int = 0) -> str:
+    return f"backprop-tutor practice --topic {topic}" + (f" --level {level}" if level else "")
+
+
+def summary_lines(summary: Summary, *, with_count: bool = True) -> Lines:
+    if not summary.parts:
+        return paragraph("Nothing answered yet, so there is nothing to sum up.")
+    hinted = f", {summary.hinted} with a hint" if summary.hinted else ""
+    parts = f"{summary.parts} part{'s' * (summary.parts > 1)}"
+    lines = paragraph(f"{summary.right} of {parts} right{hinted}.") if with_count else []
+    if summary.strong:
+        lines += _row("Strong:", "right", ", ".join(map(str, summary.strong)))
+    if summary.slips:
+        lines += _row("Slips:", "wrong", "; ".join(f"you {slip}" for slip in summary.slips))
+    if summary.weak:
+        lines += _row("Practise:", "notice", ", ".join(map(str, summary.weak)))
+    if summary.weakest:
+        command = text(practise_command(*summary.weakest), "bold")
+        lines += flow([command], lead=text(f"{'Run:':<10}", "notice"))
+    elif not summary.weak:
+        lines += _row("Practise:", "notice", "nothing has gone wrong, so keep going")
+    return lines
+
+
+def _row(title: str, style: str, words: str) -> Lines:
+    return paragraph(f"{words}.", lead=text(f"{title:<10}", style))
