@@ -77,7 +77,7 @@ def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
         stages.append(f"One right order starts with {letters(part.orders[0][:1])}.")
     elif isinstance(part, ChoicePart) and len(part.options) > 2:
         wrong = next(at for at in range(len(part.options)) if at != part.right)
-        stages.append(f"It is not {letters([wrong])}. {part.options[wrong].says}".strip())
+        stages.append(f"It is not {letters([wrong])}.")
     return stages
 
 
