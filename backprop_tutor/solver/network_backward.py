@@ -166,6 +166,10 @@ class _Gradients:
             mistakes.SLOPE_COUNTED_TWICE.slip(
                 right * Name(f) * (1 - Name(f)), f"f − y already includes the {kind}'s slope."
             ),
+            mistakes.SUM_FOR_ACTIVATION.slip(
+                substitute(right, {f: Name(z)}),
+                f"Use the probability {{{f}=}}, not the logit that it came from.",
+            ),
             *self._mean_slips(right),
             skill="the loss's slope",
         )

@@ -1,0 +1,68 @@
+"""Pieces of the solver's working, for questions that start or stop in the middle of a pass."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.numbers import Value
+from backprop_tutor.questions.parts import NumberPart, Quantity, ask
+from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.model import Model
+from backprop_tutor.solver.network_backward import network_model
+from backprop_tutor.solver.problems import Activation, Loss
+from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.working import Givens, Plan, Working
+
+
+def layered_model(
+    sizes: tuple[int, ...],
+    activations: tuple[Activation, ...],
+    loss: Loss = "squared",
+    *,
+    biases: bool = True,
+    examples: int = 1,
+) -> Model:
+    layout = Layout(
+        sizes,
+        activations,
+        has_biases=(biases,) * len(activations),
+        examples=examples,
+        loss=loss,
+        mean=False,
+        has_ridge=False,
+        has_plain_descent=False,
+    )
+    return network_model(layout)
+
+
+def renamed(model: Model, names: Mapping[str, str]) -> dict[str, Step]:
+    """The model's steps under new names. A gradient follows its value, unless it is listed too."""
+    gradients = {model.gradient_of(old): model.gradient_of(new) for old, new in names.items()}
+    replacements = {old: Name(new) for old, new in {**gradients, **names}.items()}
+    steps = (step.renamed(replacements) for step in (*model.forward, *model.backward))
+    return {step.name: step for step in steps}
+
+
+def excerpt(steps: Mapping[str, Step], givens: Givens, *targets: str) -> Working:
+    """The steps from the givens to the targets, with the slips that use nothing else."""
+    route = Plan(steps.values()).route(targets, givens)
+    known = {*givens, *(step.name for step in route)}
+    kept = (
+        replace(step, slips=tuple(s for s in step.slips if known.issuperset(s.formula.names)))
+        for step in route
+    )
+    return Working.of(givens, *kept)
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}{index}" for index in range(1, count + 1)]
+
+
+def named(names: Iterable[str], values: Sequence[Value | float]) -> dict[str, Value | float]:
+    return dict(zip(names, values, strict=True))
+
+
+def under(skill: str, *asked: str | Quantity | NumberPart) -> list[NumberPart]:
+    """Parts that count towards the topic's own skill, and not that of the solver's step."""
+    parts = (item if isinstance(item, NumberPart) else ask(item) for item in asked)
+    return [replace(part, skill=skill) for part in parts]

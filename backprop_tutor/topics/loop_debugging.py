@@ -1,0 +1,156 @@
+"""Generated training loops, each with one bug or none, for the student to check."""
+
+from dataclasses import dataclass
+
+from backprop_tutor.questions.figures import Code
+from backprop_tutor.questions.parts import Option
+from backprop_tutor.questions.question import Question
+from backprop_tutor.topics import loop_bugs as bugs
+from backprop_tutor.topics.drawing import Draw
+from backprop_tutor.topics.loop_bugs import BUG_IMAGINED, Bug
+from backprop_tutor.topics.loop_lines import (
+    CLEARS_FIRST,
+    CLEARS_LAST,
+    CLEARS_MIDWAY,
+    Order,
+    Role,
+    indented,
+    spelt_lines,
+)
+
+SKILL = "finding bugs in a loop"
+
+
+def order_with(draw: Draw, bug: Bug, *, clips: bool) -> Order:
+    """The body of a loop that has this bug and no other."""
+    # With no step(), a zero_grad() after backward() would look like a second bug.
+    places = (CLEARS_FIRST, CLEARS_MIDWAY, *([] if bug is bugs.NO_STEP else [CLEARS_LAST]))
+    order: list[Role] = list(draw.one_of(*places))
+    if clips:
+        order.insert(order.index("backward") + (bug is not bugs.EARLY_CLIP), "clip")
+    if bug in (bugs.NO_ZERO_GRAD, bugs.WIPED):
+        order.remove("clear")
+    if bug is bugs.WIPED:
+        order.insert(order.index("step"), "clear")
+    if bug is bugs.NO_STEP:
+        order.remove("step")
+    return tuple(order)
+
+
+def keeping_best(body: list[str], *, copies: bool) -> list[str]:
+    kept = "deepcopy(model.state_dict())" if copies else "model.state_dict()"
+    check = indented("if is_best_so_far(model):  # by validation loss", [f"best = {kept}"])
+    return [*body, *check]
+
+
+@dataclass(frozen=True)
+class _Loop:
+    bug: Bug
+    order: Order
+    classifies: bool
+    keeps_best: bool
+
+
+def _drawn(draw: Draw, loop: _Loop) -> tuple[str, Code]:
+    """What the student is told about the loop, and its code."""
+    lines, batch = spelt_lines(draw), draw.one_of(16, 32, 64)
+    loss_fn = lines["score"].removeprefix("loss = ").partition("(")[0]
+    width, target = draw.one_of(3, 4, 10) if loop.classifies else 1, f"({batch},)"
+    if loop.bug is bugs.SOFTMAX_TWICE:
+        lines["predict"] += ".softmax(dim=1)"
+    elif not loop.classifies and loop.bug is not bugs.TARGET_SHAPE:
+        cure = draw.one_of("column", "squeeze", "unsqueeze")
+        target = f"({batch}, 1)" if cure == "column" else target
+        lines["predict"] += ".squeeze(1)" if cure == "squeeze" else ""
+        lines["score"] = lines["score"].replace(
+            " y)", " y.unsqueeze(1))" if cure == "unsqueeze" else " y)"
+        )
+    code = indented("for x, y in loader:", [lines[role] for role in loop.order])
+    if loop.keeps_best:
+        epoch = keeping_best(code, copies=loop.bug is not bugs.NO_COPY)
+        code = [*indented("for epoch in range(20):", epoch), "model.load_state_dict(best)"]
+    loss, gives, holds = (
+        ("CrossEntropyLoss", "logits", "class numbers")
+        if loop.classifies
+        else ("MSELoss", "predictions", "targets")
+    )
+    text = (
+        f"{loss_fn} is nn.{loss}(). The model gives {gives} of shape ({batch}, {width}), and y "
+        f"holds {holds}, with shape {target}."
+    )
+    return text, Code("\n".join(code))
+
+
+def _false_faults(loop: _Loop) -> list[Option]:
+    """Faults that the loop could have had, the most tempting first."""
+
+    def sound(bug: Bug, says: str) -> list[Option]:
+        return [] if bug is loop.bug else [Option(bug.fault, BUG_IMAGINED, says)]
+
+    options = []
+    if loop.keeps_best:
+        options += sound(bugs.NO_COPY, "deepcopy makes a copy that later training cannot change.")
+    if "clip" in loop.order:
+        options += sound(bugs.EARLY_CLIP, "It comes after backward() and before step(), rightly.")
+    if "clear" in loop.order[1:] and loop.bug is not bugs.WIPED:
+        options.append(bugs.LATE_ZERO_GRAD)
+    if loop.classifies:
+        options += sound(bugs.SOFTMAX_TWICE, "The only softmax is the one inside the loss.")
+        options += [] if loop.bug is bugs.SOFTMAX_TWICE else [bugs.SOFTMAX_WANTED]
+        options += sound(bugs.TARGET_SHAPE, "CrossEntropyLoss wants a flat list of class numbers.")
+    else:
+        options += sound(bugs.TARGET_SHAPE, "The two things that reach the loss have one shape.")
+    options += sound(bugs.NO_ZERO_GRAD, "zero_grad() clears them in every pass.")
+    if loop.bug is not bugs.NO_STEP:
+        options += sound(bugs.WIPED, "No zero_grad() comes between backward() and step().")
+    return options + sound(bugs.NO_STEP, "step() is called in every pass.")
+
+
+def _debugging(draw: Draw, bug: Bug, extra: str) -> Question:
+    classifies = bug is bugs.SOFTMAX_TWICE or (
+        bug is not bugs.TARGET_SHAPE and draw.one_of(True, False)
+    )
+    loop = _Loop(bug, order_with(draw, bug, clips=extra == "clips"), classifies, extra == "best")
+    text, code = _drawn(draw, loop)
+    missed = [] if bug is bugs.NO_BUG else [Option(bugs.NO_BUG.fault, bug.missed, bug.why)]
+    tempting, *others = _false_faults(loop)
+    wrong = [*missed, tempting, *draw.random.sample(others, 2 - len(missed))]
+    fault = draw.choice(
+        "fault",
+        "What is wrong with this loop, if anything?",
+        bug.fault,
+        *wrong,
+        why=bug.why,
+        hint="Follow one batch through, and ask what each line has to work on when it runs.",
+        skill=SKILL,
+    )
+    effect = draw.choice(
+        "effect",
+        "What happens when it runs?",
+        _CLIPPED_OWN if bug is bugs.NO_BUG and extra == "clips" else bug.effect,
+        *bug.false_effects,
+        why=bug.why if bug is bugs.NO_BUG else _SILENT,
+        hint="PyTorch does just what each line says, and does not check that it makes sense.",
+        skill=SKILL,
+    )
+    return Question(text, (fault, effect), figures=(code,))
+
+
+_CLIPPED_OWN = "Each step uses its own batch's gradient, clipped."
+_SILENT = "Nothing stops with an error, which is why this bug is so easy to miss."
+
+
+def find_the_bug(draw: Draw) -> Question:
+    bug = draw.one_of(bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.TARGET_SHAPE, bugs.NO_BUG)
+    return _debugging(draw, bug, "")
+
+
+def find_the_hidden_bug(draw: Draw) -> Question:
+    either = draw.one_of("clips", "best")
+    bug, extra = draw.one_of(
+        (bugs.EARLY_CLIP, "clips"),
+        (bugs.NO_COPY, "best"),
+        (bugs.SOFTMAX_TWICE, either),
+        (draw.one_of(bugs.TARGET_SHAPE, bugs.NO_BUG, bugs.NO_BUG), either),
+    )
+    return _debugging(draw, bug, extra)

@@ -1,0 +1,138 @@
+format: 1
+title: The PyTorch training loop
+lesson: |
+  PyTorch trains a model by running five lines on each batch of inputs x and targets y:
+
+    opt.zero_grad()          throw away the stored gradients
+    out = model(x)           the forward pass
+    loss = loss_fn(out, y)   one number for how wrong it is
+    loss.backward()          find each gradient, and add it to .grad
+    opt.step()               move each weight, using its .grad
+
+  backward() adds to what is stored, so without zero_grad() the gradients pile up. zero_grad() may go anywhere except between backward() and step(). There it wipes the gradients before they are used, and nothing is learnt. Clipping is the opposite: it has to go between those two.
+
+  The loss has to suit the job:
+
+    an amount       MSELoss, with y shaped just like the output
+    yes or no       BCEWithLogitsLoss, with y shaped just like the output
+    one class of C  CrossEntropyLoss, with C logits and class numbers of shape (n,)
+
+  Given an output of shape (n, 1) and y of shape (n,), MSELoss warns and then compares every output with every target. CrossEntropyLoss applies softmax itself, so give it raw logits.
+
+  Large targets make large gradients. Train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
+
+  To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. None of these bugs stops with an error, so you have to read for them.
+glossary:
+  zero_grad: The PyTorch call that throws away the stored gradients.
+  BCEWithLogitsLoss: PyTorch's loss for yes or no, which is a sigmoid followed by cross-entropy.
+  state_dict: PyTorch's table of a model's current weights, by name.
+  standard deviation: A typical distance between a number and the mean of its group.
+questions:
+  - id: mean-over-outputs
+    level: 1
+    text: >-
+      A model's output and its targets both have shape ({examples}, {outputs}): {examples} examples,
+      with {outputs} outputs each. All the squared misses add up to {total}.
+    variables: {examples: [4, 5, 10], outputs: [2, 3, 6], total: [30, 60, 90, 120]}
+    steps:
+      - name: loss
+        formula: total/(examples*outputs)
+        why: MSELoss averages over every entry, so over the outputs as well as the examples.
+        skill: losses and targets
+        mistakes:
+          - id: outputs-not-averaged
+            did: averaged over the examples but not the outputs
+            formula: total/examples
+            says: MSELoss divides by the {outputs} outputs too.
+          - {id: sum-for-mean, formula: total, says: "MSELoss is a mean unless you ask for a sum."}
+    parts:
+      - {name: loss, prompt: "What does nn.MSELoss() return?"}
+  - id: who-finds-the-gradients
+    level: 1
+    text: A training loop in PyTorch has no formula for any gradient in it.
+    parts:
+      - name: source
+        prompt: Where do the gradients come from?
+        hint: Think about what you do by hand once the forward pass is written down.
+        why: Autograd records each step of the forward pass, and backward() runs the chain rule back through that record.
+        skill: the lines of the loop
+        options:
+          - {text: "The chain rule, run back over a record of the forward pass.", right: true}
+          - text: Nudging each weight in turn, and watching how the loss changes.
+            id: autograd-as-nudging
+            did: took autograd for trial nudges
+            says: That would need a forward pass for every weight. One backward pass finds them all.
+          - text: The optimiser, which works them out when step() is called.
+            id: step-finds-gradients
+            did: had step() find the gradients
+            says: step() only reads the gradients that backward() has stored.
+  - id: large-targets
+    level: 2
+    text: >-
+      A new network with hidden layers trains with MSELoss and plain SGD, at a rate of 0.01, on house
+      prices of about 300,000. Within a few steps its loss is too large for the computer to hold.
+    parts:
+      - name: cure
+        prompt: Which change goes to the cause?
+        hint: The gradient of a squared error grows with the miss. How large are the first misses?
+        why: Misses of 300,000 make huge gradients and huge steps. Targets scaled to a size of about 1 keep both modest.
+        skill: losses and targets
+        options:
+          - {text: "Scale the prices to a mean of 0 and a spread of 1.", right: true}
+          - text: Raise the learning rate, as the outputs have far to go.
+            id: rate-raised-to-cure
+            did: raised a rate that was already too large
+            says: The steps are already too large, and this makes them larger.
+          - text: Train for many more epochs, to let the loss settle down.
+            id: waiting-out-divergence
+            did: expected a diverging loss to settle
+            says: Once the numbers have run out of range, no further step brings them back.
+          - text: Switch to CrossEntropyLoss, which gives smaller numbers.
+            id: class-for-amount
+            did: treated an amount as a class
+            says: A price is an amount, not a class, so squared error is the right kind of loss.
+  - id: scaling-new-data
+    level: 3
+    text: A model was trained on the scaled targets (y − mean) / spread. It now predicts for the test set.
+    parts:
+      - name: which
+        prompt: Which mean and spread turn its outputs back into real units?
+        hint: What did an output of 0 stand for while the model was learning?
+        why: The model learnt its outputs on the training set's scale, so only those two numbers undo it.
+        skill: losses and targets
+        options:
+          - {text: "Those of the training set's targets.", right: true}
+          - text: Those of the test set's own targets.
+            id: scaled-by-test-set
+            did: scaled with the test set's own figures
+            says: That uses the answers that the model is being tested on, and is not the scale that it learnt.
+          - text: Those of the model's outputs on the test set.
+            id: scaled-by-outputs
+            did: undid the scaling with the outputs' own figures
+            says: The outputs are on the small scale, so their mean and spread say nothing of the real units.
+  - id: gradients-added-on-purpose
+    level: 3
+    text: Two batches of the same size go through this code, and the loss is a mean over its batch.
+    figures:
+      - code: |
+          opt.zero_grad()
+          for x, y in [first, second]:
+              loss = loss_fn(model(x), y) / 2
+              loss.backward()
+          opt.step()
+    parts:
+      - name: effect
+        prompt: What does it do?
+        hint: What does .grad hold after the second backward()?
+        why: backward() adds the two halved gradients, which gives the mean over both batches. This is how a batch too large for memory is split.
+        skill: finding bugs in a loop
+        options:
+          - {text: "One step, as if on one batch twice the size.", right: true}
+          - text: One step, on half the second batch's gradient alone.
+            id: gradient-replaced
+            did: had backward() replace the stored gradient
+            says: backward() adds to what each .grad holds, and only zero_grad() clears it.
+          - text: Two steps, one for each batch, each of half the size.
+            id: backward-moves-weights
+            did: had backward() move the weights
+            says: The weights move only when step() is called, and it is called once.
