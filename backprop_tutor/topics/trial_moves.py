@@ -1,0 +1,155 @@
+"""Choosing a direction from small trial moves, with no gradient."""
+
+from backprop_tutor.notation.numbers import show, sign
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.figures import table
+from backprop_tutor.questions.parts import Option, ask, vector
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.steps import Mistake, Step, step
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.curves import descent_steps
+from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+
+SKILL = "trial moves"
+
+CHANGE_FLIPPED = Mistake("change-flipped", "subtracted two losses the wrong way round")
+NUDGE_OMITTED = Mistake("nudge-omitted", "did not divide by the size of the nudge")
+LOSS_FOR_CHANGE = Mistake("loss-for-change", "used a loss in place of the change in loss")
+SMALLER_GAIN = Mistake("smaller-gain", "chose a move that helps less than another")
+
+WEIGHTS = (-2, -1, 0.5, 1.5, 2, 3)
+_SLOPES = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
+
+
+def one_sided(name: str, nudged: str, meaning: str, skill: str) -> Step:
+    """The slope from R, and the loss named, which is h further on."""
+    return step(
+        name,
+        f"({nudged} - R) / h",
+        meaning,
+        "A slope is the change in the loss, divided by the nudge that caused it.",
+        CHANGE_FLIPPED.slip(f"(R - {nudged}) / h", "Take the new loss minus the old, {R}."),
+        NUDGE_OMITTED.slip(f"{nudged} - R", "That is the change in loss. Divide it by {h=}."),
+        LOSS_FOR_CHANGE.slip(f"{nudged} / h", "Subtract the loss before the nudge, {R}, first."),
+        skill=skill,
+    )
+
+
+def best_trial(draw: Draw) -> Question:
+    base, size = draw.number((2, 3, 4, 5, 8)), draw.number((0.1, 0.05))
+    slopes = draw.numbers(2, _SLOPES)
+    require(abs(slopes[0]) != abs(slopes[1]), "two trials tie")
+    losses = {
+        f"w{'₁₂'[at]} {word}": base + way * slope * size + draw.number((0.01, 0.02))
+        for at, slope in enumerate(slopes)
+        for word, way in (("up", 1), ("down", -1))
+    }
+    best = min(losses, key=losses.__getitem__)
+
+    def wrong(move: str) -> Option:
+        change = f"That takes the loss from {show(base)} to {show(losses[move])}"
+        if losses[move] > base:
+            return Option(f"Move {move}", mistakes.UPHILL, f"{change}, which is worse.")
+        return Option(f"Move {move}", SMALLER_GAIN, f"{change}, but another trial does better.")
+
+    part = draw.choice(
+        "move",
+        "Which one move is best to keep?",
+        f"Move {best}",
+        *(wrong(move) for move in losses if move != best),
+        why=f"Moving {best} gives the lowest loss, {show(losses[best])}. No gradient was needed.",
+        hint="A smaller loss is better.",
+        skill=SKILL,
+    )
+    working = Working.of(
+        {"R": base, "new_R": losses[best]},
+        step(
+            "change",
+            "new_R - R",
+            "the change in the loss",
+            "A change is the new value minus the old one, so a fall is negative.",
+            CHANGE_FLIPPED.slip("R - new_R", "The loss fell, so new minus old is negative."),
+            LOSS_FOR_CHANGE.slip("new_R", "That is the new loss. Subtract the old one, {R}."),
+            skill=SKILL,
+        ),
+    )
+    text = (
+        f"You can measure a loss, but have no gradient. It is now {show(base)}. You try moving "
+        f"each of two weights by {show(size)}, and put it back after each trial."
+    )
+    change = ask("change", "What change in the loss does the best move make (new minus old)?")
+    figure = table(["trial", *losses], ["loss", *map(show, losses.values())])
+    return question(text, working, part, change, figures=[figure])
+
+
+def nudge_each_weight(draw: Draw) -> Question:
+    base, size = draw.number((3, 4, 5, 6, 8)), draw.number((0.1, 0.01, 0.05))
+    weights = {f"w{at}": draw.number(WEIGHTS, "weights") for at in (1, 2)}
+    losses = {f"R{at}": base + size * draw.number(_SLOPES) for at in (1, 2)}
+    require(losses["R1"] != losses["R2"])
+    working = Working.of(
+        {**weights, **losses, "R": base, "h": size, "eta": draw.number((0.2, 0.25, 0.5), "rate")},
+        *(one_sided(f"g{at}", f"R{at}", f"the slope for w{'₁₂'[at - 1]}", SKILL) for at in (1, 2)),
+        *(one for at in (1, 2) for one in descent_steps([f"w{at}"], SKILL, f"g{at}")),
+    )
+    first, second = weights.values()
+    rows = (
+        ("now", first, second, base),
+        ("trial 1", first + size, second, losses["R1"]),
+        ("trial 2", first, second + size, losses["R2"]),
+    )
+    text = (
+        "You have no gradient, so you nudge each weight up in turn by `{h=}` and measure the "
+        "loss. Estimate each slope g. Then step from where you are now, using `new w = w − η·g` "
+        "with `{eta=}`."
+    )
+    figure = table(["", "w₁", "w₂", "loss"], *([name, *map(show, row)] for name, *row in rows))
+    parts = ("g1", "g2", "new_w1", "new_w2")
+    return question(unbroken(working.filled(text)), working, *parts, figures=[figure])
+
+
+def weigh_random_trials(draw: Draw) -> Question:
+    base, size = draw.number((4, 5, 6, 8)), draw.number((0.1, 0.5))
+    slopes = draw.numbers(2, (-3, -2, -1, 1, 2, 3))
+    moves = draw.random.sample([(1, 1), (1, -1), (-1, 1), (-1, -1), (2, -1), (-1, 2)], 2)
+    require(moves[0][0] * moves[1][1] != moves[0][1] * moves[1][0], "the trials are in line")
+    givens = {f"w{at}": draw.number(WEIGHTS, "weights") for at in (1, 2)}
+    givens |= {"R": base, "h": size, "eta": draw.number((0.1, 0.2), "rate")}
+    steps, rows = [], []
+    for trial, (letter, move) in enumerate(zip("uv", moves, strict=True), 1):
+        loss = base + size * (slopes[0] * move[0] + slopes[1] * move[1])
+        require(sign(loss) > 0 and loss != base, "a trial changes nothing")
+        givens |= {f"R{trial}": loss, f"{letter}1": move[0], f"{letter}2": move[1]}
+        steps.append(one_sided(f"s{trial}", f"R{trial}", f"the slope along trial {trial}", SKILL))
+        rows.append([str(trial), f"{letter} = [{', '.join(map(show, move))}]", show(loss)])
+    for at in (1, 2):
+        total = f"s1 * u{at} + s2 * v{at}"
+        estimate = step(
+            f"g{at}",
+            f"({total}) / 2",
+            f"entry {at} of the estimate",
+            "Weight each trial's direction by its slope, and take the mean.",
+            mistakes.SUM_FOR_MEAN.slip(total, "That is the sum. Divide it by the 2 trials."),
+            skill=SKILL,
+        )
+        steps += [estimate, *descent_steps([f"w{at}"], SKILL, f"g{at}")]
+    working = Working.of(givens, *steps)
+    require(sign(working["g1"]) and sign(working["g2"]), "an entry of the estimate is 0")
+    require_friendly(working, "new_w1", "new_w2")
+    text = (
+        "With no gradient, you move all the weights at once, by h times a random direction, and "
+        "measure the loss. Each trial gives a slope, `s = (trial's loss − R)/h`. Estimate the "
+        "gradient as `g = (s₁·u + s₂·v)/2`, and step from w, using `new w = w − η·g`."
+    )
+    moral = (
+        "The step moves towards trials that lowered the loss, and away from those that raised it."
+    )
+    return question(
+        unbroken(text),
+        working,
+        ask(vector("g", ["g1", "g2"]), "Find the estimate g."),
+        ask(vector("new_w", ["new_w1", "new_w2"]), "Find the new weights.", why=moral),
+        given=[vector("w", ["w1", "w2"]), "R", "h", "eta"],
+        figures=[table(["trial", "direction", "loss"], *rows)],
+    )

@@ -1,0 +1,132 @@
+format: 1
+title: Loss landscapes
+lesson: |
+  Plot the loss against a parameter θ and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet.
+
+    new θ = θ − η·slope
+
+  A convex loss is one bowl. A network's loss is non-convex, and may have many valleys. Small steps run down into the valley that they start above, and settle at its floor, a local minimum. That need not be the global minimum, the lowest of all. Another start may end somewhere else.
+
+  Three other kinds of ground give trouble:
+
+    Plateau: the slope is nearly 0, so steps are tiny.
+    Cliff: the slope is huge, so one step flies far away.
+    Kink: the slope jumps. In a V, steps hop from side to side.
+
+  A slope of 0 does not prove that you are at a minimum. Hilltops and saddle points are level too.
+
+  Why not set every gradient to 0, and solve? For a straight line with squared error that works, because the equations are linear. In a network the weights multiply each other and sit inside activations, so in general no closed formula solves the equations. We take steps instead.
+questions:
+  - id: why-take-steps
+    level: 1
+    text: The straight line with the least squared error comes from a closed formula. A network with hidden units is trained by many small steps.
+    parts:
+      - name: reason
+        prompt: Why is there no such formula for the network?
+        skill: why we take steps
+        hint: The formula comes from setting each gradient to 0. What would those equations look like here?
+        why: For a line, setting the gradients to 0 gives linear equations, which can be solved at once. In a network the weights multiply each other and sit inside activations, and no general formula solves that.
+        options:
+          - {text: "Setting its gradients to 0 gives equations that are not linear.", right: true}
+          - text: Its gradients can only be estimated, and never worked out exactly.
+            id: gradients-thought-inexact
+            did: took backprop's gradients for estimates
+            says: Backpropagation gives the gradients exactly. The hard part is finding where they are all 0.
+          - text: It has too many parameters for any formula to handle.
+            id: size-blamed
+            did: blamed the count of parameters for the lack of a formula
+            says: A linear model with thousands of weights still has a closed formula. Size is not the cause.
+  - id: level-spot
+    level: 2
+    text: Descent has come to rest at a spot where every gradient is exactly 0. The loss is non-convex.
+    parts:
+      - name: meaning
+        prompt: What can you be sure of?
+        skill: local minima
+        hint: Think of every kind of place where the ground is level.
+        why: A step is η times the gradient, so it is 0. The spot could be a valley floor, a hilltop, a saddle point or a flat stretch.
+        options:
+          - {text: More steps of plain descent will not move it., right: true}
+          - text: No other parameters anywhere give a lower loss.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: A gradient describes only one spot. Another valley may be deeper.
+          - text: No parameters close by give a lower loss.
+            id: hilltop-for-valley
+            did: took a hilltop for the bottom of a valley
+            says: Hilltops and saddle points are level too, and both have lower ground close by.
+          - text: A larger learning rate will get it moving again.
+            id: steps-assumed-equal
+            did: took every step to be η long
+            says: Any learning rate times a gradient of 0 is still 0.
+  - id: two-runs-differ
+    level: 2
+    text: Two runs train the same network on the same data, by plain descent with the same small learning rate. They start from different random weights, and settle at different losses.
+    parts:
+      - name: reason
+        prompt: What is the likeliest reason?
+        skill: local minima
+        hint: What decides where small steps downhill end up?
+        why: The loss is non-convex, so the start decides where descent ends. Trying several starts, and keeping the best, is a simple remedy.
+        options:
+          - {text: They have run down into different valleys., right: true}
+          - text: One has a bug, since descent finds the lowest loss.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: Small steps are sure to find the lowest loss only on ground such as one smooth bowl.
+          - text: Each start gives the landscape a different shape.
+            id: start-shapes-landscape
+            did: thought that the start changes the landscape
+            says: The network, the data and the loss fix the landscape. The start is only a place on it.
+  - id: saddle
+    level: 3
+    text: The loss R = {c} + {p}·a² − {q}·b² depends on two parameters, a and b. At a = 0 and b = 0, both gradients are 0.
+    variables: {c: [4, 5, 6, 8], p: [2, 3, 4], q: [2, 4, 6]}
+    parts:
+      - name: spot
+        prompt: What kind of spot is that?
+        skill: reading a landscape
+        hint: Nudge a alone, and then b alone. What does the loss do each time?
+        why: Moving a raises the loss, and moving b lowers it. A level spot like that is a saddle point. Descent slows down near one, though lower ground is close by.
+        options:
+          - {text: A saddle point, right: true}
+          - text: A local minimum
+            id: hilltop-for-valley
+            did: took a hilltop for the bottom of a valley
+            says: Along b it is a hilltop, since moving b either way lowers the loss.
+          - text: A hilltop in every direction
+            id: feature-misread
+            did: took one kind of ground for another
+            says: Moving a either way raises the loss.
+  - id: formula-for-a-bowl
+    level: 3
+    text: One weight w fits two examples, with the loss R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². This loss is convex, so it needs no descent.
+    variables: {x1: [2], x2: [4, 6], y1: [1, 3, 4, 5], y2: [2, 5, 7, 8]}
+    show: []
+    steps:
+      - name: w
+        formula: (x1*y1 + x2*y2) / (x1^2 + x2^2)
+        meaning: the best weight
+        why: The slope is −2·x₁·(y₁ − x₁·w) − 2·x₂·(y₂ − x₂·w), with x₁ = {x1}, y₁ = {y1}, x₂ = {x2} and y₂ = {y2}. Set it to 0, and solve for w.
+        skill: why we take steps
+        mistakes:
+          - formula: (y1 + y2) / (x1 + x2)
+            id: input-omitted
+            says: By the chain rule, each bracket's slope is also multiplied by that bracket's own factor of w.
+    parts:
+      - {name: w, prompt: "Set the slope to 0, and solve for the best w."}
+      - name: network
+        prompt: Which change to the model would, in general, leave no closed formula?
+        skill: why we take steps
+        hint: The equation was easy to solve because it was linear in w.
+        why: With more examples, more inputs or a bias, the equations stay linear. Weights inside a sigmoid make them non-linear.
+        options:
+          - {text: Adding a layer of sigmoid units, right: true}
+          - text: Adding a thousand more inputs and weights
+            id: size-blamed
+            did: blamed the count of parameters for the lack of a formula
+            says: That gives more equations, but they are all still linear.
+          - text: Adding a million more examples
+            id: data-blamed
+            did: blamed the amount of data for the lack of a formula
+            says: More examples only make the sums in the formula longer.

@@ -1,0 +1,127 @@
+format: 1
+title: Minibatches
+lesson: |
+  The exact gradient needs every training example, which is slow. Stochastic gradient descent (SGD) shuffles the n examples, cuts them into minibatches of B, and takes one step for each batch. One pass through all the examples is an epoch.
+
+    steps in an epoch = n/B, rounded up
+    updates in a run = epochs × steps in an epoch
+
+  So 1257 examples in batches of 32 take 40 steps: 39 full batches, and a last one of 9. PyTorch's DataLoader keeps that short batch unless you pass drop_last=True, which leaves 39 steps. If B goes into n exactly, there is no short batch.
+
+  Here a batch's loss is the mean of its examples' losses, so its gradient is the mean of their gradients. Add them up and divide once, by the size of that batch. To combine the mean losses of batches of different sizes, weight each by its size.
+
+  A random batch's gradient is right on average, but noisy. With examples drawn independently:
+
+    variance of the mean = variance for one example / B
+
+  Four times the examples takes four times the arithmetic, and only halves the standard deviation. So small batches give many cheap steps, and their noise can shake the weights out of a shallow valley. The price is a jumpy path, which jitters near the bottom unless the learning rate is lowered.
+glossary:
+  standard deviation: The square root of the variance, so the typical size of the scatter.
+  ceil: Rounds up to a whole number, so ceil(3.2) is 4.
+  drop_last: A DataLoader setting that skips the last batch if it is not full.
+  DataLoader: The part of PyTorch that hands out the training examples in batches.
+questions:
+  - id: why-minibatches
+    level: 1
+    text: A training set has a million examples. You use random minibatches of 100, in place of the whole set, for each step.
+    parts:
+      - name: gain
+        prompt: What do you gain?
+        skill: batch size and noise
+        hint: Think about how much work one step needs.
+        why: Each step needs a ten-thousandth of the work, and its gradient is still right on average.
+        options:
+          - {text: Each step takes far less work., right: true}
+          - text: Each step's gradient is more accurate.
+            id: noise-backwards
+            did: expected a larger batch to be noisier
+            says: The whole set gives the exact gradient. A batch gives only an estimate of it.
+          - text: Each epoch has fewer examples in it.
+            id: epoch-for-batch
+            did: mixed up an epoch and a batch
+            says: An epoch is still one pass through all the examples, now in 10,000 steps.
+  - id: loss-went-up
+    level: 2
+    text: During SGD with a small learning rate, the loss on the whole training set rises slightly after one step. Over many steps it is falling.
+    parts:
+      - name: reason
+        prompt: What is the likeliest reason for the rise?
+        skill: batch size and noise
+        hint: Which examples did that step look at?
+        why: A batch's gradient is right only on average. One batch can point the wrong way for the set as a whole.
+        options:
+          - {text: That batch was not typical of the whole set., right: true}
+          - text: The code has a bug, since every step must go down.
+            id: noise-taken-for-bug
+            did: expected every SGD step to lower the whole loss
+            says: A small step lowers the loss on its own batch. It promises nothing for the rest.
+          - text: The network has started to overfit.
+            id: noise-taken-for-overfitting
+            did: took batch noise for overfitting
+            says: Overfitting shows in the validation loss, and this is the training loss.
+  - id: helpful-noise
+    level: 2
+    text: Descent on the whole training set is stuck at the bottom of a shallow valley, where its gradient is 0. You switch to small random batches.
+    parts:
+      - name: effect
+        prompt: What can happen now?
+        skill: batch size and noise
+        hint: Numbers can average 0 without each being 0.
+        why: The batches' gradients average to 0 there, but each one alone is usually not 0. That noise can carry the weights over a low hill, though nothing guarantees it.
+        options:
+          - {text: The weights jitter and may leave the valley., right: true}
+          - text: The weights stay, as each batch's gradient is 0.
+            id: noise-unchanged
+            did: expected noise not to depend on the batch size
+            says: Only the mean over all the examples is 0. A few of them will pull one way or another.
+          - text: The weights are sure to reach the deepest valley.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: Noise is random. It does not know where the deepest valley is.
+  - id: why-shuffle
+    level: 3
+    text: A training file lists all its cats, and then all its dogs. Minibatches are cut from it in that order, with no shuffling.
+    parts:
+      - name: harm
+        prompt: What goes wrong?
+        skill: batch size and noise
+        hint: What does a single batch contain?
+        why: A batch stands in for the whole set only if it is a fair sample. Here the weights are pulled towards cats for a long stretch, and then towards dogs.
+        options:
+          - {text: Long runs of steps all lean towards one class., right: true}
+          - text: Some of the examples are never used in an epoch.
+            id: epoch-for-batch
+            did: mixed up an epoch and a batch
+            says: An epoch uses every example, whatever their order.
+          - text: Nothing, since the same gradients get added up.
+            id: stale-weight
+            did: used the weight from before the last step
+            says: The weights move after every batch, so the order changes the gradients that follow.
+  - id: epochs-from-steps
+    level: 3
+    text: A run takes {T} steps on {n} examples, in minibatches of {B}. In each epoch, any examples left over make a smaller last batch.
+    variables: {n: [170, 230, 370, 460, 1257], B: [32, 50, 100], T: [120, 200, 240, 600, 1200]}
+    where: [T / ceil(n / B) == floor(T / ceil(n / B)), n / B > 2]
+    steps:
+      - name: steps
+        formula: ceil(n / B)
+        meaning: the steps in one epoch
+        why: "Each batch is one step, even a short one: round up (ceil)."
+        skill: counting steps
+        mistakes:
+          - formula: floor(n / B)
+            id: short-batch-forgotten
+            did: forgot the short last batch
+            says: "{B} does not go into {n} exactly. The examples left over make one more step."
+      - name: epochs
+        formula: T / steps
+        meaning: the epochs in the run
+        why: Divide the steps in the run by the steps in one epoch.
+        skill: counting steps
+        mistakes:
+          - formula: T
+            id: one-update-per-epoch
+            did: counted one update per epoch
+            says: An epoch takes one step for every batch.
+    parts:
+      - {name: epochs, prompt: "How many epochs is that?"}

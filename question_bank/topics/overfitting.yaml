@@ -1,0 +1,134 @@
+format: 1
+title: Overfitting
+lesson: |
+  A network with many parameters can memorise its training data, noise and all, and then do worse on new data. That is overfitting. To see it, keep some examples out of training, as a validation set. The training loss goes on falling while the validation loss turns upwards.
+
+  Parameters add up quickly. Each unit has one weight per input, and a bias:
+
+    parameters in a layer = (inputs + 1) × units
+
+  More parameters than examples is a risk, though not proof of a bad model.
+
+  Early stopping has two meanings, so check which is wanted:
+
+    First rise: stop when the validation loss first goes up.
+    Patience: stop after so many epochs in a row with no new best.
+
+  Each new best puts the patience count back to 0. Under either rule, keep the weights with the lowest validation loss so far, and not those that you stopped at.
+
+  Dropout sets each unit to 0 with chance p, afresh at every training step, so that no unit is relied on. PyTorch scales up the kept units, which leaves each one's average unchanged:
+
+    in training: 0 if dropped, A/(1 − p) if kept
+    at test time, after model.eval(): just A
+
+  The original method does no scaling in training, and multiplies by 1 − p at test time. Some books use p for the chance of being kept.
+glossary:
+  noise: The random part of some numbers, which follows no pattern.
+  test time: When a trained network is used or scored, and is no longer learning.
+questions:
+  - id: spot-overfitting
+    level: 1
+    text: Three networks were trained on the same data.
+    variables: {a: [1, 2, 3], b: [31, 34, 38], c: [11, 12, 14], d: [15, 16, 18], e: [41, 42], f: [43, 45]}
+    show: []
+    figures:
+      - table:
+          - [network, small, medium, large]
+          - [training loss, "{e}", "{c}", "{a}"]
+          - [validation loss, "{f}", "{d}", "{b}"]
+    parts:
+      - name: best
+        prompt: Which should you use on new data?
+        skill: reading loss curves
+        hint: One of the two rows was measured on examples that the networks did not learn from.
+        why: The medium one has the lowest validation loss. The large one overfits, and the small one underfits.
+        options:
+          - {text: The medium one, right: true}
+          - text: The large one
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: Its training loss is just {a}, but on examples that it has not seen its loss is {b}.
+          - text: The small one
+            id: best-by-gap
+            did: judged by the gap between the two losses
+            says: Its two losses are close together, but both are high.
+  - id: dropout-left-on
+    level: 2
+    text: A trained PyTorch network with dropout gives a different prediction each time that it is run on the same input. No optimiser step is taken in between.
+    parts:
+      - name: cure
+        prompt: What makes its predictions steady?
+        skill: scaling for dropout
+        hint: Something in the network is still making random choices.
+        why: A model starts in training mode, where dropout picks new units on every run. model.eval() switches dropout off.
+        options:
+          - {text: Calling model.eval() first, right: true}
+          - text: Running it inside torch.no_grad()
+            id: no-grad-for-eval
+            did: expected no_grad to switch dropout off
+            says: torch.no_grad() only stops gradients from being recorded. Units are still dropped.
+          - text: Multiplying its output by 1 − p
+            id: dropout-scaled-at-test
+            did: scaled at test time as well as in training
+            says: Scaling does not remove the randomness, and PyTorch has already scaled during training.
+  - id: which-remedy
+    level: 2
+    text: A network's training loss is near 0, and its validation loss is high and rising.
+    parts:
+      - name: remedy
+        prompt: Which change is likeliest to lower the validation loss?
+        skill: reading loss curves
+        hint: Is the trouble that it cannot fit the training data, or that it fits it too closely?
+        why: It is overfitting. More data makes memorising harder. Early stopping, dropout and a ridge penalty also help.
+        options:
+          - {text: Training on more examples, right: true}
+          - text: Training for a few more epochs
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: The validation loss is already rising as the epochs go by.
+          - text: Removing its ridge penalty
+            id: remedy-reversed
+            did: weakened a guard against overfitting
+            says: The penalty holds the weights back. Without it, fitting noise is easier still.
+  - id: honest-score
+    level: 3
+    text: You train 50 networks, each with early stopping, and pick the one with the lowest validation loss. Now you need an honest figure for its loss on new data.
+    parts:
+      - name: score
+        prompt: Which figure should you report?
+        skill: early stopping
+        hint: Which examples have had no say in any choice that you made?
+        why: Choosing by the validation loss fits the validation set a little. Only examples that played no part in any choice give an unflattering figure.
+        options:
+          - {text: Its loss on a test set that has not been used, right: true}
+          - text: Its validation loss at the epoch that was kept
+            id: validation-as-test
+            did: trusted a score that had been used for choosing
+            says: The lowest of many validation losses is partly luck, so it tends to be too low.
+          - text: Its training loss at the epoch that was kept
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: The network was fitted to those very examples, so that loss flatters it.
+  - id: keep-the-best
+    level: 3
+    text: These are the jobs in one epoch of training with early stopping. A miss is an epoch with no new lowest validation loss. The run should stop as soon as the misses reach the patience.
+    parts:
+      - name: order
+        prompt: Put them in order.
+        skill: early stopping
+        hint: Each job needs the result of the one before it.
+        why: Train, measure, compare with the best so far, and only then decide whether to stop.
+        lines:
+          - Update the weights on every training batch.
+          - Measure the validation loss of this epoch's weights.
+          - At a new best, save the weights and set misses to 0; if not, add 1.
+          - If misses equals the patience, stop and load the saved weights.
+        mistakes:
+          - answer: D C
+            id: patience-miscounted
+            did: counted the patience one epoch out
+            says: Count this epoch before you decide, or the run stops an epoch late.
+          - answer: C B
+            id: judged-before-measuring
+            did: judged an epoch before measuring it
+            says: You cannot tell whether this epoch is a new best until it is measured.
