@@ -118,7 +118,7 @@ class Deck:
         """A new question, of the same kind if there can be one, on which the mistake would show."""
         self._is_new(like)
         constraints = Constraints()
-        if isinstance(like.problem, Network) and mistake:
+        if isinstance(like.problem, Network):
             constraints = Constraints(activation=like.problem.layers[0].activation)
         return self.testing(mistake, like.kind, constraints)
 

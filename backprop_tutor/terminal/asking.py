@@ -22,6 +22,7 @@ COMMANDS = {
     "help": "this list",
     "quit": "stop, with a summary",
 }
+_MOST_LINES_OF_TERMS = 4
 _OTHER_NAMES = {"exit": "quit", "?": "help"}
 _HOW_TO_ANSWER = (
     "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
@@ -108,31 +109,22 @@ class Asker:
         return self._screen.read(lambda typed: self._status(turn, typed, clock()), clock())
 
     def _fitted(self, title: Lines, board: Board, message: Lines, prompt: Lines) -> Lines:
+        """When room is short, empty lines go first, then new terms, and then the diagram."""
         room = self._screen.room - len(title) - len(message) - len(prompt)
-        wanted = min(4, sum(len(term_lines(term)) for term in self._waiting))
+        wanted = min(_MOST_LINES_OF_TERMS, sum(len(term_lines(term)) for term in self._waiting))
+        gaps = 2 if message or wanted else 1
         forms: list[Lines] = []
         for form in board.forms():
+            if len(form) <= room - (0 if forms else wanted + gaps):
+                break
             forms.append(form)
-            if len(form) + wanted + 1 <= room:
-                break
-            # The diagram matters more than terms, which can wait for the next prompt.
-            if len(forms) > 1 and len(form) <= room:
-                break
         else:
             form = min(forms, key=len)
-        terms = self.waiting_terms(room - len(form))
-        spare = room - len(form) - len(terms)
-        gaps = [[Text()] if spare > at else [] for at in range(2)]
-        if not message:
-            return [
-                *title,
-                *form,
-                *gaps[1 if terms else 0],
-                *terms,
-                *(gaps[0] if terms else []),
-                *prompt,
-            ]
-        return [*title, *form, *gaps[0], *message, *terms, *gaps[1], *prompt]
+        notes = message + self.waiting_terms(min(wanted, room - len(form) - gaps))
+        spare = room - len(form) - (len(notes) - len(message))
+        above = [Text()] if notes and spare > 0 else []
+        below = [Text()] if spare > len(above) else []
+        return [*title, *form, *above, *notes, *below, *prompt]
 
     def _log(self, title: Lines, board: Board, turn: Turn, message: Lines, prompt: Lines) -> None:
         logged_turn, logged_part = self._logged

@@ -53,7 +53,10 @@ class Board:
 
     @property
     def _has_gradients(self) -> bool:
-        return any("/" in step.name for step in self.question.route)
+        """A way back with nothing on it yet would only be clutter."""
+        asked = self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
+        is_on_route = any("/" in step.name for step in self.question.route)
+        return is_on_route and any("/" in name for name in (*self.known, *asked))
 
     def _words(self) -> Lines:
         question = self.question

@@ -69,7 +69,11 @@ def probing(question: Question, result: Result, *, is_first: bool) -> Lines:
             "So the slip is elsewhere.", lead=_INDENT
         )
     words = f"{name} is not {_as_read(result)}"
-    words += ". Let's find the slip in an earlier step." if is_first else " either. One step more."
+    words += (
+        ". Let's look for the slip in an earlier step (or type show)."
+        if is_first
+        else " either. Let's go back a little further."
+    )
     return paragraph(words, lead=text("✗ Not quite. ", "wrong"))
 
 

@@ -18,9 +18,12 @@ _GREY = "#808080"
 
 class Prompt:
     def __init__(self) -> None:
+        self._lead = ""
         self._status: Callable[[str], str] = str
         self._buffer = Buffer(multiline=False, history=InMemoryHistory())
-        entry = BufferControl(self._buffer, input_processors=[BeforeInput("> ", "bold")])
+        entry = BufferControl(
+            self._buffer, input_processors=[BeforeInput(lambda: self._lead, "bold")]
+        )
         status = FormattedTextControl(lambda: safe(self._status(self._buffer.text)), _GREY)
         output = create_output()
         # Asking the terminal where its cursor is would hold up a slow connection for nothing.
@@ -43,7 +46,7 @@ class Prompt:
         @keys.add("enter")
         def _accept(event: KeyPressEvent) -> None:
             self._buffer.append_to_history()
-            event.app.exit(self._buffer.text)
+            event.app.exit(result=self._buffer.text)
 
         @keys.add("c-c")
         @keys.add("<sigint>")
@@ -63,7 +66,7 @@ class Prompt:
 
         return keys
 
-    def read(self, status: Callable[[str], str], seconds: float | None = None) -> str:
+    def read(self, lead: str, status: Callable[[str], str], seconds: float | None = None) -> str:
         """`status` turns the text so far into the line beneath. May raise TimeoutError."""
 
         def start_the_clock() -> None:
@@ -74,7 +77,7 @@ class Prompt:
             if self._app.is_running and not self._app.is_done:
                 self._app.exit(exception=TimeoutError)
 
-        self._status = status
+        self._lead, self._status = lead, status
         self._buffer.reset()
         self._app.refresh_interval = None if seconds is None else 1
         return self._app.run(pre_run=start_the_clock)

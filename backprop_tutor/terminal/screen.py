@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rich.control import Control, ControlType
+from rich.control import Control
+from rich.segment import ControlType
 
 from backprop_tutor.terminal.console import console, text
 from backprop_tutor.terminal.layout import Lines, folded, print_lines
@@ -45,7 +46,7 @@ class Screen:
     def draw(self, lines: Lines) -> None:
         """Lines that the next `draw` or `keep` replaces."""
         if self._unread and self._unread + len(lines) > self.room:
-            self.pause("Press Enter to go on.")
+            self._pause("Press Enter to go on.")
         with console():
             self._erase()
             print_lines(lines)
@@ -66,23 +67,24 @@ class Screen:
     def tell(self, lines: Lines) -> None:
         """Lines that stay, and that are not scrolled away before they can be read."""
         if self.is_live and self._unread + len(lines) > self.room >= len(lines) > 1:
-            self.pause("Press Enter for more.")
+            self._pause("Press Enter for more.")
         while self.is_live and len(lines) > (free := max(1, self.room - self._unread)):
             self.keep(lines[:free])
             lines = lines[free:]
-            self.pause("Press Enter for more.")
+            self._pause("Press Enter for more.")
         self.keep(lines)
         self._unread += len(lines) if self.is_live else 0
 
-    def pause(self, message: str) -> None:
-        while reply := self.while_paused(self.read(lambda typed: message)):
+    def _pause(self, message: str) -> None:
+        self._unread = 0
+        while reply := self.while_paused(self._prompt.read(f"{message} ", lambda typed: "")):
             self.keep(reply)
 
     def read(self, status: Callable[[str], str], seconds: float | None = None) -> str:
         """Raises EOFError when the input ends."""
         self._unread = 0
         if self.is_live:
-            return self._prompt.read(status, seconds)
+            return self._prompt.read("> ", status, seconds)
         if self.is_attended:
             return input("> ")
         if not (line := sys.stdin.readline() if sys.stdin else ""):
