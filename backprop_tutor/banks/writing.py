@@ -116,7 +116,7 @@ def _working_data(question: Question, with_answers: bool) -> Data:
     own_steps = [] if working.plan is base.plan else working.steps.values()
     steps = [_step_data(step) for step in own_steps if step != base.steps.get(step.name)]
     if not with_answers:
-        return {} if steps or variables else _kept(show=shown)
+        return {"withheld": True} if steps or variables else _kept(show=shown)
     return _kept(variables=variables, steps=steps) | ({"show": shown} if shown or variables else {})
 
 

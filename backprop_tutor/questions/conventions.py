@@ -1,6 +1,7 @@
 """A problem's rules in words. Courses differ, so every question states the ones that it uses."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
@@ -50,9 +51,7 @@ def conventions(problem: Problem, working: Working, needed: Collection[str]) -> 
 
 
 def _network(layout: Layout) -> str:
-    if not layout.is_islp or layout.examples > 1 or layout.sizes[1] > 3:
-        if layout.is_islp:
-            return "Unit 1 has `z₁ = w₁₀ + w₁₁·x`, and so on. z₁⁽²⁾ is z₁ for example 2."
+    if not layout.is_islp:
         rule = "Each layer finds `z = W·(its input) + b`, and passes on its activation of z."
         rule = rule if any(layout.has_biases) else rule.replace(" + b", "")
         return rule + " W₁[2,3] is the weight in layer 1 to unit 2 from its input 3."
@@ -61,10 +60,11 @@ def _network(layout: Layout) -> str:
         step = model_steps[name]
         return f"`{label(name)} = {PLAIN.text(step.formula).replace(' · ', '·')}`"
 
-    model_steps = {step.name: step for step in network_model(layout).forward}
+    model_steps = {step.name: step for step in network_model(replace(layout, examples=1)).forward}
     others = {1: "", 2: ", and unit 2 likewise"}.get(layout.sizes[1], ", and so on")
     output = [defined(name) for name in ("s", "f") if name in model_steps]
-    return f"{defined('z1')} and {defined('A1')}{others}; {' and '.join(output)}."
+    examples = " z₁⁽²⁾ is z₁ for example 2." if layout.examples > 1 else ""
+    return f"{defined('z1')} and {defined('A1')}{others}; {' and '.join(output)}.{examples}"
 
 
 def _loss(layout: Layout) -> str:
