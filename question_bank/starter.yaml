@@ -65,16 +65,17 @@ questions:
 
   # A question written out in full, with each kind of answer.
   - id: own
-    text: A unit has the weights w = [1, -2], and its input is x = [3, 0.5].
+    text: A unit has the weights w = [1, −2], and its input is x = [3, 0.5].
     parts:
       - {name: z, prompt: Find z = w·x., answer: 2}
-      - {name: A, prompt: Find σ(z)., answer: sigmoid(z), tolerance: 0.005}
+      - {name: R, prompt: The target is 5. Find (5 − z)²., answer: (5 - z)^2}
+      - {name: length, prompt: Find the length of w., answer: sqrt(5), tolerance: 0.05}
       - name: slopes
         prompt: Find the gradient of z with respect to w.
         answer: [3, 0.5]
       - name: rule
         type: formula
-        prompt: Write the sigmoid's slope in terms of A.
+        prompt: With A = σ(z), write the sigmoid's slope in terms of A.
         symbols: [A]
         answer: A*(1 - A)
       - name: far

@@ -1,12 +1,37 @@
-"""Putting a template's numbers into its parts and figures."""
+"""Putting a template's numbers into its problem, parts and figures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from backprop_tutor.notation.arithmetic import Matrix
 from backprop_tutor.notation.formula import Formula, Num, substitute
 from backprop_tutor.questions.figures import Code, Figure, Table, table
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
+from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.problems import Graph, Layer, Problem
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import require
+
+
+def filled_problem(problem: Problem, working: Working) -> Problem:
+    """With the working's numbers, since a variable may take the place of any of its own."""
+    if isinstance(problem, Graph):
+        return replace(
+            problem,
+            inputs=tuple((name, working.givens.get(name, old)) for name, old in problem.inputs),
+            constants=tuple((n, working.givens.get(n, old)) for n, old in problem.constants),
+        )
+    layout = Layout.of(problem)
+    numbers = layout.givens(problem) | working.givens
+
+    def rows(names: Sequence[Sequence[str]]) -> Matrix:
+        return tuple(tuple(numbers[name] for name in row) for row in names)
+
+    layers = tuple(
+        Layer(rows(layout.weights(at)), rows([layout.biases(at)])[0], layer.activation)
+        for at, layer in enumerate(problem.layers)
+    )
+    return replace(problem, layers=layers, x=rows(layout.per_example(-1)), y=rows(layout.targets))
 
 
 def filled_part(part: Part, working: Working) -> Part:

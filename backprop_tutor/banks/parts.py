@@ -77,14 +77,17 @@ def quantity_from(name: str, cells: list[list[str]]) -> Quantity:
 
 class PartBuilder:
     def __init__(
-        self, entry_id: str, steps: dict[str, Step], givens: Collection[str], own: Collection[str]
+        self,
+        entry_id: str,
+        steps: dict[str, Step],
+        givens: Collection[str],
+        variables: Collection[str],
     ) -> None:
-        """`own` names the entry's own variables and steps."""
+        """`givens` are the problem's, and `variables` the entry's own."""
         self._entry_id = entry_id
         self._steps = steps
-        self._variables = dict.fromkeys(givens)
-        self._known = ChainMap[str, Any](self._variables, steps)
-        self._own = own
+        self._variables = variables
+        self._known = ChainMap[str, Any](dict.fromkeys((*givens, *variables)), steps)
 
     def build(self, spec: PartSpec, place: Place) -> BuiltPart:
         inferred = "choice" if spec.options else "order" if spec.lines else "number"
@@ -127,7 +130,7 @@ class PartBuilder:
         elif spec.answer is None:
             cure = suggestion(spec.name, self._steps) or f"Add an 'answer'. {_NO_KEY}"
             raise TutorError(f"'{spec.name}' is not a step, and has no answer. {cure}")
-        elif name in self._variables:
+        elif name in self._known:
             raise TutorError(f"'{name}' is a variable. Give the part a name of its own")
         else:
             formulas, shape = self._array(spec.answer, place.at("answer"))
@@ -161,7 +164,7 @@ class PartBuilder:
 
         def read(text: str, here: Place) -> Formula:
             with here.catching():
-                return read_typed_formula(text, dict.fromkeys((*symbols, *self._own)))
+                return read_typed_formula(text, dict.fromkeys((*symbols, *self._variables)))
             return read_formula("0")
 
         slips = tuple(

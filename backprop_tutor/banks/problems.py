@@ -48,7 +48,9 @@ def solved_working(problem: Problem, place: Place) -> Working:
         working = working_of(problem).solved()
     except NoValue as error:
         node = re.sub(r"^d\w+/d|^new_|_t[0-9]+$", "", error.name)
-        place.at("nodes", node).report(f"{error}. Change the numbers that lead to it")
+        is_input = isinstance(problem, Graph) and node in dict(problem.inputs)
+        here = place.at("inputs" if is_input else "nodes", node)
+        here.report(f"{error}. Change the numbers that lead to it")
     except TutorError as error:
         place.report(str(error))
     place.raise_faults()

@@ -7,8 +7,11 @@ from random import Random
 
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.templates import Template, UnmetCondition
+from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.marking.marks import Verdict
 from backprop_tutor.notation.numbers import MathError, in_full
+from backprop_tutor.questions.parts import FormulaPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import NoValue, Values
@@ -116,6 +119,10 @@ class StressTest:
     def _is_fair(self, question: Question) -> bool:
         if self.template.varies:
             self.template.check_stored_keys(question)
+        for part in (part for part in question.parts if isinstance(part, FormulaPart)):
+            if Attempt(question).mark(part, question.key(part)).verdict is not Verdict.CORRECT:
+                what = f"the key of {part.name} has no value, or cannot be typed in its symbols"
+                self._found(self.template.place_of_step(part.name), what, "Change the formula")
         audit = Audit(question)
         coincidence = audit.coincidence() if self.template.varies else None
         if rules := self.template.wrong_rules(question):

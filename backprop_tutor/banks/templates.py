@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.filling import filled_figure, filled_part
+from backprop_tutor.banks.filling import filled_figure, filled_part, filled_problem
 from backprop_tutor.banks.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
 from backprop_tutor.banks.problems import check_names, checked_name, problem_from, solved_working
 from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpec
@@ -135,8 +135,7 @@ class Template:
             if not steps:
                 self.place.report("this asks nothing. Add 'parts', a 'problem' or a 'topic'")
             return [BuiltPart(ask(name)) for name in steps]
-        givens, own = [*self._base.givens, *self.pools], [*self.pools, *self._steps]
-        builder = PartBuilder(self._entry_id, steps, givens, own)
+        builder = PartBuilder(self._entry_id, steps, self._base.givens, self.pools)
         parts: dict[str, BuiltPart] = {}
         for index, spec in enumerate(self._spec.parts):
             with self.place.at("parts", index).catching() as here:
@@ -198,8 +197,9 @@ class Template:
         figures = [filled_figure(figure, working) for figure in self._figures]
         if self._problem is None:
             return Question(text, tuple(parts), working, tuple(self._shown), tuple(figures))
+        problem = filled_problem(self._problem, working) if values else self._problem
         return problem_question(
-            self._problem, text, parts, working=working, supplied=self._shown, figures=figures
+            problem, text, parts, working=working, supplied=self._shown, figures=figures
         )
 
     def question(self, random: Random) -> Question:

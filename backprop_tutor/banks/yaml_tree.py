@@ -28,6 +28,7 @@ _CURES = {
     "unknown escape": "Put text with backslashes in 'single quotes'.",
     "hexdecimal": "Put text with backslashes in 'single quotes'.",
     "cannot start any token": "Indent with spaces, not tabs, and quote text that opens on a sign.",
+    "nesting depth": f"Nothing may be nested more than {DEEPEST} deep. Check its brackets.",
     "tab character": "Indent with spaces, not tabs.",
     "mapping values": "Check the indentation, and put text that holds ': ' in 'single quotes'.",
     "expected ',' or": "Close the bracket, or put the text in 'single quotes'.",
