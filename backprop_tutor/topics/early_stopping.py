@@ -53,8 +53,7 @@ class Run:
 
 
 def _plot(validation: Sequence[float], training: Sequence[float]) -> Plot:
-    # Without colour, only their places tell the curves apart.
-    curves = (("validation (upper)", validation), ("training (lower)", training))
+    curves = (("validation", validation), ("training", training))
     return Plot("epoch", "loss", tuple(series(name, enumerate(ys, 1)) for name, ys in curves))
 
 

@@ -1,37 +1,33 @@
-"""Descent over losses that are not one smooth bowl: two valleys, flats, cliffs and kinks."""
+"""Flats, cliffs and kinks. Curves with two valleys, the topic's other half, are beside it."""
 
-from dataclasses import replace
-
-from backprop_tutor.notation.formula import Formula, Name, call, number, substitute
-from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.numbers import Value, exact, show, sign
+from backprop_tutor.notation.formula import Name, call, number
+from backprop_tutor.notation.numbers import exact, show
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import FormulaPart, Option, ask
+from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.problems import Update
-from backprop_tutor.solver.steps import Mistake, Step, step
+from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics import landscape_plots as plots
-from backprop_tutor.topics.bare_updates import STALE_GRADIENT, run_down
-from backprop_tutor.topics.curves import descent_steps, polynomial, slope_step, written
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.bare_updates import STALE_GRADIENT
+from backprop_tutor.topics.curves import descent_steps
+from backprop_tutor.topics.drawing import Draw, question, require
+from backprop_tutor.topics.valleys import (
+    DESCENDING,
+    RULE,
+    descent_run,
+    one_step_down,
+    trapped,
+    two_starts,
+    two_steps,
+)
 
-DESCENDING = "descending a curve"
 READING = "reading a landscape"
-VALLEYS = "local minima"
 
-HEIGHT_FOR_SLOPE = Mistake("height-for-slope", "used the loss's height in place of its slope")
 FEATURE_MISREAD = Mistake("feature-misread", "took one kind of ground for another")
-VALLEY_MISJUDGED = Mistake("valley-misjudged", "misjudged which valley a start leads to")
-DEEPEST_ASSUMED = Mistake("deepest-assumed", "expected descent to find the deepest valley")
-HILLTOP_FOR_VALLEY = Mistake("hilltop-for-valley", "took a hilltop for the bottom of a valley")
 STEPS_ASSUMED_EQUAL = Mistake("steps-assumed-equal", "took every step to be η long")
 KINK_SETTLES = Mistake("kink-settles", "expected steps to shrink near a kink")
 BOUNCE_GROWS = Mistake("bounce-grows", "expected steps to grow on a slope that is fixed")
-
-RULE = "`new θ = θ − η·slope`"
-_DIFFERENTIATE = "Put θ into the formula for the slope. Each term c·θⁿ has the slope c·n·θⁿ⁻¹."
 
 _FEATURES: dict[plots.Feature, tuple[str, str, str]] = {
     "plateau": ("A plateau", "a long level stretch", "so steps there are tiny"),
@@ -40,49 +36,12 @@ _FEATURES: dict[plots.Feature, tuple[str, str, str]] = {
     "valley": ("A local minimum", "the bottom of a dip", "so small steps settle there"),
 }
 
-# The slope is 0 at each of these, which add up so that the loss has whole coefficients.
-_LEVEL_SPOTS = ((-1, 0, 2), (-2, 0, 3), (-3, 1, 2), (-4, 1, 3), (-1, 1, 2), (-1, 0, 3), (-2, 1, 3))
-
-
-def _two_valleys(name: str, well: int, tilt: int) -> Formula:
-    return polynomial(name, {4: 1, 2: -well, 1: tilt})
-
-
-def _slope(curve: Formula, name: str) -> Step:
-    found = replace(
-        slope_step(curve, name, DESCENDING),
-        meaning=f"the slope at {label(name)}",
-        why=_DIFFERENTIATE,
-    )
-    says = "That is the loss R itself. A step needs the slope of R."
-    return found.with_slips(HEIGHT_FOR_SLOPE.slip(curve, says))
-
-
-def _draw_valleys(draw: Draw) -> tuple[int, int, list[Value]]:
-    """The curve's two numbers, and sizes of θ that lie clear of its hilltop and valley floors."""
-    well = draw.one_of(6, 8, 9)
-    sizes = (1, 2) if well < 8 else (1, 3)
-    return well, draw.one_of(-3, -2, 2, 3), [exact(size) for size in sizes]
-
-
-def _side(theta: Value | int) -> str:
-    return "left" if theta < 0 else "right"
-
-
-def _run(curve: Formula, start: Value, rate: Value, steps: int, why: str) -> Working:
-    """From theta0, with the slopes g1, g2, … each found as `why` says."""
-    working = run_down(curve, Update(rate), start, steps)
-    slopes = (
-        replace(working.steps[f"g{at}"], meaning=f"the slope for step {at}", why=why)
-        for at in range(1, steps + 1)
-    )
-    steps_of_run = working.extended(*slopes).steps.values()
-    return working.extended(*(replace(one, skill=DESCENDING) for one in steps_of_run))
-
 
 def name_the_spot(draw: Draw) -> Question:
-    wanted = draw.one_of(*_FEATURES)
+    wanted = draw.settled(*_FEATURES)
     order = draw.random.sample(list(_FEATURES), len(_FEATURES))
+    is_floor = wanted == "plateau" and order.index("plateau") > order.index("cliff")
+    require(not is_floor, "a plateau below the cliff could pass for a minimum")
     name, looks, effect = _FEATURES[wanted]
     wrong = (
         Option(other, FEATURE_MISREAD, f"{other} is {shape}, and X is not at one.")
@@ -102,97 +61,6 @@ def name_the_spot(draw: Draw) -> Question:
     return question("Here is a loss over one parameter θ.", Working.of({}), part, figures=[plot])
 
 
-def one_step_down(draw: Draw) -> Question:
-    well, tilt, sizes = _draw_valleys(draw)
-    start = draw.one_of(-1, 1) * draw.one_of(*sizes)
-    working = Working.of(
-        {"theta": start, "eta": draw.number((0.01, 0.02), "rate")},
-        _slope(_two_valleys("theta", well, tilt), "theta"),
-        *descent_steps(["theta"], DESCENDING),
-    )
-    side, other = _side(start), _side(-start)
-    is_deepest = sign(start) != sign(exact(tilt))
-    crossing = f"The hill is between X and the {other} valley, and small steps never climb."
-    ending = draw.choice(
-        "ending",
-        "Where do many more small steps take θ?",
-        f"To the bottom of the {side} valley",
-        Option(
-            f"To the bottom of the {other} valley",
-            VALLEY_MISJUDGED if is_deepest else DEEPEST_ASSUMED,
-            crossing,
-        ),
-        Option(
-            "To the level spot between the valleys",
-            HILLTOP_FOR_VALLEY,
-            "The slope is 0 there too, but it is a hilltop, and descent moves away from it.",
-        ),
-        why=f"Descent runs downhill from X, into the {side} valley, whether or not it is deepest.",
-        hint="Picture water poured onto the curve at X.",
-        skill=VALLEYS,
-    )
-    text = f"Descent starts at X, where {{theta=}} and the slope is {{dR/dtheta}}. Use {RULE}"
-    return question(
-        unbroken(f"{text}, with {{eta=}}."),
-        working,
-        "new_theta",
-        ending,
-        given=["dR/dtheta"],
-        figures=[plots.two_valleys(well, tilt, {"X": start})],
-    )
-
-
-def two_starts(draw: Draw) -> Question:
-    well, tilt, sizes = _draw_valleys(draw)
-    side = draw.one_of(-1, 1)
-    if draw.one_of(True, True, False):
-        starts = [side * draw.one_of(*sizes), -side * draw.one_of(*sizes)]
-    else:
-        starts = [side * size for size in draw.random.sample(sizes, 2)]
-    names = ("theta1", "theta2")
-    working = Working.of(
-        {**dict(zip(names, starts, strict=True)), "eta": draw.number((0.01, 0.02), "rate")},
-        *(_slope(_two_valleys(name, well, tilt), name) for name in names),
-        *descent_steps(names, DESCENDING),
-    )
-    outcomes = {
-        (True, False): "Run 1 only",
-        (False, True): "Run 2 only",
-        (True, True): "Both runs",
-        (False, False): "Neither run",
-    }
-    reached = tuple(_side(start) == _side(-tilt) for start in starts)
-    rule = "Each run stays on its own side of the hill, since small steps never climb."
-    deepest = draw.choice(
-        "deepest",
-        "After many small steps, which runs end at the global minimum?",
-        outcomes[reached[0], reached[1]],
-        *(
-            Option(text, DEEPEST_ASSUMED if all(key) else VALLEY_MISJUDGED, rule)
-            for key, text in outcomes.items()
-            if key != reached
-        ),
-        why=(
-            f"The {_side(-tilt)} valley is the deeper. Run 1 ends in the {_side(starts[0])} "
-            f"valley, and run 2 in the {_side(starts[1])}. The start decides."
-        ),
-        hint="Find the deeper valley, then see which side of the hill each run starts on.",
-        skill=VALLEYS,
-    )
-    curve = _two_valleys("theta", well, tilt)
-    text = (
-        f"The loss {written(curve)} has the slope {written(_slope(curve, 'theta').formula)}. "
-        f"Run 1 starts at `{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
-    )
-    return question(
-        unbroken(working.filled(text)),
-        working,
-        *(part for name in names for part in (f"dR/d{name}", f"new_{name}")),
-        deepest,
-        figures=[plots.two_valleys(well, tilt, dict(zip("12", starts, strict=True)))],
-    )
-
-
 def flat_and_cliff(draw: Draw) -> Question:
     start, edge = draw.number((1, 2)), draw.number((4, 5, 6))
     gentle, steep = -draw.number((0.01, 0.02, 0.05)), -draw.number((20, 40, 80))
@@ -203,7 +71,7 @@ def flat_and_cliff(draw: Draw) -> Question:
             "g1": gentle,
             "g2": steep,
             "edge": edge,
-            "eta": draw.number((0.1, 0.2, 0.5), "rate"),
+            "eta": draw.number((0.1, 0.2, 0.5)),
         },
         *descent_steps(["theta1"], DESCENDING, "g1"),
         step(
@@ -251,7 +119,7 @@ def across_a_kink(draw: Draw) -> Question:
     require(abs(start - corner) < 2 * stride, "the second step does not cross the kink")
     curve = number(steepness) * call("abs", Name("theta") - number(corner))
     why = f"The slope is −{steepness} left of the kink, and {steepness} right of it."
-    working = _run(curve, start, rate, 3, why)
+    working = descent_run(curve, start, rate, 3, why)
     fixed = f"The slope's size is {steepness} on both sides, so every step is {show(stride)} long."
     fate = draw.choice(
         "fate",
@@ -276,92 +144,6 @@ def across_a_kink(draw: Draw) -> Question:
         fate,
         figures=[plots.marked(points, {"X": spot})],
         excused=[STALE_GRADIENT.id],
-    )
-
-
-def two_steps(draw: Draw) -> Question:
-    curve = _two_valleys("theta", draw.one_of(2, 3, 4, 5, 6), draw.one_of(-3, -2, -1, 1, 2, 3))
-    start = draw.number((-2, -1.5, -1, 1, 1.5, 2))
-    derivative = _slope(curve, "theta")
-    slope = evaluate(derivative.formula, {"theta": start})
-    halves = [rate for rate in (0.05, 0.1, 0.2, 0.25) if 2 * exact(rate) * slope in range(-6, 7)]
-    require(halves and sign(slope), "the first step does not end on a friendly number")
-    working = _run(curve, start, draw.number(halves, "rate"), 2, _DIFFERENTIATE)
-    require(sign(working["g2"]) and abs(working["theta2"]) < 3)
-    require_friendly(working, "theta2")
-    formula = FormulaPart(
-        name="formula",
-        prompt="Write the slope ∂R/∂θ as a formula in θ.",
-        key=derivative.formula,
-        symbols=("theta",),
-        slips=derivative.slips,
-        hint="The slope of c·θⁿ is c·n·θⁿ⁻¹. Take each term in turn.",
-        skill=DESCENDING,
-    )
-    text = (
-        f"The loss R = {written(curve)} is non-convex. Take two steps of descent from "
-        f"`{{theta0=}}`, using {RULE} with `{{eta=}}`."
-    )
-    return question(unbroken(working.filled(text)), working, formula, "theta1", "theta2")
-
-
-def trapped(draw: Draw) -> Question:
-    flip = draw.one_of(-1, 1)
-    p, q, r = sorted(flip * spot for spot in draw.one_of(*_LEVEL_SPOTS))
-    size = 3 if (p + q + r) % 3 else 1
-    # The integral of 4·size·(θ − p)(θ − q)(θ − r).
-    factors = (
-        -4 * size * (p + q + r) // 3,
-        2 * size * (p * q + q * r + r * p),
-        -4 * size * p * q * r,
-    )
-    curve = polynomial("theta", dict(zip((4, 3, 2, 1), (size, *factors), strict=True)))
-    # The valley further from the hilltop is the deeper.
-    deep, shallow = (p, r) if q - p > r - q else (r, p)
-    end, other = draw.settled((shallow, deep), (shallow, deep), (deep, shallow))
-    start = end + draw.number((-1.5, -0.75, -0.5, 0.5, 0.75, 1.5))
-    require(sign(start - q) == sign(exact(end - q)), "the start is across the hill")
-    across = f"The hilltop at θ = {show(q)} is in the way, and small steps never climb."
-
-    def loss_at(name: str, spot: Formula, meaning: str, why: str) -> Step:
-        return step(name, substitute(curve, {"theta": spot}), meaning, why, skill=VALLEYS)
-
-    working = Working.of(
-        {"a": p, "b": r},
-        step(
-            "theta",
-            number(end),
-            "where the run settles",
-            "The curve rises at both far ends, so the middle level spot is a hilltop and the "
-            "outer two are valleys. Small steps stay on their own side of the hilltop.",
-            (DEEPEST_ASSUMED if other == deep else VALLEY_MISJUDGED).slip(number(other), across),
-            HILLTOP_FOR_VALLEY.slip(
-                number(q), "That is a hilltop, and descent moves away from it."
-            ),
-            skill=VALLEYS,
-        ),
-        loss_at("R", Name("theta"), "the loss where it settles", "Put that θ into the loss."),
-        loss_at("left_floor", Name("a"), "the loss at a", "Call the left valley's level spot a."),
-        loss_at("right_floor", Name("b"), "the loss at b", "Call the right valley's level spot b."),
-        step(
-            "lowest",
-            "min(left_floor, right_floor)",
-            "the loss at the global minimum",
-            "The global minimum is the lower of the two valley floors.",
-            skill=VALLEYS,
-        ),
-    )
-    text = (
-        f"The loss R = {written(curve)} has slope 0 at just three spots: `θ = {show(p)}`, "
-        f"`θ = {show(q)}` and `θ = {show(r)}`. Descent starts at `θ = {show(start)}`, and takes "
-        "very many tiny steps."
-    )
-    return question(
-        unbroken(text),
-        working,
-        ask("theta", "At which θ does it settle?"),
-        ask("R", "What is the loss R there?"),
-        ask("lowest", "What is the lowest loss anywhere on the curve?"),
     )
 
 

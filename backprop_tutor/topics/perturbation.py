@@ -140,7 +140,9 @@ def check_a_slope(draw: Draw) -> Question:
 
 def catch_the_bug(draw: Draw) -> Question:
     _, solved = draw_network(draw, draw.activation("relu"))
-    require(abs(solved["x"]) not in (1, 2, exact(0.5)), "x could pass for a sign or a factor of 2")
+    require(
+        abs(solved["x"]) not in (0, 1, 2, exact(0.5)), "x could pass for a sign or a factor of 2"
+    )
     unit = on_unit(draw, solved, "relu")
     name, size = f"w{unit}1", exact(0.1)
     gradient = f"dR/d{name}"

@@ -1,7 +1,7 @@
 format: 1
 title: Loss landscapes
 lesson: |
-  Plot the loss against a parameter θ and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet.
+  Plot the loss against a parameter θ and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet. (The made-up curves in this topic can dip below 0. Only their shape matters.)
 
     new θ = θ − η·slope
 
@@ -56,8 +56,8 @@ questions:
             did: took a hilltop for the bottom of a valley
             says: Hilltops and saddle points are level too, and both have lower ground close by.
           - text: A larger learning rate will get it moving again.
-            id: steps-assumed-equal
-            did: took every step to be η long
+            id: rate-for-zero-slope
+            did: expected a larger rate to make up for a slope of 0
             says: Any learning rate times a gradient of 0 is still 0.
   - id: two-runs-differ
     level: 2
@@ -102,6 +102,7 @@ questions:
     level: 3
     text: One weight w fits two examples, with the loss R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². This loss is convex, so it needs no descent.
     variables: {x1: [2], x2: [4, 6], y1: [1, 3, 4, 5], y2: [2, 5, 7, 8]}
+    where: y1 * x2 != y2 * x1
     show: []
     steps:
       - name: w

@@ -71,8 +71,8 @@ questions:
         options:
           - {text: The weights jitter and may leave the valley., right: true}
           - text: The weights stay, as each batch's gradient is 0.
-            id: noise-unchanged
-            did: expected noise not to depend on the batch size
+            id: batch-gradient-exact
+            did: took a batch's gradient for the exact one
             says: Only the mean over all the examples is 0. A few of them will pull one way or another.
           - text: The weights are sure to reach the deepest valley.
             id: deepest-assumed
@@ -90,8 +90,8 @@ questions:
         options:
           - {text: Long runs of steps all lean towards one class., right: true}
           - text: Some of the examples are never used in an epoch.
-            id: epoch-for-batch
-            did: mixed up an epoch and a batch
+            id: order-skips-examples
+            did: thought that the order decides which examples are used
             says: An epoch uses every example, whatever their order.
           - text: Nothing, since the same gradients get added up.
             id: stale-weight

@@ -95,8 +95,8 @@ questions:
             did: assumed that a smaller nudge is always better
             says: Both of those trials stay on the same stair, so the loss does not change.
           - text: Descent with a large learning rate
-            id: steps-assumed-equal
-            did: took every step to be η long
+            id: rate-for-zero-slope
+            did: expected a larger rate to make up for a slope of 0
             says: The slope at X is 0, and any learning rate times 0 is still 0.
   - id: nudge-too-small
     level: 3

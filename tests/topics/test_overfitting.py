@@ -44,8 +44,8 @@ def test_the_plot_matches_the_table_and_validation_is_always_the_upper_curve():
 
 def test_the_cure_fits_the_plotted_validation_curve():
     for question in drawn(1, "read-the-curves"):
-        losses = [y for _, y in plotted(question)["validation (upper)"]]
-        row = (max(losses) - plotted(question)["training (lower)"][-1][1]) / 9
+        losses = [y for _, y in plotted(question)["validation"]]
+        row = (max(losses) - plotted(question)["training"][-1][1]) / 9
         rose, falls = losses[-1] - min(losses), losses[len(losses) * 2 // 3] - losses[-1]
         cures = {"Going": rose > 2 * row, "Training": falls > row, "Neither": abs(falls) < row / 20}
         assert [cure for cure, fits in cures.items() if fits] == right_option(question).split()[:1]
