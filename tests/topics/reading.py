@@ -53,6 +53,6 @@ def right_option(question):
 
 def named_mistakes(question, name, typed):
     (part,) = (part for part in question.parts if part.name == name)
-    mark = Attempt(question).mark(part, f"{typed:.10g}")
+    mark = Attempt(question).mark(part, f"{round(typed, 9):.10g}")
     assert mark.verdict == "wrong"
     return mark.mistakes
