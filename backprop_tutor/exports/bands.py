@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, ROUND_UP, Decimal
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, ROUND_UP, Decimal
 
 from backprop_tutor.marking.marks import Cause
-from backprop_tutor.marking.outcomes import Outcomes
+from backprop_tutor.marking.outcomes import Outcomes, Targets
 from backprop_tutor.marking.precision import Target
 from backprop_tutor.notation.numbers import SHORT_FIGURES, Value, exact, to_figures
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 
 _FIGURES_IN_A_FLOAT = 15
-_MARGIN_FIGURES = 3
+_PLACES_BELOW_THE_MARGIN = 4
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class Band:
 
     @classmethod
     def around(cls, number: Decimal, margin: Decimal) -> "Band":
-        """With few enough digits to read, and never narrower than asked."""
+        """Rounded far enough below the margin that no typed answer changes sides."""
         figures = _FIGURES_IN_A_FLOAT
-        if margin and to_figures(number, SHORT_FIGURES) != number:
-            figures = min(figures, max(1, number.adjusted() - margin.adjusted()) + _MARGIN_FIGURES)
-        centre = to_figures(number, figures)
-        return cls(centre, to_figures(margin + abs(centre - number), _MARGIN_FIGURES, ROUND_UP))
+        if margin:
+            wanted = number.adjusted() - margin.adjusted() + _PLACES_BELOW_THE_MARGIN + 1
+            figures = min(figures, max(SHORT_FIGURES, wanted))
+        return cls(to_figures(number, figures), to_figures(margin, SHORT_FIGURES, ROUND_UP))
 
     @classmethod
     def of(cls, target: Target) -> "Band":
@@ -69,24 +69,36 @@ def decimal_text(number: Decimal) -> str:
 def cell_keys(question: Question) -> Iterator[list[CellKey]]:
     """For each number part in turn, the keys of its cells."""
     known = question.supplied
-    carried: dict[str, Value] = {}
+    students = [_Rounder(way) for way in (ROUND_HALF_UP, ROUND_HALF_DOWN, ROUND_HALF_EVEN)]
     for part in question.parts:
         if not isinstance(part, NumberPart):
             continue
         outcomes = Outcomes(question, part, known)
-        # A student who writes as few figures as allowed, and works on from what is written.
-        own = next(outcomes.starting_from(carried), outcomes.key)
-        right = list(dict.fromkeys([outcomes.key, own, *outcomes.by_rounding()]))
+        own = [student.answer(outcomes) for student in students]
+        right = list(dict.fromkeys([outcomes.key, *own, *outcomes.by_rounding()]))
         wrong = outcomes.by_mistake({})
         yield [
             _cell_key([targets[at] for targets in right], [(w.targets[at], w.cause) for w in wrong])
             for at in range(len(outcomes.cells))
         ]
-        for cell, target in zip(outcomes.cells, own, strict=True):
-            written = to_figures(target.number, target.figures)
-            if target.accepts(written) and exact(written) != question.working[cell]:
-                carried[cell] = exact(written)
         known = known.union(outcomes.cells)
+
+
+class _Rounder:
+    """A student who writes as few figures as allowed, and works on from what is written."""
+
+    def __init__(self, ties: str) -> None:
+        self._ties = ties
+        self._written: dict[str, Value] = {}
+
+    def answer(self, outcomes: Outcomes) -> Targets:
+        used = {name: self._written[name] for name in outcomes.inputs if name in self._written}
+        targets = next(outcomes.starting_from(used), outcomes.key) if used else outcomes.key
+        for cell, target in zip(outcomes.cells, targets, strict=True):
+            number = to_figures(target.number, target.figures, self._ties)
+            if target.accepts(number) and exact(number) != outcomes.working[cell]:
+                self._written[cell] = exact(number)
+        return targets
 
 
 def _cell_key(right: Sequence[Target], wrong: Sequence[tuple[Target, Cause]]) -> CellKey:

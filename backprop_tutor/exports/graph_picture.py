@@ -16,6 +16,7 @@ Slot = tuple[str, int]
 
 _MOST_COLUMNS = 10
 _MOST_NAMES = 30
+_MOST_ROWS = 14
 _WIDEST_WITH_FORMULAS = 720
 _GAP = 38
 _ROW = 42
@@ -35,8 +36,12 @@ def graph_picture(nodes: tuple[tuple[str, Formula], ...]) -> Picture | None:
         for used in formula.names
     ]
     columns = _ordered([*column_of.items()], routes)
+    if max(map(len, columns)) > _MOST_ROWS:
+        return None
     texts = {name: label(name) for name in column_of}
-    written = texts | {name: f"{texts[name]} = {PLAIN.text(f)}" for name, f in nodes}
+    written = texts | {
+        name: f"{texts[name]} = {PLAIN.text(f)}".replace(" · ", "·") for name, f in nodes
+    }
     if sum(_widths(written, column_of)) + _GAP * len(columns) <= _WIDEST_WITH_FORMULAS:
         texts = written
     widths = _widths(texts, column_of)

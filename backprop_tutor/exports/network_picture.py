@@ -33,11 +33,11 @@ class _Network:
         self._layout = layout
         self._names_weights = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_WITH_NAMED_WEIGHTS
         self._across = 112 if self._names_weights else 104
-        self._down = 76 if self._names_weights else 50
+        self._down = 70 if self._names_weights else 50
         rows = min(max(layout.sizes), _MOST_UNITS)
         top = 28 if layout.is_islp else 22
         self._middle = top + _RADIUS + (rows - 1) * self._down / 2
-        self._foot = 2 * self._middle - top + 13
+        self._foot = 2 * self._middle - top + (34 if self._names_weights and rows > 1 else 13)
         width = 2 * _MARGIN + self._across * len(layout.activations)
         self._drawing = Drawing(width, self._foot + 10)
 
@@ -99,7 +99,8 @@ class _Network:
             drawing.text((x, y), name, size=12 if len(name) > 3 else 15)
             if self._names_weights and layer >= 0 and layout.has_biases[layer]:
                 bias = f"+ {label(layout.bias(layer, unit))}"
-                drawing.text((x, y - _RADIUS - 12), bias, fill=BLUE)
+                outwards = _RADIUS + 10 if y > self._middle else -_RADIUS - 12
+                drawing.text((x, y + outwards), bias, fill=BLUE)
         if len(places) < layout.sizes[layer + 1]:
             x, y = places[max(places)]
             for shift in (-7, 0, 7):

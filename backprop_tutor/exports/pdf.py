@@ -22,9 +22,10 @@ def write(paper: Paper, worksheet: BinaryIO, key: BinaryIO | None = None) -> lis
             "with the repository's URL. With pipx: pipx inject backprop-tutor typst."
         )
     notes = Notes()
-    asked, solved = [], []
+    asked: list[str] = []
+    solved: list[str] = []
     for question in paper.questions:
-        asked.append(on_worksheet(question))
+        asked.append(on_worksheet(question, is_first=not asked))
         if key:
             solved.append(in_key(question))
         if _LATEX.search(asked[-1]):

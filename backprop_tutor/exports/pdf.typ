@@ -6,6 +6,16 @@
 #let body-width = 210mm - 2 * 20mm
 #let body-height = 297mm - 2 * 22mm
 
+#let banner(title, is-key) = block(width: 100%, {
+  block(text(18pt, weight: "bold", title))
+  if not is-key {
+    v(3mm)
+    let rule = box(width: 1fr, line(length: 100%, stroke: 0.5pt + grey))
+    grid(columns: (2fr, 1fr), gutter: 8mm, [Name #rule], [Date #rule])
+    text(grey)[Show your working. If you round, keep at least 3 significant figures.]
+  }
+})
+
 #let sheet(title, is-key, body) = {
   set document(title: title, date: none)
   set page(
@@ -17,20 +27,13 @@
     )),
   )
   set text(font: ("New Computer Modern", "New Computer Modern Math"), size: 10.5pt, lang: "en")
-  set par(spacing: 0.9em)
-  set block(spacing: 0.9em)
+  set par(spacing: 1.05em)
   set sub(typographic: false, size: 0.7em, baseline: 0.2em)
   set super(typographic: false, size: 0.7em)
   set math.mat(delim: "[", align: right, column-gap: 0.9em)
   show raw: set text(size: 9pt)
   show heading: set text(12pt, blue)
-  block(text(18pt, weight: "bold", title))
-  if not is-key {
-    v(3mm)
-    let rule = box(width: 1fr, line(length: 100%, stroke: 0.5pt + grey))
-    grid(columns: (2fr, 1fr), gutter: 8mm, [Name #rule], [Date #rule])
-    text(grey)[Show your working. Give each number exactly, or to at least 3 significant figures.]
-  }
+  banner(title, is-key)
   body
 }
 
@@ -49,6 +52,13 @@
   math.equation(math.display(body))
 }
 
+#let words(body) = {
+  show "√": set text(font: "Libertinus Serif")
+  // An italic letter leans into its exponent.
+  show super: raised => h(0.08em) + raised
+  body
+}
+
 #let picture(svg, width, description) = image(
   bytes(svg),
   format: "svg",
@@ -59,7 +69,7 @@
 #let facts(..groups) = block(width: 100%, fill: pale, inset: 3mm, radius: 1.5mm, {
   set par(leading: 0.8em, spacing: 1.1em)
   for group in groups.pos().filter(group => group != ()) {
-    par(group.map(box).join(h(1.6em, weak: true) + sym.zws))
+    par(group.map(box).join(h(1.25em, weak: true) + sym.zws))
   }
 })
 
@@ -99,19 +109,19 @@
 )
 
 #let labelled(label, body) = if label == "" { block(width: 100%, body) } else {
-  grid(columns: (calc.max(8mm, label.len() * 2mm), 1fr), label, body)
+  grid(columns: (calc.max(8mm, label.len() * 2mm), 1fr), align: top, label, body)
 }
 
-#let asked(label, prompt, lines, name, blank) = block(above: 2.2mm, below: 2.2mm, {
-  let answer = grid(columns: 2, gutter: 2mm, align: horizon, name, blank)
-  let words = labelled(label, prompt + lines)
-  layout(room => if measure(answer).width > room.width * 0.55 {
-    words + align(right, answer)
+#let asked(label, prompt, lines, name, blank, is-wide) = {
+  let asking = labelled(label, prompt + lines)
+  let row(..cells) = grid(columns: (1fr, auto, auto), column-gutter: (5mm, 2mm), ..cells)
+  block(spacing: if lines == none { 2.4mm } else { 4.5mm }, if is-wide {
+    block(sticky: true, below: 2.4mm, asking)
+    row(align: horizon, none, name, blank)
   } else {
-    let level = if lines == none { horizon } else { bottom }
-    grid(columns: (1fr, auto), gutter: 5mm, align: level, words, answer)
+    row(align: if lines == none { horizon } else { bottom }, asking, name, blank)
   })
-})
+}
 
 #let worked(why, line) = block(breakable: true, above: 0.8em, {
   if why != none { block(sticky: true, below: 0.6em, text(9pt, grey, why)) }
@@ -120,10 +130,15 @@
 
 #let boxed(body) = block(stroke: 0.7pt + blue, inset: 2mm, radius: 1mm, body)
 
-#let solved(label, prompt, body) = block(above: 1.3em, labelled(label, {
-  block(sticky: true, prompt)
-  body
-}))
+// The answer stands beside the prompt, where a marker can run an eye down the page.
+#let solved(label, prompt, answer, is-wide, body) = {
+  block(sticky: true, above: 1.3em, below: 0.5em, if is-wide {
+    labelled(label, prompt + boxed(answer))
+  } else {
+    beside(labelled(label, prompt), boxed(answer))
+  })
+  pad(left: if label == "" { 0mm } else { 8mm }, body)
+}
 
 #let question-heading(name, about) = block(sticky: true, above: 7mm, below: 3mm, width: 100%, {
   grid(
@@ -136,9 +151,11 @@
 })
 
 // A question stays on one page with its room to write, unless it is longer than a page.
-#let question(room, body) = context {
-  let spare = body-height - measure(body, width: body-width).height
-  block(above: 7mm, breakable: spare < 0mm, {
+#let question(is-first, room, body) = context {
+  let height(content) = measure(content, width: body-width).height
+  let spare = body-height - height(body) - 6mm
+  if is-first { spare -= height(banner(document.title, false)) + 7mm }
+  block(above: 7mm, width: 100%, breakable: spare < 0mm, {
     body
     block(spacing: 0mm, height: if spare < 0mm { room } else { calc.min(room, spare) })
   })

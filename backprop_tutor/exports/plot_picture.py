@@ -28,7 +28,9 @@ class _Axis:
         self.ticks = {
             at * step: f"{at * step:.8g}".replace("-", "−") for at in range(first, last + 1)
         }
-        self._low, self._span = first * step, (last - first) * step
+        # A little slack keeps a flat stretch of curve off the axis.
+        slack = (last - first) * step * 0.03
+        self._low, self._span = first * step - slack, (last - first) * step + 2 * slack
 
     def share(self, value: float) -> float:
         return (value - self._low) / self._span
@@ -77,7 +79,7 @@ def _legend_places(plot: Plot, left: float) -> dict[Series, Point]:
         if _is_lettered(series):
             explains_itself = len(series.label) == 1
         else:
-            explains_itself = len(plot.series) == 1 and series.label in ("", plot.y_label)
+            explains_itself = series.label in ("", plot.y_label)
         if not explains_itself:
             width = 42 + text_width(series.label, 13)
             if x > left and x + width > _WIDTH:

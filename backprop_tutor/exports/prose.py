@@ -15,8 +15,8 @@ _SYMBOL = re.compile(
     rf"(?P<subscript>[{_LOWERED}]+)|(?P<superscript>[{_RAISED}]+)"
     rf"|(?<![^\W\d{_LOWERED}{_RAISED}½])(?<!['’.\\])(?P<variable>"
     # Before an index or a sign, any letter is a symbol. Elsewhere a, A and I may be words.
-    rf"[{_LETTER}]{{1,2}}(?=[{_LOWERED}ᵀ])|[{_LETTER}](?=[{_RAISED}]|\s[=≈+−]\s)"
-    rf"|(?:[α-ω][A-Za-z]|(?![aAI])[{_LETTER}])(?![\w'’]|\.\w))"
+    rf"[{_LETTER}]{{1,2}}(?=[{_LOWERED}ᵀ])|[{_LETTER}](?=[{_RAISED}]|\s[=≈+−·×]\s|[.,]\s|$)"
+    rf"|(?:[α-ω][A-Za-z]|(?![aAI])[{_LETTER}])\u0302?(?![\w'’]|\.\w))"
 )
 
 

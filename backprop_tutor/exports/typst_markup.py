@@ -9,11 +9,10 @@ from backprop_tutor.exports.prose import printable, runs
 from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.typesetting import TYPST, typst_string
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.labels import GREEK, label
+from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.explaining import Worked, worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
 from backprop_tutor.questions.parts import (
-    ChoicePart,
     FormulaPart,
     NumberPart,
     OrderPart,
@@ -24,8 +23,12 @@ from backprop_tutor.questions.question import Question
 
 _WIDEST_BESIDE_TEXT = 300
 _MOST_CELLS_UNFITTED = 6
+_BOX_MM = {"number": 32, "cell": 20, "formula": 100, "choice": 12, "letter": 8}
+_WIDEST_BOX_BESIDE_TEXT_MM = 60
+_LONGEST_KEY_BESIDE_TEXT = 40
 _ROOM_PER_STEP_MM = 7
 _LEAST_ROOM_MM, _MOST_ROOM_MM = 14, 130
+_GREEK_AS_IN_FORMULAS = {ord("α") + at: ord("𝛼") + at for at in range(25)}
 _SET_AS = {"text": "", "variable": "emph", "subscript": "sub", "superscript": "super"}
 
 
@@ -35,6 +38,10 @@ def call(function: str, *args: str) -> str:
 
 def _array(items: Iterable[str]) -> str:
     return f"({''.join(f'{item}, ' for item in items)})"
+
+
+def _flag(value: bool) -> str:
+    return str(value).lower()
 
 
 def _joined(items: Iterable[str]) -> str:
@@ -47,11 +54,11 @@ def literal(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def prose(text: str) -> str:
-    pieces = (
-        f"${run}$" if run in GREEK.values() else f"#{_SET_AS[role]}({typst_string(run)});"
-        for role, run in runs(text.expandtabs(4))
-    )
-    return f"[{''.join(pieces)}]"
+    pieces = []
+    for role, run in runs(text.expandtabs(4)):
+        shown = run.translate(_GREEK_AS_IN_FORMULAS) if role == "variable" else run
+        pieces.append(f"#{_SET_AS[role]}({typst_string(shown)});")
+    return f"words[{''.join(pieces)}]"
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -61,10 +68,6 @@ def _paragraphs(text: str) -> list[str]:
 def _maths(source: str, *, may_overflow: bool = False) -> str:
     typeset = f"maths(${source}$)"
     return call("fitted", typeset) if may_overflow else typeset
-
-
-def _is_large(part: Part) -> bool:
-    return isinstance(part, NumberPart) and len(part.quantity.cells) > _MOST_CELLS_UNFITTED
 
 
 def _picture(picture: Picture) -> str:
@@ -117,29 +120,30 @@ def _lines(part: Part) -> str:
 
 def _asked(question: Question, index: int, part: Part) -> str:
     name, note = "none", question.figures_note(part)
+    rows, columns, width = 1, 1, _BOX_MM["choice"]
     if isinstance(part, NumberPart):
         rows, columns = (1, 1, *part.quantity.shape)[-2:]
         name = _maths(f"{TYPST.text(Name(part.quantity.name))} =")
-        blank = call("blanks", str(rows), str(columns), "20mm" if part.quantity.shape else "32mm")
+        width = _BOX_MM["cell" if part.quantity.shape else "number"]
     elif isinstance(part, FormulaPart):
         note = f"You may use {', '.join(map(label, part.symbols))}." if part.symbols else ""
-        blank = "blanks(1, 1, 75mm)"
-    elif isinstance(part, ChoicePart):
-        blank = "blanks(1, 1, 12mm)"
-    else:
+        width = _BOX_MM["formula"]
+    elif isinstance(part, OrderPart):
         note = "Write the letters in order."
-        blank = f"blanks(1, {len(part.lines)}, 8mm)"
+        columns, width = len(part.lines), _BOX_MM["letter"]
+    blank = call("blanks", str(rows), str(columns), f"{width}mm")
+    is_wide = columns * width > _WIDEST_BOX_BESIDE_TEXT_MM
     prompt = prose(f"{question.prompt(part)} {note}".strip())
     numbered = literal(statement.part_label(question, index))
-    return call("asked", numbered, prompt, _lines(part), name, blank)
+    return call("asked", numbered, prompt, _lines(part), name, blank, _flag(is_wide))
 
 
-def on_worksheet(question: Question) -> str:
+def on_worksheet(question: Question, *, is_first: bool) -> str:
     steps = len(question.route) + 3 * sum(isinstance(p, FormulaPart) for p in question.parts)
     room = steps and min(_LEAST_ROOM_MM + _ROOM_PER_STEP_MM * steps, _MOST_ROOM_MM)
     parts = (_asked(question, index, part) for index, part in enumerate(question.parts))
     body = _joined([*_statement(question, statement.diagram(question)), "v(1.5mm)", *parts])
-    return call("question", f"{room}mm", body)
+    return call("question", _flag(is_first), f"{room}mm", body)
 
 
 def _solved(question: Question, index: int, worked: Worked) -> str:
@@ -150,10 +154,12 @@ def _solved(question: Question, index: int, worked: Worked) -> str:
         body.append(call("worked", why, _maths(statement.worked_line(line, TYPST))))
     body += [call("par", prose(remark)) for remark in statement.remarks(worked)]
     answer = statement.typeset_answer(question, part, TYPST)
-    shown = _maths(answer, may_overflow=_is_large(part)) if answer else literal(question.key(part))
-    body.append(call("boxed", shown))
+    key = question.key(part)
+    is_wide = len(key) > _LONGEST_KEY_BESIDE_TEXT
+    shown = _maths(answer, may_overflow=is_wide) if answer else literal(key)
     numbered = literal(statement.part_label(question, index))
-    return call("solved", numbered, prose(question.prompt(part)), _joined(body))
+    prompt = prose(question.prompt(part))
+    return call("solved", numbered, prompt, shown, _flag(is_wide), _joined(body))
 
 
 def in_key(question: Question) -> str:
