@@ -76,8 +76,11 @@ class Attempt:
             decimal_comma=self._decimal_comma,
         )
 
+    def _marker(self, part: NumberPart) -> NumberMarker:
+        return _marker(self.question, part, self.known.difference(part.quantity.cells))
+
     def _mark_numbers(self, part: NumberPart, text: str) -> Mark:
-        marker = _marker(self.question, part, self.known)
+        marker = self._marker(part)
         marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
         if marks[0].verdict is Verdict.WRONG and "%" in text:
             self._check_per_cent(part, text)
@@ -96,4 +99,4 @@ class Attempt:
     def fitting(self, part: NumberPart, mark: Mark) -> list[WrongOutcome]:
         """Every way that a wrong rule leads to a marked answer, in the light of all known now."""
         typed = [typed_number(value) for value in mark.values.values()]
-        return _marker(self.question, part, self.known).fitting(typed, self._right, self._wrong)
+        return self._marker(part).fitting(typed, self._right, self._wrong)

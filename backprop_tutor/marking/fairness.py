@@ -10,7 +10,7 @@ from backprop_tutor.marking.formulas import agree
 from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.numbers import MathError, Value, sign
+from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
@@ -63,7 +63,9 @@ class Audit:
         if sign(wrong) != sign(right):
             return False
         target = Target.of(right, self._working.figures(name))
-        return abs(typed_number(wrong) - target.number) <= 2 * target.reach
+        number = typed_number(wrong)
+        is_near = abs(number - target.number) <= 2 * target.reach
+        return is_near or target.accepts(to_figures(number, target.figures))
 
     def _examine(self) -> Iterator[str]:
         for step in self._question.route:

@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
-from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted
+from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted, is_within
 from backprop_tutor.marking.precision import typed_number
-from backprop_tutor.notation.formula import Num, Op
-from backprop_tutor.notation.numbers import Value, show, sign, tidy
+from backprop_tutor.notation.formula import Name, Num, Op
+from backprop_tutor.notation.numbers import show, sign, tidy
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading
@@ -16,9 +16,8 @@ from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.working import Values
 
-Pins = tuple[tuple[str, Value], ...]
-
 _MOST_WRONG_VALUES_MIXED = 4
+_NEAR_MISS = Decimal("0.25")
 
 
 class NumberMarker:
@@ -36,7 +35,6 @@ class NumberMarker:
 
     def mark(self, reading: Reading, right: Values, wrong: Values) -> Mark:
         """`right` and `wrong` hold the student's own earlier answers."""
-        right, wrong = self._used_here(right), self._used_here(wrong)
         typed = [typed_number(value) for value in reading.values]
         values = dict(zip(self.outcomes.cells, reading.values, strict=True))
 
@@ -49,20 +47,36 @@ class NumberMarker:
                 return marked(verdict)
             tried.append(targets)
         if fitting := self.fitting(typed, right, wrong):
-            causes = {outcome.cause.mistake.id: outcome.cause for outcome in reversed(fitting)}
-            return marked(Verdict.WRONG, list(reversed(causes.values())))
+            return marked(Verdict.WRONG, causes_of(fitting))
         if not self._part.is_count and any(_too_few_figures(t, typed, reading) for t in tried):
-            figures = self.outcomes.key[0].figures
-            return marked(Verdict.IMPRECISE, note=f"Keep at least {figures} significant figures.")
+            return marked(Verdict.IMPRECISE, note=self._precision_needed())
         return marked(Verdict.WRONG)
 
-    def _used_here(self, own: Values) -> Values:
-        inputs = (name for name in self.outcomes.inputs if name in own)
-        return {name: own[name] for name in inputs if own[name] != self._working[name]}
+    def _precision_needed(self) -> str:
+        if self._part.tolerance is not None:
+            return f"Keep more figures: it has to be within {show(self._part.tolerance)}."
+        return f"Keep at least {max(t.figures for t in self.outcomes.key)} significant figures."
+
+    def _own(self, answers: Values, names: Sequence[str]) -> Values:
+        """The student's answers for the names, where they differ from the exact values."""
+        given = (name for name in names if name in answers)
+        return {name: answers[name] for name in given if answers[name] != self._working[name]}
+
+    def _wrong_here(self, wrong: Values, inputs: Sequence[str]) -> Values:
+        """∂R/∂β₀ is ∂R/∂f itself, so a wrong answer for one is the student's value for both."""
+        unasked = {step.name for step in self.outcomes.route}.difference(self.outcomes.cells)
+        implied = {}
+        for name, value in wrong.items():
+            formula = self._working.steps[name].formula
+            is_copy = isinstance(formula, Name) and name not in self.outcomes.cells
+            if is_copy and formula.names[0] in unasked and value != self._working[name]:
+                implied[formula.names[0]] = value
+        return {**implied, **self._own(wrong, inputs)}
 
     def _right_methods(self, right: Values, wrong: Values) -> Iterator[tuple[Verdict, Targets]]:
         outcomes = self.outcomes
         yield Verdict.CORRECT, outcomes.key
+        right, wrong = self._own(right, outcomes.inputs), self._wrong_here(wrong, outcomes.inputs)
         for targets in self._by_rounding:
             yield Verdict.CORRECT, targets
         for rounding in (None, outcomes.as_printed) if right else ():
@@ -88,14 +102,22 @@ class NumberMarker:
         return True
 
     def fitting(self, typed: Sequence[Decimal], right: Values, wrong: Values) -> list[WrongOutcome]:
-        right, wrong = self._used_here(right), self._used_here(wrong)
+        right = self._own(right, self.outcomes.inputs_of_slips)
+        wrong = self._wrong_here(wrong, self.outcomes.inputs_of_slips)
         starts = [{**right, **wrong}, right] if wrong else [right]
-        return [
-            outcome
-            for pinned in starts
-            for outcome in self._by_mistake(tuple(pinned.items()))
-            if accepted(outcome.targets, typed)
-        ]
+        outcomes = [one for pinned in starts for one in self._by_mistake(tuple(pinned.items()))]
+        if not any(accepted(outcome.targets, typed) for outcome in outcomes):
+            near = (one for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
+            outcomes = self.outcomes.from_the_tutors_figures(near)
+        return [outcome for outcome in outcomes if accepted(outcome.targets, typed)]
+
+
+def causes_of(fitting: Sequence[WrongOutcome]) -> list[Cause]:
+    """The first cause given for each mistake."""
+    causes: dict[str, Cause] = {}
+    for outcome in fitting:
+        causes.setdefault(outcome.cause.mistake.id, outcome.cause)
+    return list(causes.values())
 
 
 def _too_few_figures(targets: Targets, typed: Sequence[Decimal], reading: Reading) -> bool:

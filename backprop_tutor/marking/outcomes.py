@@ -1,10 +1,12 @@
 """The values that a student can arrive at for a part: by rounding, and by each wrong rule."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate
 
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.precision import Target, typed_number
@@ -13,21 +15,23 @@ from backprop_tutor.notation.numbers import MathError, Value, as_decimal, is_sho
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Slip, Step
-from backprop_tutor.solver.working import Values
+from backprop_tutor.solver.working import Rounding, Values, varied
 
 Targets = tuple[Target, ...]
 """One for each cell of a part."""
 
-Rounding = Callable[[str, Value], Value]
 Habit = dict[str, Slip]
 """One mistake, made at each of some steps."""
 
 _MOST_STEPS_TRIED_ALONE = 8
 _MOST_DRIFT_FROM_EARLY_ROUNDING = Decimal("0.05")
+_MOST_EFFORT = 60_000
+"""How many values may be looked up in trying wrong rules: far more than a hand problem needs."""
 
 
 @dataclass(frozen=True)
 class WrongOutcome:
+    habit: Habit
     cause: Cause
     targets: Targets
     values: Values
@@ -43,10 +47,10 @@ class Outcomes:
         self.route = self.working.plan.route(self.cells, known)
         self._whole_route = self.working.plan.route(self.cells, question.supplied)
         self._supplied = question.supplied
+        self._known = known.difference(self.cells)
         used = dict.fromkeys(name for step in self.route for name in step.formula.names)
-        self.inputs = [name for name in used if name in known and name not in self.cells]
+        self.inputs = [name for name in used if name in self._known]
         """The known steps that this part starts from."""
-        self._figures = question.figures_needed(part)
         self.key = self.targets(self.working.values)
 
     def targets(self, values: Values) -> Targets:
@@ -57,7 +61,7 @@ class Outcomes:
             return Target(typed_number(value), as_decimal(self.part.tolerance))
         if self.part.is_count:
             return Target(typed_number(value), Decimal(0))
-        return Target.of(value, self._figures, loose=not is_short(self.working[cell]))
+        return Target.of(value, self.working.figures(cell), loose=not is_short(self.working[cell]))
 
     def starting_from(self, pinned: Values, rounding: Rounding | None = None) -> Iterator[Targets]:
         with suppress(MathError):
@@ -66,18 +70,22 @@ class Outcomes:
     def as_printed(self, name: str, value: Value) -> Value:
         return value if name in self.cells else tidy(value, self.working.shown_figures(name))
 
+    def _as_looked_up(self, name: str, value: Value) -> Value:
+        """Rounded only where it comes from a table, as σ(z) does."""
+        formula = self.working.steps[name].formula
+        is_call = isinstance(formula, Op) and formula.op.isalpha()
+        return self.as_printed(name, value) if is_call else value
+
+    def _printed(self, names: Iterable[str]) -> Values:
+        """Those of the steps that the tutor prints rounded, as it prints them."""
+        working = self.working
+        steps = (name for name in names if name in working.steps)
+        shown = {name: self.as_printed(name, working[name]) for name in steps}
+        return {name: value for name, value in shown.items() if value != working[name]}
+
     def by_rounding(self) -> Iterator[Targets]:
         """The right method on rounded values, at each place where rounding is reasonable."""
-        working = self.working
-
-        def printed(names: Sequence[str] | frozenset[str]) -> Values:
-            steps = (name for name in names if name in working.steps and name not in self.cells)
-            return {name: self.as_printed(name, working[name]) for name in steps}
-
-        def looked_up(name: str, value: Value) -> Value:
-            formula = working.steps[name].formula
-            is_call = isinstance(formula, Op) and formula.op.isalpha()
-            return self.as_printed(name, value) if is_call else value
+        working, printed = self.working, self._printed
 
         def as_accepted(name: str, value: Value) -> Value:
             return value if name in self.cells else tidy(value, working.figures(name))
@@ -93,33 +101,65 @@ class Outcomes:
         yield from self.starting_from(printed(operands))
         for rounding in (None, self.as_printed):
             yield from self.starting_from(printed(self.inputs), rounding)
-        yield from from_start(looked_up)
+        yield from from_start(self._as_looked_up)
         yield from from_start(self.as_printed)
-        yield from filter(self._is_near_key, from_start(as_accepted))
-
-    def _is_near_key(self, targets: Targets) -> bool:
-        return all(
-            abs(target.number - key.number) <= _MOST_DRIFT_FROM_EARLY_ROUNDING * abs(key.number)
-            for target, key in zip(targets, self.key, strict=True)
-        )
+        for targets in from_start(as_accepted):
+            if is_within(_MOST_DRIFT_FROM_EARLY_ROUNDING, self.key, [t.number for t in targets]):
+                yield targets
 
     def by_mistake(self, pinned: Values) -> list[WrongOutcome]:
         """Where each wrong rule leads, leaving out those that make no difference here."""
+        return self._following(self._habits, pinned, None)
+
+    def from_the_tutors_figures(self, outcomes: Iterable[WrongOutcome]) -> list[WrongOutcome]:
+        """The same wrong rules, on the rounded values that the tutor printed."""
+        rules = [outcome.habit for outcome in outcomes]
+        return (
+            self._following(rules, self._printed(self.inputs), self._as_looked_up) if rules else []
+        )
+
+    def _following(
+        self, rules: Sequence[Habit], pinned: Values, rounding: Rounding | None
+    ) -> list[WrongOutcome]:
         outcomes = []
         try:
-            right = self.working.replayed(self.route, pinned=pinned)
+            right = self.working.replayed(self.route, pinned=pinned, rounding=rounding)
         except MathError:
             return []
-        for habit in habits(self.route):
+        route = [step for step in self.route if step.name not in pinned]
+        for habit in rules:
             swaps = {name: slip.formula for name, slip in habit.items()}
             with suppress(MathError):
-                values = self.working.replayed(self.route, pinned=pinned, swaps=swaps)
+                values = varied(right, route, {}, swaps, rounding)
                 if any(values[cell] != right[cell] for cell in self.cells):
                     name = next(name for name in habit if values[name] != right[name])
                     says = self.working.filled(habit[name].says, pinned)
                     cause = Cause(habit[name].mistake, says, name)
-                    outcomes.append(WrongOutcome(cause, self.targets(values), values))
+                    outcomes.append(WrongOutcome(habit, cause, self.targets(values), values))
         return outcomes
+
+    @cached_property
+    def inputs_of_slips(self) -> list[str]:
+        """A wrong formula can start from a step that the right one has no use for."""
+        slips = (slip for habit in self._habits for slip in habit.values())
+        used = dict.fromkeys([*self.inputs, *(n for slip in slips for n in slip.formula.names)])
+        return [name for name in used if name in self._known]
+
+    @cached_property
+    def _habits(self) -> list[Habit]:
+        """On a very long route, only those nearest the answer. Probes lead to the others."""
+        backwards = self.route[::-1]
+        efforts = accumulate(len(step.formula.names) for step in backwards)
+        effort_from = dict(zip((step.name for step in backwards), efforts, strict=True))
+        every = list(habits(self.route))
+        spent, affordable = 0, list[int]()
+        for effort, at in sorted((effort_from[next(iter(h))], at) for at, h in enumerate(every)):
+            spent += effort
+            for slip in every[at].values():
+                if (spent := spent + len(slip.formula.names)) > _MOST_EFFORT:
+                    return [every[kept] for kept in sorted(affordable)]
+            affordable.append(at)
+        return every
 
 
 def habits(route: Sequence[Step]) -> Iterator[Habit]:
@@ -143,3 +183,10 @@ def habits(route: Sequence[Step]) -> Iterator[Habit]:
 
 def accepted(targets: Targets, typed: Sequence[Decimal]) -> bool:
     return all(target.accepts(number) for target, number in zip(targets, typed, strict=True))
+
+
+def is_within(share: Decimal, targets: Targets, numbers: Sequence[Decimal]) -> bool:
+    pairs = zip(targets, numbers, strict=True)
+    return all(
+        abs(number - target.number) <= share * abs(target.number) for target, number in pairs
+    )

@@ -2,6 +2,7 @@
 
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.numbers import causes_of
 from backprop_tutor.marking.precision import typed_number
 from backprop_tutor.questions.parts import NumberPart, ask
 
@@ -20,8 +21,7 @@ class SlipSearch:
     @property
     def causes(self) -> list[Cause]:
         """The mistakes that still fit."""
-        fitting = self._attempt.fitting(self.part, self.mark)
-        return list({o.cause.mistake.id: o.cause for o in reversed(fitting)}.values())[::-1]
+        return causes_of(self._attempt.fitting(self.part, self.mark))
 
     @property
     def unchecked(self) -> list[str]:

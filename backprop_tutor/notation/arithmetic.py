@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +27,7 @@ Matrix = tuple[tuple[Value, ...], ...]
 
 _NOISE_BITS = 24
 _LARGEST_EXACT_POWER = 400
+_LARGEST_SIMPLE_DENOMINATOR = 1000
 
 
 def total(*terms: Value) -> Value:
@@ -151,7 +153,11 @@ def orthogonal_factor(matrix: Matrix) -> Matrix:
         left, sizes, right = mpmath.svd_r(entries)
         noise = mpmath.mpf(10) ** (15 - DIGITS)
         factor = left * mpmath.diag([int(size > noise * max(sizes)) for size in sizes]) * right
-        return tuple(
-            tuple(approximate(v) if abs(v) > noise else ZERO for v in row)
-            for row in factor.tolist()
-        )
+        return tuple(tuple(_without_noise(v, noise) for v in row) for row in factor.tolist())
+
+
+def _without_noise(number: Any, noise: Any) -> Value:
+    """A simple fraction, such as 0 or 3/5, if the number is one but for noise."""
+    fraction = Fraction(str(number)).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+    top, bottom = fraction.as_integer_ratio()
+    return Rational(top, bottom) if abs(number * bottom - top) < noise else approximate(number)

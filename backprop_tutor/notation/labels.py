@@ -53,6 +53,8 @@ def lettered(name: str, style: Lettering) -> str:
         return style.derivative(inner(found[1]), inner(found[2]))
     if found := re.fullmatch(r"(\w+)_t([0-9]+)", name):
         return f"{inner(found[1])}({found[2]})"
+    if found := re.fullmatch(r"(clipped|clamped)_(?!g[0-9]*$)(.+)", name):
+        return f"{style.words(found[1])}{style.space}{inner('g')}[{inner(found[2])}]"
     if found := re.fullmatch(r"(new|old|clipped|clamped)_(.+)", name):
         return style.words(found[1]) + style.space + inner(found[2])
     if found := re.fullmatch(r"(\w+)_ex([0-9]+)", name):

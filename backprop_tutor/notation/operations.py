@@ -111,9 +111,10 @@ READ_OFF = frozenset({"relu_slope", "is_largest", "orthogonal"})
 
 
 def evaluate(formula: Formula, values: Mapping[str, Value]) -> Value:
+    if isinstance(formula, Op):
+        args = [values[a.name] if type(a) is Name else evaluate(a, values) for a in formula.args]
+        return OPERATIONS[formula.op].value(*args)
     if isinstance(formula, Name):
         return values[formula.name]
-    if isinstance(formula, Op):
-        return OPERATIONS[formula.op].value(*[evaluate(arg, values) for arg in formula.args])
     assert isinstance(formula, Num)
     return formula.value

@@ -29,6 +29,7 @@ MOST_FIGURES = 9
 
 Values = Mapping[str, Value]
 Swaps = Mapping[str, Formula]
+Rounding = Callable[[str, Value], Value]
 Givens = Mapping[str, Value | int | float]
 
 
@@ -125,20 +126,11 @@ class Working:
         *,
         pinned: Values | None = None,
         swaps: Swaps | None = None,
-        rounding: Callable[[str, Value], Value] | None = None,
+        rounding: Rounding | None = None,
     ) -> Values:
         """The route again, as someone with other values, formulas or rounding would work it."""
-        values = _Overlay(self.values)
-        values.update(pinned or {})
-        swaps = swaps or {}
-        changed = values.keys()
-        for step in route:
-            if step.name in values:
-                continue
-            if rounding or step.name in swaps or not changed.isdisjoint(step.formula.names):
-                value = evaluate(swaps.get(step.name, step.formula), values)
-                values[step.name] = rounding(step.name, value) if rounding else value
-        return values
+        formulas = {step.name: step.formula for step in route} if rounding else {}
+        return varied(self.values, route, pinned or {}, {**formulas, **(swaps or {})}, rounding)
 
     def figures(self, name: str) -> int:
         """How many significant figures an answer needs if it is not to hide the point."""
@@ -175,6 +167,22 @@ class Working:
             return self.equation(name) if found["equals"] else self.show(name)
 
         return PLACEHOLDER.sub(number, text) if "{" in text else text
+
+
+def varied(
+    start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps, rounding: Rounding | None
+) -> Values:
+    """The values that follow from some changes. Only the steps that they reach are redone."""
+    values = _Overlay(start)
+    values.update(pinned)
+    changed = values.keys()
+    for step in route:
+        name = step.name
+        if name not in changed and (name in swaps or not changed.isdisjoint(step.formula.names)):
+            value = evaluate(swaps.get(name, step.formula), values)
+            if (kept := rounding(name, value) if rounding else value) != start[name]:
+                values[name] = kept
+    return values
 
 
 def in_order(formulas: Mapping[str, Formula]) -> list[str]:
