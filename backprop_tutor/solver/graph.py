@@ -54,12 +54,15 @@ def _gradient_step(output: str, name: str, paths: list[Path], nodes: dict[str, F
         why = f"Differentiate the formula for {users[0]}, holding everything else still."
     else:
         why = f"Multiply the gradient arriving from {users[0]} by the local slope of {users[0]}."
+    if any(isinstance(path.slope, Op) and path.slope.op == "is_largest" for path in paths):
+        why += " is-largest is 1 if its first number is the largest, and 0 if another is larger."
     rule = "Each path is the gradient that arrives times the local slope."
     if later := [path for path in paths if path.arriving != UNITY]:
         arriving = gradient_name(output, later[0].through)
         says = f"{rule} Here {{{arriving}=}} arrives."
         slips.append(mistakes.ARRIVING_OMITTED.slip(add(*(path.slope for path in paths)), says))
-        slips.append(mistakes.LOCAL_SLOPE_OMITTED.slip(add(*(p.arriving for p in paths)), rule))
+        says = f"{rule} The local slope is how fast the later node changes with {label(name)}."
+        slips.append(mistakes.LOCAL_SLOPE_OMITTED.slip(add(*(p.arriving for p in paths)), says))
     if len(paths) == 1 and isinstance(other := paths[0].slope, Name):
         user = nodes[paths[0].through]
         if isinstance(user, Op) and user.op == "*":

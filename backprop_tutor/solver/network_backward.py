@@ -204,7 +204,8 @@ class _Gradients:
         elif kind == "sigmoid":
             twice = call("sigmoid", a)
             yield mistakes.SIGMOID_SLOPE_OF_Z.slip(arriving * z * (1 - z), here)
-            says = f"{{{a.name}=}} has already been through σ, so the slope is A(1 − A)."
+            slope = f"{a.name[0]}(1 − {a.name[0]})"
+            says = f"{{{a.name}=}} has already been through σ, so the slope is {slope}."
             yield mistakes.SIGMOID_TWICE.slip(arriving * twice * (1 - twice), says)
         else:
             yield mistakes.TANH_SLOPE_OF_Z.slip(arriving * (1 - z**2), here)

@@ -168,7 +168,7 @@ EARLY_CLIP = Bug(
         ),
         _an_error(
             "Clipping stops with an error, as there is no gradient.",
-            "Clipping quietly skips any weight that has no gradient.",
+            "clip_grad_norm_ quietly skips any weight that has no gradient.",
         ),
     ),
 )

@@ -31,9 +31,12 @@ from backprop_tutor.topics.loop_lines import (
 SKILL = "what a loop does to the numbers"
 
 PAIRS_MISCOUNTED = Mistake("pairs-miscounted", "divided by the examples, not by all the pairs")
+TOTAL_FOR_OWN = Mistake("total-for-own", "gave the stored total for one pass's gradient")
 COPY_FOLLOWS = Mistake("copy-follows-model", "had a copy go on changing with the model")
 
 PASSES = (1, 2)
+
+_WHATS_MISSING = "Two of a training loop's usual five lines are missing. What would each have done?"
 
 _LINES: dict[Role, str] = {
     "clear": "opt.zero_grad()",
@@ -77,6 +80,10 @@ def _two_passes(bug: Bug, *, clips: bool) -> Plan:
             (move,) = _update_steps(k, f"g{k}", clamps=False)
             steps.append(replace(move, why=f"{bug.why} {move.why}").with_slips(missed))
         elif bug is bugs.NO_ZERO_GRAD and k > 1:
+            says = "That is what w.grad holds. g₂ is only what pass 2 adds to it."
+            steps[-1] = steps[-1].with_slips(
+                TOTAL_FOR_OWN.slip(steps[-1].formula + Name("g1"), says)
+            )
             meaning = f"what w.grad holds in pass {k}"
             steps.append(
                 step("stored", "g1 + g2", meaning, bug.why, bug.missed.slip("g2", bug.why))
@@ -110,13 +117,13 @@ def _small_loop(working: Working, body: list[str], *setup: str) -> Code:
     return Code("\n".join([start, *setup, *loop]))
 
 
-def _tracing(draw: Draw, bug: Bug, *asked: str, clips: bool = False) -> Question:
+def _tracing(draw: Draw, bug: Bug, *earlier: str, clips: bool = False) -> Question:
     givens = _one_weight(draw) | {"eta": draw.number((0.05, 0.1, 0.2, 0.25), "rate")}
     lines, text = dict(_LINES), "This loop may have a bug. It makes two passes, and its loss is R."
     if clips:
         givens["c"] = draw.number((2, 3, 4))
-        lines["clip"] = f"clip_grad_value_([w], {in_full(givens['c'])})"
-        text += " clip_grad_value_ clamps a stored gradient to between −c and c."
+        lines["clip"] = f"clip_grad_norm_([w], {in_full(givens['c'])})"
+        text += " With one weight, clip_grad_norm_ clamps a stored gradient to between −c and c."
     working = Working(_two_passes(bug, clips=clips), givens)
     require_friendly(working, "w2", "g1", "g2", figures=3)
     require(all(sign(working[f"g{k}"]) for k in PASSES), "a gradient is 0")
@@ -124,7 +131,8 @@ def _tracing(draw: Draw, bug: Bug, *asked: str, clips: bool = False) -> Question
     optimiser = f"opt = torch.optim.SGD([w], lr={in_full(givens['eta'])})"
     code = _small_loop(working, [lines[r] for r in order_with(draw, bug, clips=clips)], optimiser)
     given = ["w0", "eta", *(["c"] if clips else [])]
-    return question(text, working, *under(SKILL, *asked), given=given, figures=[code])
+    last = ask("w2", why=f"This loop has no bug. {bug.why}" if bug is bugs.NO_BUG else "")
+    return question(text, working, *under(SKILL, *earlier, last), given=given, figures=[code])
 
 
 def gradients_pile_up(draw: Draw) -> Question:
@@ -140,8 +148,8 @@ def gradients_pile_up(draw: Draw) -> Question:
     return question(
         text,
         working,
-        *under(SKILL, ask("stored", "What does w.grad hold after the loop?")),
-        *under(SKILL, ask("final_w", "What is w after the loop?")),
+        ask("stored", "What does w.grad hold after the loop?", hint=_WHATS_MISSING, skill=SKILL),
+        ask("final_w", "What is w after the loop?", hint=_WHATS_MISSING, skill=SKILL),
         given=["g1", "g2"],
         figures=[_small_loop(working, [_LINES[role] for role in ("predict", "score", "backward")])],
     )
@@ -149,14 +157,14 @@ def gradients_pile_up(draw: Draw) -> Question:
 
 def trace_a_loop(draw: Draw) -> Question:
     bug = draw.settled(bugs.NO_ZERO_GRAD, bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.NO_BUG)
-    return _tracing(draw, bug, "g1", "w1", "g2", "w2")
+    return _tracing(draw, bug, "g1", "w1", "g2")
 
 
 def final_weight(draw: Draw) -> Question:
     bug, clips = draw.settled(
         (bugs.NO_ZERO_GRAD, False), (bugs.EARLY_CLIP, True), (bugs.NO_BUG, True)
     )
-    return _tracing(draw, bug, "w1", "w2", clips=clips)
+    return _tracing(draw, bug, "w1", clips=clips)
 
 
 def broadcast_loss(draw: Draw) -> Question:
@@ -246,6 +254,7 @@ def best_weights(draw: Draw) -> Question:
         *indented(f"for epoch in range(1, {epochs + 1}):", epoch),
         "model.load_state_dict(best)",
     ]
+    hint = "Find the last epoch in which line 4 runs. Can best still change after that?"
     history = table(
         ("after epoch", *map(str, range(1, epochs + 1))),
         ("w", *(str(tenths / 10) for tenths in weights)),
@@ -254,6 +263,6 @@ def best_weights(draw: Draw) -> Question:
     return question(
         "This model has one weight, w. The code may have a bug.",
         Working.of(named(numbered("w", epochs), [tenths / 10 for tenths in weights]), final),
-        *under(SKILL, ask("final_w", "What is w after the last line?")),
+        ask("final_w", "What is w after the last line?", hint=hint, skill=SKILL),
         figures=[Code("\n".join(code)), history],
     )

@@ -17,9 +17,9 @@ lesson: |
 
     ∂R/∂z = f − y
 
-  There is no 2, and no f(1 − f) to multiply by: that is already in it. Under softmax the right class gets f − 1, which is negative, and each wrong class gets its own f. So a step raises the right logit and lowers the others.
+  There is no 2, and no f(1 − f) to multiply by: that is already in it. Under softmax the right class gets f − 1, which is negative, and each wrong class gets its own f. So a step pushes the right logit up and the others down.
 
-  From there it is ordinary backpropagation. A bias gets f − y, and a weight gets f − y times its input.
+  From there it is ordinary backpropagation. A bias gets f − y, and a weight gets (f − y) times its input.
 questions:
   - id: largest-loss
     level: 1

@@ -13,15 +13,15 @@ lesson: |
 
   The loss has to suit the job:
 
-    an amount       MSELoss, with y shaped just like the output
-    yes or no       BCEWithLogitsLoss, with y shaped just like the output
-    one class of C  CrossEntropyLoss, with C logits and class numbers of shape (n,)
+    an amount     MSELoss, with y shaped just like the output
+    yes or no     BCEWithLogitsLoss, with y shaped just like the output
+    one of many   CrossEntropyLoss, with y as class numbers of shape (n,)
 
   Given an output of shape (n, 1) and y of shape (n,), MSELoss warns and then compares every output with every target. CrossEntropyLoss applies softmax itself, so give it raw logits.
 
   Large targets make large gradients. Train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
 
-  To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. None of these bugs stops with an error, so you have to read for them.
+  To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. Most of these bugs run without an error, so you have to read for them.
 glossary:
   zero_grad: The PyTorch call that throws away the stored gradients.
   BCEWithLogitsLoss: PyTorch's loss for yes or no, which is a sigmoid followed by cross-entropy.
