@@ -151,7 +151,7 @@ SOFTMAX_TWICE = Bug(
 
 _NOTHING_TO_CLIP = "Clipping changes the gradients stored at that moment, and none is stored yet."
 EARLY_CLIP = Bug(
-    Mistake("clip-before-backward", "overlooked clipping that comes before backward()"),
+    Mistake("early-clip-missed", "overlooked clipping that comes before backward()"),
     "Clipping comes at the wrong point.",
     f"Clipping belongs between backward() and step(). {_NOTHING_TO_CLIP}",
     "It runs, but every step uses an unclipped gradient.",
