@@ -29,15 +29,15 @@ SETTINGS = ("eta", "beta1", "beta2")
 NO_EPSILON = unbroken("ε is tiny, so take `ε = 0`.")
 
 # β₁, β₂ and two gradients, for which m̂₂ is a short decimal and v̂₂ is a square.
+# A first gradient of 1 would be its own square and its own root.
 SECOND_STEPS = (
-    (0.5, 0.6, 1, -5),
+    (0.5, 0.6, 2, -10),
     (0.5, 0.6, 13, 1),
-    (0.5, 0.8, 1, -8),
+    (0.5, 0.8, 0.5, -4),
     (0.5, 0.8, 11, -7),
     (0.6, 0.75, 2, 5),
     (0.6, 0.75, 2, -5),
     (0.6, 0.75, 6, 1),
-    (0.75, 0.8, 1, 8),
     (0.8, 0.95, 2, 11),
 )
 

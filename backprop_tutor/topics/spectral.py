@@ -20,7 +20,10 @@ from backprop_tutor.topics.drawing import Draw, question
 RATES = (0.1, 0.2, 0.5)
 WEIGHTS = (-3, -2, -1, 1, 2, 3)
 CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
-RULE = unbroken("Spectral step: write the gradient as `G = UΣVᵀ`. Then `new W = W − η·UVᵀ`.")
+RULE = unbroken(
+    "Spectral step: `new W = W − η·UVᵀ`, where UVᵀ is the gradient `G = UΣVᵀ` with its singular "
+    "values set to 1."
+)
 
 SIGN_FOR_SPECTRAL = Mistake("sign-for-spectral", "took each entry's sign for UVᵀ")
 SIGNS_LOST = Mistake("spectral-signs-lost", "dropped the gradient's signs from UVᵀ")
@@ -125,7 +128,7 @@ def spectral_of_a_diagonal(draw: Draw) -> Question:
     first, second = map(exact, draw.one_of((-1, 1), (1, -1), (-1, -1)))
     directions = draw.one_of([first, ZERO, ZERO, second], [ZERO, first, second, ZERO])
     sizes = [exact(size) for size in draw.random.sample((0.5, 2, 3, 4, 6, 8), 2)]
-    text = "Here the singular values are the sizes of the two entries of G that are not 0."
+    text = "Each column of this G has one entry that is not 0. Its size is a singular value."
     return _asked(text, _by_columns(draw, directions, sizes, slip), [_square("G")])
 
 

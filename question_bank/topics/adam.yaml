@@ -118,7 +118,9 @@ questions:
 
   - id: uncorrected-first-move
     level: 3
-    text: "Someone leaves bias correction out of Adam, and steps by η·m/√v. Here m = (1 − β₁)·g and v = (1 − β₂)·g² after step 1, with {eta=}, {beta1=}, {beta2=} and {g=}."
+    text: |
+      Someone leaves bias correction out of Adam, and uses new θ = θ − η·m/√v.
+      In step 1, m = (1 − β₁)·g and v = (1 − β₂)·g².
     variables:
       eta: [0.1, 0.2, 0.01]
       beta1: [0.6, 0.7, 0.8]
@@ -137,3 +139,5 @@ questions:
             did: assumed that the two missing corrections cancel
             formula: eta
             says: m is too small by the factor 1 − β₁, and √v by √(1 − β₂). These differ, so they do not cancel.
+    parts:
+      - {name: distance, prompt: "How far does θ move in step 1? Give a positive number."}

@@ -58,6 +58,8 @@ questions:
             did: rescaled to length 1 instead of c
             formula: eta
             says: The gradient is rescaled to length {c}, not to length 1.
+    parts:
+      - {name: distance, prompt: "How long is this step?"}
 
   - id: where-it-goes
     level: 2
@@ -76,8 +78,8 @@ questions:
           - optimizer.step()
         mistakes:
           - answer: C B
-            id: clip-before-backward
-            did: clipped before backward()
+            id: clip-misplaced
+            did: clipped anywhere but between backward() and step()
             says: Before backward() there are no gradients to clip, so the step is not limited.
           - answer: D C
             id: clip-ignored
@@ -121,3 +123,5 @@ questions:
           - {id: rescaled-for-clamped, formula: c, says: "Clamping limits each entry, not the length. All {n} entries can be {c} at once."}
           - {id: squared-norm, formula: n*c^2, says: A length needs the square root at the end.}
           - {id: norm-as-sum, formula: n*c, says: "Square the entries before adding them, and then take the square root."}
+    parts:
+      - {name: longest, prompt: "What is the largest norm that the clamped gradient can have?"}

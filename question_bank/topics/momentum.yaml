@@ -90,7 +90,9 @@ questions:
 
   - id: top-speed
     level: 3
-    text: "On a long, even slope the gradient stays at {g=}. Momentum uses new v = α·v − η·g, with {eta=} and {alpha=}. After many steps, v stops changing."
+    text: |
+      On a long, even slope the gradient g stays the same at every step.
+      Momentum uses new v = α·v − η·g. After many steps, v stops changing.
     variables:
       g: [-6, -4, -3, 3, 4, 6]
       eta: [0.01, 0.02, 0.05]
@@ -109,6 +111,8 @@ questions:
             did: remembered only one earlier gradient
             formula: -eta*g*(1 + alpha)
             says: That is the second update. Later ones go on growing.
+    parts:
+      - {name: v, prompt: "What value does v settle at?"}
 
   - id: same-as-pytorch
     level: 3

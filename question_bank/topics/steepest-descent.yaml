@@ -91,13 +91,15 @@ questions:
     steps:
       - name: fall
         formula: eta*(abs(g1) + abs(g2))
-        meaning: the most that the surrogate can fall (a positive number)
+        meaning: the most that the surrogate can fall
         why: Each entry moves by η against its gradient's sign, and so lowers the surrogate by η times that gradient's size.
         skill: surrogates and trust regions
         mistakes:
           - {id: ball-for-box, formula: eta*sqrt(g1^2 + g2^2), says: "That is the best in a ball. A box lets both entries move by the whole of {eta}."}
           - {id: not-normalised, formula: eta*(g1^2 + g2^2), says: "That uses the move −η·g, which does not fit in the box."}
           - {id: rate-omitted, formula: abs(g1) + abs(g2), says: "Each entry moves by {eta=}, not by 1."}
+    parts:
+      - {name: fall, prompt: "By how much can the surrogate fall, at most? Give a positive number."}
 
   - id: not-full-rank
     level: 3
@@ -142,3 +144,5 @@ questions:
             did: divided the gradient by its largest singular value
             formula: eta*s2/s1
             says: Every singular value is set to 1, and not only the largest.
+    parts:
+      - {name: smaller, prompt: "What is the smaller singular value of the step?"}
