@@ -20,6 +20,8 @@ def _activation(name: str) -> str:
 
 def network_in_words(layout: Layout) -> str:
     activations = ", then ".join(map(_activation, layout.activations))
+    if layout.last and len(set(layout.activations)) == 1:
+        activations = f"{_activation(layout.activations[0])} in every layer"
     return f"A {'–'.join(map(str, layout.sizes))} network: {activations}."
 
 

@@ -55,7 +55,7 @@
 #let words(body) = {
   show "√": set text(font: "Libertinus Serif")
   // An italic letter leans into its exponent.
-  show super: raised => h(0.08em) + raised
+  show super: raised => sym.wj + h(0.08em) + sym.wj + raised
   body
 }
 
@@ -75,7 +75,7 @@
 
 #let beside(left, right) = grid(columns: (1fr, auto), gutter: 6mm, align: horizon, left, right)
 
-#let data-table(heading, ..rows) = align(center, table(
+#let data-table(heading, ..rows) = table(
   columns: heading.len(),
   align: center,
   stroke: 0.4pt + luma(190),
@@ -83,7 +83,7 @@
   fill: (_, row) => if row == 0 { pale },
   table.header(..heading),
   ..rows.pos().flatten(),
-))
+)
 
 #let python(source) = raw(source, lang: "python")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle
 from math import ceil, floor, log10
 
-from backprop_tutor.exports.svg import BLUE, INK, Drawing, Picture, Point, text_width
+from backprop_tutor.exports.svg import BLUE, GREY, INK, Drawing, Picture, Point, text_width
 from backprop_tutor.questions.figures import Plot, Series
 
 _WIDTH = 480
@@ -48,13 +48,12 @@ def plot_picture(plot: Plot) -> Picture:
     drawing = Drawing(_WIDTH, max((y + 12 for _, y in legend.values()), default=_BOTTOM + 42))
     for value, tick in across.ticks.items():
         x, _ = placed(value, 0)
-        drawing.line((x, _TOP), (x, _BOTTOM), stroke="#dddddd" if value else "#999999")
+        drawing.line((x, _TOP), (x, _BOTTOM), stroke="#dddddd" if value else GREY)
         drawing.text((x, _BOTTOM + 12), tick, size=12 if len(tick) < 7 else 8)
     for value, tick in up.ticks.items():
         _, y = placed(0, value)
-        drawing.line((left, y), (_RIGHT, y), stroke="#dddddd" if value else "#999999")
+        drawing.line((left, y), (_RIGHT, y), stroke="#dddddd" if value else GREY)
         drawing.text((left - 6, y), tick, size=12, anchor="end")
-    drawing.line((left, _TOP), (left, _BOTTOM), (_RIGHT, _BOTTOM))
     drawing.text(((left + _RIGHT) / 2, _BOTTOM + 30), plot.x_label)
     drawing.text((11, (_TOP + _BOTTOM) / 2), plot.y_label, angle=-90)
     lines_first = sorted(plot.series, key=lambda series: not series.joined)

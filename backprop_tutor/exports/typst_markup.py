@@ -23,6 +23,7 @@ from backprop_tutor.questions.question import Question
 
 _WIDEST_BESIDE_TEXT = 300
 _MOST_CELLS_UNFITTED = 6
+_MOST_COLUMNS_UNFITTED = 8
 _BOX_MM = {"number": 32, "cell": 20, "formula": 100, "choice": 12, "letter": 8}
 _WIDEST_BOX_BESIDE_TEXT_MM = 60
 _LONGEST_KEY_BESIDE_TEXT = 40
@@ -78,7 +79,9 @@ def _figure(figure: Figure) -> str:
     if isinstance(figure, Code):
         return call("listing", literal(figure.source))
     if isinstance(figure, Table):
-        return call("data-table", *(_array(map(prose, row)) for row in figure.rows))
+        table = call("data-table", *(_array(map(prose, row)) for row in figure.rows))
+        is_wide = len(figure.rows[0]) > _MOST_COLUMNS_UNFITTED
+        return call("align", "center", call("fitted", table) if is_wide else table)
     return call("align", "center", _picture(plot_picture(figure)))
 
 

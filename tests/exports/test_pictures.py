@@ -41,7 +41,7 @@ def test_a_long_layer_is_cut_short_and_a_deep_network_is_put_in_words():
     words = words_in(diagram(network(20, 2)))
     assert "x20" in words and "x10" not in words
     deep = network(*[1] * 12)
-    assert diagram(deep) is None and rules(deep).count("tanh") == 11
+    assert diagram(deep) is None and "1–1 network: tanh in every layer." in rules(deep)
 
 
 def test_a_graph_has_a_box_for_each_name_and_an_arrow_for_each_use():
