@@ -1,5 +1,6 @@
 """Everything that can be found wrong with a bank or a problem file."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,15 @@ from backprop_tutor.banks.faults import Fault, FaultyFile, Fields, Items, Place,
 from backprop_tutor.banks.loading import Written, is_problem, read_bank
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.stress import StressTest
+from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import suggestion
+from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import PLACEHOLDER
 from backprop_tutor.solver.training import solve
 
-_FILLED_FIELDS = ("text", "prompt", "hint", "why", "says", "options")
+_SEEN_LATER = ("hint", "why", "says")
+_FILLED_FIELDS = ("text", "prompt", "options", "lines", "table", "code", *_SEEN_LATER)
 
 
 @dataclass(frozen=True)
@@ -61,29 +65,35 @@ def _check_bank(place: Place, seed: int | None, seeds: int) -> str:
 
 def _check_entry(entry: Entry, seeds: range) -> None:
     source = entry.source
-    if isinstance(source, Written):
-        template = source.template
-        with template.place.catching():
-            StressTest(template, lambda seed: source.random(f"{seed}{entry.seed_suffix}")).run(
-                seeds
-            )
-        _check_placeholders(source)
-        if not template.varies or not all(fault.is_warning for fault in template.place.faults):
-            return
-    for _ in entry.questions(seeds[0]):
-        pass
-
-
-def _check_placeholders(source: Written) -> None:
-    """Braces are ordinary text unless the entry has variables."""
-    if not source.template.varies:
+    if not isinstance(source, Written):
+        deque(entry.questions(seeds[0]), maxlen=0)
         return
-    known = source.template.names
-    for text, place in _texts(source.template.place):
-        for name in (found["name"] for found in PLACEHOLDER.finditer(text)):
-            if name and name not in known:
-                message = f"{{{name}}} is no variable or step, so it is shown as it stands."
-                place.report(f"{message} {suggestion(name, known)}", is_warning=True)
+    template = source.template
+    with template.place.catching():
+        StressTest(template, lambda seed: source.random(f"{seed}{entry.seed_suffix}")).run(seeds)
+    if template.varies and all(fault.is_warning for fault in template.place.faults):
+        (question,) = deque(entry.questions(seeds[0]), maxlen=1)
+        _check_placeholders(template, question)
+
+
+def _check_placeholders(template: Template, question: Question) -> None:
+    working = question.working
+    shown = {cell for quantity in question.given for cell in quantity.cells}
+    for text, place in _texts(template.place):
+        field = folded(place.name)
+        for name in filter(None, (found["name"] for found in PLACEHOLDER.finditer(text))):
+            shown |= {name} if field not in _SEEN_LATER else set()
+            if name not in working and field != "code":
+                cure = suggestion(name, [*working.givens, *working.steps])
+                message = f"{{{name}}} is no variable or step, so it is shown as it stands. {cure}"
+                place.report(message, is_warning=True)
+    route = working.plan.route(question.asked, shown)
+    for name in {name for step in route for name in step.formula.names} - shown:
+        if len(template.pools.get(name, ())) > 1:
+            message = (
+                f"the answer depends on this, but it is never shown. Put {{{name}=}} in the text"
+            )
+            template.place.at("variables", name).report(message, is_warning=True)
 
 
 def _texts(place: Place) -> Iterator[tuple[str, Place]]:

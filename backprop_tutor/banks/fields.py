@@ -23,6 +23,7 @@ from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.notation.reading import read_condition, read_formula, read_number
 
 LONGEST_TEXT = 20_000
+MOST_VALUES_IN_AN_ENTRY = 100_000
 _MOST_FIELDS = 50
 
 _SPELLINGS = {"normalized": "normalised", "sgd": "gd", "identity": "linear", "ordering": "order"}
@@ -130,12 +131,25 @@ _EXPECTED = {
     "dict_type": "a mapping of 'name: value' pairs",
     "model_type": "a mapping of 'name: value' pairs",
     "int_parsing": "a whole number",
+    "int_parsing_size": "a shorter number",
     "int_type": "a whole number",
     "bool_parsing": "true or false",
 }
 
 
+def _is_too_large(node: object) -> bool:
+    waiting, count = [node], 0
+    while waiting and count <= MOST_VALUES_IN_AN_ENTRY:
+        if isinstance(inner := waiting.pop(), list | dict):
+            waiting += inner.values() if isinstance(inner, dict) else inner
+            count += len(inner)
+    return count > MOST_VALUES_IN_AN_ENTRY
+
+
 def validated(spec: type[AnySpec], place: Place) -> AnySpec | None:
+    if "questions" not in spec.model_fields and _is_too_large(place.node):
+        place.report(f"this is over the limit of {MOST_VALUES_IN_AN_ENTRY:,} values. Use fewer")
+        return None
     try:
         return spec.model_validate(place.node)
     except ValidationError as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from backprop_tutor.notation.arithmetic import Matrix
-from backprop_tutor.notation.formula import Formula, Num, substitute
+from backprop_tutor.notation.formula import Num, substitute
 from backprop_tutor.questions.figures import Code, Figure, Table, table
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
 from backprop_tutor.solver.layout import Layout
@@ -44,17 +44,19 @@ def filled_part(part: Part, working: Working) -> Part:
         misorders = (replace(wrong, says=filled(wrong.says)) for wrong in part.misorders)
         part = replace(part, lines=tuple(map(filled, part.lines)), misorders=tuple(misorders))
     elif isinstance(part, FormulaPart):
-        slips = [replace(s, formula=_in_symbols(s.formula, part, working)) for s in part.slips]
-        part = replace(part, key=_in_symbols(part.key, part, working), slips=tuple(slips))
+        part = _in_its_symbols(part, working)
     texts = [text for _, text in lettered_lines(part)]
     require(len(set(texts)) == len(texts), f"two options or lines of '{part.name}' read the same")
     return part
 
 
-def _in_symbols(formula: Formula, part: FormulaPart, working: Working) -> Formula:
-    """A variable that is not one of the part's symbols stands for its number."""
-    numbers = {name: Num(working[name]) for name in formula.names if name not in part.symbols}
-    return substitute(formula, numbers) if numbers else formula
+def _in_its_symbols(part: FormulaPart, working: Working) -> FormulaPart:
+    """A variable in the key that is not one of the part's symbols stands for its number."""
+    numbers = {name: Num(working[name]) for name in part.key.names if name not in part.symbols}
+    if not numbers:
+        return part
+    slips = (replace(slip, formula=substitute(slip.formula, numbers)) for slip in part.slips)
+    return replace(part, key=substitute(part.key, numbers), slips=tuple(slips))
 
 
 def filled_figure(figure: Figure, working: Working) -> Figure:

@@ -162,16 +162,19 @@ class PartBuilder:
         if not spec.symbols and re.search(r"\be ?(\^|\*\*)", spec.answer):
             raise TutorError("for e^x write exp(x). If e is a symbol here, list it in 'symbols'")
 
-        def read(text: str, here: Place) -> Formula:
+        def read(text: str, here: Place, known: Collection[str]) -> Formula:
             with here.catching():
-                return read_typed_formula(text, dict.fromkeys((*symbols, *self._variables)))
+                spelt = read_name(text)
+                others = (name for name in known if name in spelt)
+                return read_typed_formula(text, dict.fromkeys((*symbols, *others)))
             return read_formula("0")
 
+        # A wrong rule may bring in any of the question's values, but the key has to be typeable.
         slips = tuple(
-            Slip(mistake, read(answer, here), says)
+            Slip(mistake, read(answer, here, self._known), says)
             for mistake, answer, says, here in self._wrong_answers(spec, place)
         )
-        key = read(spec.answer, place.at("answer"))
+        key = read(spec.answer, place.at("answer"), self._variables)
         return BuiltPart(FormulaPart(**self._common(spec), key=key, symbols=symbols, slips=slips))
 
     def _choice(self, spec: PartSpec, place: Place) -> BuiltPart:

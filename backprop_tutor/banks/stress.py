@@ -71,8 +71,11 @@ class StressTest:
             if self._is_fair(question):
                 return not place.faults
         except MathError as error:
-            here = template.place_of_step(error.name) if isinstance(error, NoValue) else place
-            self._found(here, str(error), "Rule those numbers out with a condition under 'where'")
+            cure = "Rule those numbers out with a condition of its own, first under 'where'"
+            if isinstance(error, NoValue):
+                self._found(template.place_of_step(error.name), str(error), cure)
+            else:
+                self._found(place, f"a condition or a 'near' has no value: {error}", cure)
             return True
         except Redraw as reason:
             self._throw_back(str(reason))

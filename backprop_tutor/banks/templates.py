@@ -1,9 +1,10 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
-from backprop_tutor.banks.faults import Place
+from backprop_tutor.banks.faults import FaultyFile, Place
 from backprop_tutor.banks.filling import filled_figure, filled_part, filled_problem
 from backprop_tutor.banks.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
 from backprop_tutor.banks.problems import check_names, checked_name, problem_from, solved_working
@@ -45,22 +46,13 @@ class Template:
         self._parts = self._built_parts()
         self._figures = [self._figure(figure) for figure in spec.figures]
         place.raise_faults()
-        try:
-            first_values = {name: pool[0] for name, pool in self.pools.items()}
-            self._working = self._base.extended(*self._steps.values(), givens=first_values)
-        except Cycle as cycle:
-            self.place_of_step(cycle.name).report(str(cycle))
-            place.raise_faults()
+        self._working = self._first_working()
         self._shown = self._shown_quantities()
         place.raise_faults()
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return any(len(pool) > 1 for pool in self.pools.values())
-
-    @property
-    def names(self) -> list[str]:
-        return [*self._working.givens, *self._working.steps]
 
     @property
     def shuffles(self) -> bool:
@@ -150,6 +142,16 @@ class Template:
                 self._steps.update((step.name, step) for step in built.steps)
         return list(parts.values())
 
+    def _first_working(self) -> Working:
+        if not self._steps and not self.pools:
+            return self._base
+        first_values = {name: pool[0] for name, pool in self.pools.items()}
+        try:
+            return self._base.extended(*self._steps.values(), givens=first_values)
+        except Cycle as cycle:
+            self.place_of_step(cycle.name).report(str(cycle))
+            raise FaultyFile(self.place.faults) from None
+
     def _figure(self, spec: FigureSpec) -> Figure:
         if sum(map(bool, (spec.plot, spec.table, spec.code))) != 1:
             self.place.at("figures").report("each figure needs one of 'plot', 'table' or 'code'")
@@ -186,7 +188,7 @@ class Template:
 
     def with_values(self, values: Values, random: Random) -> Question:
         """Raises Redraw or MathError where these values make no question."""
-        working = Working(self._working.plan, {**self._working.givens, **values})
+        working = self._working.extended(givens=values) if self.varies else self._working
         for index, condition in enumerate(self._spec.where):
             if not sign(evaluate(condition, working.values)):
                 raise UnmetCondition(index)

@@ -45,8 +45,7 @@ def parse_yaml(text: str, file: str) -> Place:
         return builder.document()
     except yaml.MarkedYAMLError as error:
         problem = error.problem or "it is not YAML"
-        cures = (cure for sign, cure in _CURES.items() if sign in problem)
-        cure = next(cures, "Check the indentation, and put text with signs in 'single quotes'.")
+        cure = _cure(problem, text)
         opened = error.context_mark if "flow" in (error.context or "") else None
         mark = opened or error.problem_mark
         builder.stop(mark.line + 1 if mark else 1, f"this is not valid YAML: {problem}. {cure}")
@@ -54,6 +53,15 @@ def parse_yaml(text: str, file: str) -> Place:
         found = _CONTROLS.search(text)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
         builder.stop(line, "this holds a control character. Remove it, or save it as plain text.")
+
+
+def _cure(problem: str, text: str) -> str:
+    if re.search("(?m)(?:^ *-?|:)\N{NO-BREAK SPACE}", text):
+        return "Pasting has left no-break spaces in an indent or after a colon. Retype them."
+    if text.startswith("```"):
+        return "Remove the lines of ``` around it."
+    cures = (cure for sign, cure in _CURES.items() if sign in problem)
+    return next(cures, "Check the indentation, and put text with signs in 'single quotes'.")
 
 
 def _line(event: yaml.Event) -> int:

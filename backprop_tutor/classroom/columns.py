@@ -11,7 +11,9 @@ from backprop_tutor.questions.question import Question
 STUDENT = "student"
 VARIANT = "variant"
 
-_NAMES_FOR_STUDENT = (STUDENT, "student_name", "student_id", "name", "full_name")
+_NAMES_FOR_STUDENT = (STUDENT, "studentname", "studentid", "name", "fullname")
+# Between two digits it counts, or q1-1 would be q11.
+_SPACING = re.compile(r"(?<![0-9])[\s_-]|[\s_-](?![0-9])")
 
 
 def heading(question: Question, part: Part) -> str:
@@ -21,8 +23,7 @@ def heading(question: Question, part: Part) -> str:
 def folded(text: str) -> str:
     """The same whatever the letter case and spacing."""
     visible = "".join(char for char in normalize("NFKC", text) if category(char) != "Cf")
-    words = re.split(r"[\s_-]+", visible.casefold().strip(" '*:#"))
-    return re.sub(r"_?\._?", ".", "_".join(words))
+    return _SPACING.sub("", visible.casefold().strip(" '*:#"))
 
 
 def column_called(cells: Sequence[str], *names: str) -> int | None:

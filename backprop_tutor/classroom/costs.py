@@ -1,7 +1,7 @@
 """Which mistakes and which parts cost a class most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from backprop_tutor.classroom.results import Marked, Result
@@ -35,7 +35,7 @@ def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
     """Costliest first. An answer that several mistakes explain counts for none of them."""
     costs: dict[str, MistakeCost] = {}
     for result in results:
-        for marked in result.marks:
+        for marked in result.counted:
             if len(marked.mistakes) == 1:
                 mistake = marked.mistakes[0]
                 cost = costs.setdefault(mistake.id, MistakeCost(mistake))
@@ -44,10 +44,10 @@ def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
     return sorted(costs.values(), key=lambda cost: -cost.marks)
 
 
-def part_costs(results: Sequence[Result], leaving_out: Collection[str]) -> list[PartCost]:
+def part_costs(results: Sequence[Result]) -> list[PartCost]:
     by_heading: defaultdict[str, list[Marked]] = defaultdict(list)
     for result in results:
-        for marked in result.marks:
+        for marked in result.counted:
             by_heading[marked.heading].append(marked)
     costs = (
         PartCost(
@@ -56,7 +56,6 @@ def part_costs(results: Sequence[Result], leaving_out: Collection[str]) -> list[
             Counter(marked.mistakes[0] for marked in marks if len(marked.mistakes) == 1),
         )
         for heading, marks in by_heading.items()
-        if heading not in leaving_out
     )
     return sorted((cost for cost in costs if cost.lost), key=lambda cost: -cost.lost)
 

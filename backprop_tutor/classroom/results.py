@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from backprop_tutor.classroom.columns import heading
@@ -40,6 +41,11 @@ class Marked(NamedTuple):
 class Result:
     script: Script
     marks: list[Marked] = field(default_factory=list)
+
+    @cached_property
+    def counted(self) -> list[Marked]:
+        """A part that has no column is nobody's loss."""
+        return [marked for marked in self.marks if marked.heading in self.script.answers]
 
     @property
     def score(self) -> int:
@@ -91,4 +97,8 @@ def _spoilt(part: Part, typed: str) -> str:
     """1/3 saved as 01/03/2027 still reads as a number, but it is not the student's."""
     if typed.startswith(("#", "Err:")):
         return _MADE_AN_ERROR
-    return _MADE_A_DATE if isinstance(part, NumberPart) and _DATE.fullmatch(typed) else ""
+    if not isinstance(part, NumberPart):
+        return ""
+    if re.fullmatch(r"\([0-9.,]+\)", typed) and not part.quantity.shape:
+        return "a spreadsheet may have put brackets for a minus sign. Write it plainly."
+    return _MADE_A_DATE if _DATE.fullmatch(typed) else ""

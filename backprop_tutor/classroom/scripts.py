@@ -38,7 +38,6 @@ class Sheet:
     scripts: list[Script] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     """One for each part, whether or not the file has it."""
-    without_column: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
 
     def notice(self, line: int, message: str) -> None:
@@ -112,10 +111,10 @@ def _part_columns(sheet: Sheet, table: Table, taken: set[int | None]) -> dict[st
             "'export --format answer-sheet' writes its headings."
         )
     missing = [name for name in wanted if name not in found]
-    sheet.headings, sheet.without_column = list(wanted), set(missing)
+    sheet.headings = list(wanted)
     _notice_spare_columns(sheet, table, taken.union(*found.values()), missing)
     if missing:
-        sheet.notice(top.line, f"no column for {listing(missing)}, so counted as blank for all.")
+        sheet.notice(top.line, f"no column for {listing(missing)}, so left out of the scores.")
     if repeated := [name for name, at in found.items() if len(at) > 1]:
         sheet.notice(top.line, f"more than one column for {listing(repeated)}. All are read.")
     return found
@@ -146,6 +145,9 @@ def _notice_rows(sheet: Sheet) -> None:
         first = first_lines.setdefault(columns.folded(script.student), script.line)
         if not script.student:
             sheet.notice(script.line, "this row names no student. It is marked all the same.")
+        elif columns.folded(script.student) in ("total", "average", "mean", "median"):
+            message = f"'{script.student}' is marked as a student. Remove the row if it is not one."
+            sheet.notice(script.line, message)
         elif first != script.line:
             sheet.notice(
                 script.line,

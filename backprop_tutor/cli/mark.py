@@ -72,7 +72,7 @@ def mark(
     if as_json:
         _print_marks(results)
     drawn_by = f" (seed {bank.seed}, variant {', '.join(map(str, sheet.papers))})" * is_drawn
-    show_class(sheet, results, f"{bank.title or file}{drawn_by}", stderr=as_json)
+    show_class(results, f"{bank.title or file}{drawn_by}", stderr=as_json)
     if doubt:
         report(doubt, "notice")
     report(f"Wrote {output}." if output else "For a gradebook, add -o GRADES.csv.")

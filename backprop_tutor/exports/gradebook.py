@@ -16,8 +16,8 @@ def write(headings: Sequence[str], results: Sequence[Result], file: BinaryIO) ->
 
 
 def _row(headings: Sequence[str], result: Result) -> Iterator[str | int]:
-    marks = {marked.heading: marked for marked in result.marks}
-    yield from (result.script.student, result.score, len(result.marks))
+    marks = {marked.heading: marked for marked in result.counted}
+    yield from (result.script.student, result.score, len(result.counted))
     yield from (int(marks[name].verdict.earns_credit) if name in marks else "" for name in headings)
     yield ", ".join(name for name, m in marks.items() if m.verdict is Verdict.FOLLOW_THROUGH)
     yield ", ".join(

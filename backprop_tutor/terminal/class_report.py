@@ -27,12 +27,12 @@ def marked_with_progress(sheet: Sheet) -> list[Result]:
         return mark_class(sheet, lambda: bar.advance(task))
 
 
-def show_class(sheet: Sheet, results: Sequence[Result], title: str, *, stderr: bool) -> None:
+def show_class(results: Sequence[Result], title: str, *, stderr: bool) -> None:
     sections = (
         _overview(results, title),
         _scores(results),
         _mistakes(results),
-        _parts(sheet, results),
+        _parts(results),
         _to_check(results),
     )
     for section in sections:
@@ -53,8 +53,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> Rend
 
 
 def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]:
-    shares = [result.score / len(result.marks) for result in results]
-    verdicts = Counter(marked.verdict for result in results for marked in result.marks)
+    shares = [result.score / max(1, len(result.counted)) for result in results]
+    verdicts = Counter(marked.verdict for result in results for marked in result.counted)
     yield text(title, "heading")
     yield text(
         f"  {len(results):,} student{'s' * (len(results) != 1)}: mean {mean(shares):.0%}, "
@@ -65,7 +65,7 @@ def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]
 
 def _scores(results: Sequence[Result]) -> Iterator[RenderableType]:
     if len(results) <= _MOST_STUDENTS:
-        rows = ((r.script.student or "(no name)", r.score, len(r.marks)) for r in results)
+        rows = ((r.script.student or "(no name)", r.score, len(r.counted)) for r in results)
         yield text("Scores", "heading")
         yield _table(("student", "score", "out of"), rows)
 
@@ -76,13 +76,13 @@ def _mistakes(results: Sequence[Result]) -> Iterator[RenderableType]:
     rows = ((c.marks, len(c.students), c.mistake.did, c.mistake.id) for c in costs[:_MOST_COSTS])
     yield text("Mistakes that cost most", "heading")
     yield _table(("marks lost", "students", "what they did", "id"), rows)
-    wrong = sum(marked.verdict is Verdict.WRONG for result in results for marked in result.marks)
+    wrong = sum(marked.verdict is Verdict.WRONG for result in results for marked in result.counted)
     named = sum(cost.marks for cost in costs)
     yield text(f"  Wrong answers that show one certain mistake: {named:,} of {wrong:,}.", "aside")
 
 
-def _parts(sheet: Sheet, results: Sequence[Result]) -> Iterator[RenderableType]:
-    if not (costs := part_costs(results, leaving_out=sheet.without_column)):
+def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
+    if not (costs := part_costs(results)):
         return
     rows = (
         (
@@ -98,7 +98,7 @@ def _parts(sheet: Sheet, results: Sequence[Result]) -> Iterator[RenderableType]:
 
 
 def _to_check(results: Sequence[Result]) -> Iterator[RenderableType]:
-    doubtful = [(r.script, m) for r in results for m in r.marks if m.verdict.asks_again]
+    doubtful = [(r.script, m) for r in results for m in r.counted if m.verdict.asks_again]
     if not doubtful:
         return
     doubtful.sort(key=lambda pair: pair[1].verdict is Verdict.IMPRECISE)

@@ -29,11 +29,11 @@ PROBLEMS = [
 ]
 FIELDS = sorted({name for spec in json_schema()["$defs"].values() for name in spec["properties"]})
 
-WORDS = [
-    *["0", "1", "-1", "2", "0.5", "1e300", "1e-300", "1/0", "x", "w", "a", "g", "f", "z", "A", "B", "e", "eta", "new_w", "dR/dw11", "v_x", "1/x", "ln(w)", "x^x"],
-    *["true", "relu", "softmax", "sigmoid", "cross-entropy", "adam", "spectral", "mean", "count", "formula", "choice", "order"],
-    *["", " ", "{w}", "{g=}", "w > 0", "A B", "graph", "`", "β₁"],
-]
+NUMBERS_AND_NAMES = """
+0 1 -1 2 0.5 1e300 1e-300 1/0 x w a g f z A B e eta new_w dR/dw11 v_x 1/x ln(w) x^x
+true relu softmax sigmoid cross-entropy adam spectral mean count formula choice order graph
+"""
+WORDS = [*NUMBERS_AND_NAMES.split(), "", " ", "{w}", "{g=}", "w > 0", "A B", "`", "β₁"]
 scalars = st.sampled_from(WORDS) | st.none() | st.text(max_size=6)
 values = st.recursive(
     scalars,

@@ -138,9 +138,18 @@ def test_a_written_wrong_answer_that_is_the_key_is_a_fault(check):
 
 def test_a_misspelt_placeholder_is_pointed_out(check):
     ran = check(
-        "questions:\n- variables: {rate: [1, 2]}\n  text: Use {rat}.\n  parts: [{name: a, answer: rate}]"
+        """questions:
+  - variables: {rate: [1, 2]}
+    text: Use {rat}.
+    parts: [{name: a, answer: rate}]
+"""
     )
     assert re.match(r"bank\.yaml:3: warning: .*Did you mean 'rate'", ran.err)
+
+
+def test_a_variable_that_students_never_see_is_pointed_out(check):
+    ran = check(template("3*a + b", where="[]\n    text: Take {b=}.\n    show: []"))
+    assert re.findall(r"warning: (\w+): .*never shown", ran.err) == ["a"]
 
 
 def test_a_problem_that_blows_up_after_some_steps_is_a_fault(check):

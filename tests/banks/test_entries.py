@@ -143,6 +143,17 @@ def test_a_variable_that_is_not_a_symbol_stands_for_its_number_in_a_formula():
         assert verdicts(question, "2x") == ["wrong"]
 
 
+def test_a_wrong_formula_may_use_a_value_that_is_not_among_the_symbols():
+    part = "{name: g, symbols: [e], answer: -2*e, mistakes: [{answer: -2*e*beta0}]}"
+    question = question_from(f"{{problem: {REFERENCE}, parts: [{part}]}}")
+    assert verdicts(question, "-2e") == ["correct"]
+
+
+def test_a_formula_in_an_earlier_answer_is_not_judged_by_that_one_value():
+    question = question_from("parts: [{name: z, answer: 2}, {name: f, symbols: [z], answer: z^2}]")
+    assert [verdicts(question, "2", typed)[1] for typed in ("z*z", "2z")] == ["correct", "wrong"]
+
+
 def test_variables_can_redraw_the_numbers_of_a_problem():
     entry = f"{{problem: {REFERENCE}, variables: {{x: [3, 4]}}, parts: [f]}}"
     drawn = question_from(entry)

@@ -153,6 +153,7 @@ def tower(levels):
         ("questions: [" + "{topic: forward, count: 9000}," * 2 + "]", "limit of 10,000"),
         ("questions: [" + "a," * 10_001 + "]", "limit of 10,000"),
         ("questions: [" + "1," * 4_000_001 + "]", "4,000,000 values"),
+        ("nodes: {f: x}\ninputs: {x: [" + "1," * 100_001 + "]}", "100,000 values"),
         ("questions: !!python/object/apply:os.getcwd []", "tags"),
         ("format: 2\nquestions: [{new: thing}]", "newer"),
         ("- {topic: forward}", "'questions:'"),

@@ -174,6 +174,12 @@ def test_an_unmatched_column_and_a_part_with_no_column_are_reported():
     assert "'q1.dR/dw1' matches no part, and is not marked. Did you mean 'q1.dR/dw11'?" in ran.err
     assert "no column for q1.dR/dw11" in ran.err
     assert [student[3] for student in verdicts(ran).values()] == ["blank"] * 3
+    zoe = gradebook(as_csv().replace("q1.dR/dw11", "q1.dR/dw1"))[0]
+    assert (zoe["score"], zoe["out_of"], zoe["q1.dR/dw11"]) == ("5", "5", "")
+
+
+def test_brackets_that_may_stand_for_a_minus_sign_are_not_marked_wrong():
+    assert verdicts(mark(with_cell(4, "(2)"), "--json"))["Zoë"][3] == "unreadable"
 
 
 def test_a_repeated_column_is_not_guessed_between():
