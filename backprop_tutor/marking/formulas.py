@@ -94,4 +94,14 @@ def _sampled(working: Working, symbols: tuple[str, ...]) -> Iterator[Values]:
             for name, value in working.givens.items()
         }
         untied = {name: value for name, value in free.items() if name not in working}
-        yield Working(working.plan, untied | nudged).values
+        moved = Working(working.plan, untied | nudged)
+        stuck = {name: free[name] for name in symbols if _is_stuck(name, symbols, working, moved)}
+        yield Working(working.plan, moved.givens | stuck).values
+
+
+def _is_stuck(name: str, symbols: tuple[str, ...], working: Working, moved: Working) -> bool:
+    """A written-out number, or an off ReLU's A, has to vary too, or 4 would pass for z²."""
+    used = {other for step in working.plan.route([name]) for other in step.formula.names}
+    with suppress(MathError):
+        return name in working.steps and used.isdisjoint(symbols) and moved[name] == working[name]
+    return False

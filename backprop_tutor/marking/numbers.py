@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
 from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted, is_within
@@ -28,6 +28,7 @@ class NumberMarker:
         self._working = question.working
         self._part = part
         self._by_mistake = lru_cache(maxsize=64)(lambda pins: self.outcomes.by_mistake(dict(pins)))
+        self._from_the_tutors_figures = cache(self.outcomes.from_the_tutors_figures)
 
     @cached_property
     def _by_rounding(self) -> list[Targets]:
@@ -107,8 +108,8 @@ class NumberMarker:
         starts = [{**right, **wrong}, right] if wrong else [right]
         outcomes = [one for pinned in starts for one in self._by_mistake(tuple(pinned.items()))]
         if not any(accepted(outcome.targets, typed) for outcome in outcomes):
-            near = (one for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
-            outcomes = self.outcomes.from_the_tutors_figures(near)
+            near = (one.habit for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
+            outcomes = list(filter(None, map(self._from_the_tutors_figures, near)))
         return [outcome for outcome in outcomes if accepted(outcome.targets, typed)]
 
 
@@ -116,7 +117,8 @@ def causes_of(fitting: Sequence[WrongOutcome]) -> list[Cause]:
     """The first cause given for each mistake."""
     causes: dict[str, Cause] = {}
     for outcome in fitting:
-        causes.setdefault(outcome.cause.mistake.id, outcome.cause)
+        cause = outcome.cause
+        causes.setdefault(cause.mistake.id, cause)
     return list(causes.values())
 
 

@@ -1,11 +1,11 @@
 """The values that a student can arrive at for a part: by rounding, and by each wrong rule."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 
 from backprop_tutor.marking.marks import Cause
@@ -31,10 +31,16 @@ _MOST_EFFORT = 60_000
 
 @dataclass(frozen=True)
 class WrongOutcome:
-    habit: Habit
-    cause: Cause
+    habit: int
+    """Its place among the part's habits."""
     targets: Targets
     values: Values
+    explain: Callable[[], Cause]
+    """Most outcomes fit no answer, so the explanation is written only when it is wanted."""
+
+    @property
+    def cause(self) -> Cause:
+        return self.explain()
 
 
 class Outcomes:
@@ -51,6 +57,7 @@ class Outcomes:
         used = dict.fromkeys(name for step in self.route for name in step.formula.names)
         self.inputs = [name for name in used if name in self._known]
         """The known steps that this part starts from."""
+        self._loose = {cell for cell in self.cells if not is_short(self.working[cell])}
         self.key = self.targets(self.working.values)
 
     def targets(self, values: Values) -> Targets:
@@ -61,7 +68,7 @@ class Outcomes:
             return Target(typed_number(value), as_decimal(self.part.tolerance))
         if self.part.is_count:
             return Target(typed_number(value), Decimal(0))
-        return Target.of(value, self.working.figures(cell), loose=not is_short(self.working[cell]))
+        return Target.of(value, self.working.figures(cell), loose=cell in self._loose)
 
     def starting_from(self, pinned: Values, rounding: Rounding | None = None) -> Iterator[Targets]:
         with suppress(MathError):
@@ -109,34 +116,48 @@ class Outcomes:
 
     def by_mistake(self, pinned: Values) -> list[WrongOutcome]:
         """Where each wrong rule leads, leaving out those that make no difference here."""
-        return self._following(self._habits, pinned, None)
-
-    def from_the_tutors_figures(self, outcomes: Iterable[WrongOutcome]) -> list[WrongOutcome]:
-        """The same wrong rules, on the rounded values that the tutor printed."""
-        rules = [outcome.habit for outcome in outcomes]
-        return (
-            self._following(rules, self._printed(self.inputs), self._as_looked_up) if rules else []
-        )
-
-    def _following(
-        self, rules: Sequence[Habit], pinned: Values, rounding: Rounding | None
-    ) -> list[WrongOutcome]:
-        outcomes = []
         try:
-            right = self.working.replayed(self.route, pinned=pinned, rounding=rounding)
+            right = self.working.replayed(self.route, pinned=pinned)
         except MathError:
             return []
         route = [step for step in self.route if step.name not in pinned]
-        for habit in rules:
-            swaps = {name: slip.formula for name, slip in habit.items()}
-            with suppress(MathError):
-                values = varied(right, route, {}, swaps, rounding)
-                if any(values[cell] != right[cell] for cell in self.cells):
-                    name = next(name for name in habit if values[name] != right[name])
-                    says = self.working.filled(habit[name].says, pinned)
-                    cause = Cause(habit[name].mistake, says, name)
-                    outcomes.append(WrongOutcome(habit, cause, self.targets(values), values))
-        return outcomes
+        outcomes = (self._outcome(at, route, right, pinned) for at in range(len(self._habits)))
+        return [outcome for outcome in outcomes if outcome]
+
+    def from_the_tutors_figures(self, habit: int) -> WrongOutcome | None:
+        """Where a wrong rule leads from the rounded values that the tutor printed."""
+        with suppress(MathError):
+            return self._outcome(habit, self.route, self._right_as_printed, {}, self._as_looked_up)
+        return None
+
+    @cached_property
+    def _right_as_printed(self) -> Values:
+        pinned = self._printed(self.inputs)
+        return self.working.replayed(self.route, pinned=pinned, rounding=self._as_looked_up)
+
+    def _outcome(
+        self,
+        at: int,
+        route: Sequence[Step],
+        right: Values,
+        own: Values,
+        rounding: Rounding | None = None,
+    ) -> WrongOutcome | None:
+        habit = self._habits[at]
+        try:
+            values = varied(
+                right, route, {}, {n: slip.formula for n, slip in habit.items()}, rounding
+            )
+        except MathError:
+            return None
+        if all(values[cell] == right[cell] for cell in self.cells):
+            return None
+        name = next(name for name in habit if values[name] != right[name])
+        explain = partial(self._cause, habit[name], name, own)
+        return WrongOutcome(at, self.targets(values), values, explain)
+
+    def _cause(self, slip: Slip, step: str, own: Values) -> Cause:
+        return Cause(slip.mistake, self.working.filled(slip.says, own), step)
 
     @cached_property
     def inputs_of_slips(self) -> list[str]:

@@ -59,7 +59,7 @@ class Style:
         return above + slash + below, min(Binding.QUOTIENT, max(top[1], Binding.NEGATIVE))
 
     def power(self, base: str, exponent: Piece) -> str:
-        if exponent[0].isdigit():
+        if exponent[0].isdecimal():
             return base + exponent[0].translate(SUPERSCRIPTS)
         return f"{base}^{self.within(exponent, Binding.ATOM)}"
 

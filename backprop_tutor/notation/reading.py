@@ -134,7 +134,8 @@ def _with_points(text: str) -> str:
 
 def _number_spellings(text: str, decimal_comma: bool) -> Iterator[str]:
     """Commas and spaces each have several meanings. Yield the text under every one."""
-    yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", _with_points(text))
+    if not (text.startswith("[") and text.endswith("]")):
+        yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", _with_points(text))
     yield text
     yield re.sub(r"^(-?[0-9.]+)e\^\(?([+-]?[0-9]+)\)?$", r"\1e\2", text)
     if not decimal_comma and re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
