@@ -8,7 +8,7 @@ glossary:
   weight / w: A number that an input is multiplied by.
   bias: A number that is added on, whatever the input is.
   parameter / θ / theta: Any number that training may change, so a weight or a bias.
-  β / beta: In the small network, β₀ is the output's bias, and β₁ and β₂ are its weights.
+  β / beta: In the small network, the output's bias and weights; in Adam, the share of an average that is kept.
   weighted sum / z / pre-activation: Each input times its weight, plus the bias.
   activation / A: What a unit passes on, after bending its weighted sum.
   ReLU: Keeps a positive number, and turns anything else into 0.
@@ -40,7 +40,7 @@ glossary:
   non-convex: Not shaped like one bowl, so it may have several valleys.
   local minimum / local minima: A spot lower than everything near it, though not always the lowest of all.
   global minimum: The lowest spot of the whole loss.
-  saddle point / saddle: A level spot that goes up in one direction and down in another.
+  saddle point / saddle: A level spot that curves up along one line and down along another.
   plateau: A wide, nearly flat stretch of the loss, where steps are tiny.
   cliff: A very steep stretch of the loss, where one step can fly far away.
   kink: A sharp corner, where the slope jumps.
@@ -48,7 +48,7 @@ glossary:
   converge / convergence: To settle down at one value as the steps go on.
   diverge / divergence: To run further and further away as the steps go on.
   ridge / penalty / λ / lambda / L2: An extra loss, λ times the squared weights, that keeps weights small.
-  weight decay / weight_decay: Shrinking every parameter a little at each step.
+  weight decay / weight_decay: Pulling every parameter a little towards 0 at each step.
   regularisation / regularization: Anything done to stop a model from fitting noise.
   overfitting / overfit: Learning the training data's noise, and so doing worse on new data.
   underfitting / underfit: Not yet fitting even the training data well.
@@ -103,3 +103,24 @@ glossary:
   shared weight / weight sharing: One weight that is used in several places.
   convolution: Sliding the same few weights along an input.
   kernel / filter: The few weights that a convolution slides along.
+  ε / epsilon: A tiny number; Adam adds it so as never to divide by 0.
+  leaky ReLU: A ReLU that keeps a small share of a negative number, so its slope is never 0.
+  local slope: How fast one node changes when just one of its own inputs is nudged.
+  branch: A place where one value is used by several later steps.
+  diagonal: The entries of a matrix that run from its top left to its bottom right.
+  standard deviation: The square root of the variance, so the typical size of the scatter.
+  ceil: Rounds up to a whole number, so ceil(3.2) is 4.
+  drop_last: A DataLoader setting that skips the last batch if it is not full.
+  DataLoader: The part of PyTorch that hands out the training examples in batches.
+  minimum: The lowest point of a loss, or of one of its valleys.
+  noise: The random part of some numbers, which follows no pattern.
+  test time: When a trained network is used or scored, and is no longer learning.
+  central difference / central estimate: A slope estimated from the losses just below and just above a point.
+  one-sided: Using the loss at a point and at one nudge from it.
+  differentiate: To work out the formula for a slope.
+  zero_grad: The PyTorch call that throws away the stored gradients.
+  BCEWithLogitsLoss: PyTorch's loss for yes or no, which is a sigmoid followed by cross-entropy.
+  state_dict: PyTorch's table of a model's current weights, by name.
+  ball / ball step: A trust region that limits the length of the whole move.
+  box / box step: A trust region that limits each entry of the move on its own.
+  sign: 1 for a positive number, −1 for a negative one, and 0 for 0.

@@ -1,8 +1,15 @@
 import io
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from typing import NamedTuple
+from unittest.mock import patch
+
+import pytest
 
 from backprop_tutor.banks.deck import Deck, kinds
 from backprop_tutor.banks.loading import read_bank
 from backprop_tutor.banks.yaml_tree import parse_yaml
+from backprop_tutor.cli.main import main
 from backprop_tutor.exports import yaml_set
 from backprop_tutor.exports.paper import Paper
 
@@ -36,3 +43,32 @@ def as_yaml(questions, **options):
     file = io.BytesIO()
     yaml_set.write(Paper("Test", questions, **options), file)
     return file.getvalue().decode()
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def run(*arguments, typed=""):
+    """The command, in this process, with what is typed piped to it."""
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["backprop-tutor", *map(str, arguments)]),
+        patch.object(sys, "stdin", io.StringIO(typed)),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    return Ran(ended.value.code or 0, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def command(*arguments):
+    """The command line that runs it in a process of its own."""
+    return [sys.executable, "-m", "backprop_tutor", *map(str, arguments)]
+
+
+def keys(questions):
+    return "".join(f"{question.key(part)}\n" for question in questions for part in question.parts)

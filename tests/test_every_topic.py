@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
@@ -190,6 +191,12 @@ def test_choices_are_explained_shuffled_and_not_given_away(topic):
         by_chance += 1 / len(part.options)
     assert longest <= 1.5 * by_chance + 3
     assert len(choices) < 10 or len({part.right for part in choices}) > 1
+
+
+def test_a_mistake_is_described_in_the_same_words_everywhere():
+    questions = (q for topic in TOPICS for level in LEVELS for q in samples(topic, level))
+    mistakes = {mistake for question in questions for mistake in Audit(question).tested()}
+    assert [name for name, n in Counter(m.id for m in mistakes).items() if n > 1] == []
 
 
 @everywhere

@@ -38,7 +38,8 @@ class Glossary:
         return max(len(spelling.split()) for spelling in self._terms)
 
     def _find(self, folded: str) -> Term | None:
-        forms = (folded, folded.removesuffix("s"), folded.removesuffix("es"))
+        singulars = (folded.removesuffix("s"), folded.removesuffix("es"))
+        forms = (folded, *(singular for singular in singulars if len(singular) > 2))
         return next((self._terms[form] for form in forms if form in self._terms), None)
 
     def look_up(self, typed: str) -> Term:

@@ -1,5 +1,6 @@
 """Questions about a problem's own working."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from backprop_tutor.notation.formula import Formula, Num, Op, tidied
@@ -11,7 +12,7 @@ from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, mat
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem
-from backprop_tutor.solver.steps import Slip
+from backprop_tutor.solver.steps import Mistake, Slip
 from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, working_of
 from backprop_tutor.solver.working import Working
 
@@ -83,11 +84,13 @@ def formula_part(
     route = working.plan.route([name], using)
     key = written({})
     slips = {}
+    everywhere: defaultdict[Mistake, dict[str, Formula]] = defaultdict(dict)
     for step in route:
         for slip in step.slips:
-            wrong = written({step.name: slip.formula})
-            if wrong != key:
-                slips[slip.mistake, wrong] = Slip(slip.mistake, wrong, slip.says)
+            everywhere[slip.mistake].setdefault(step.name, slip.formula)
+            for wrong in (written({step.name: slip.formula}), written(everywhere[slip.mistake])):
+                if wrong != key:
+                    slips[slip.mistake, wrong] = Slip(slip.mistake, wrong, slip.says)
     chain = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in reversed(route)]
     return FormulaPart(
         name="formula",

@@ -6,7 +6,15 @@ from functools import cached_property
 
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
 from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.numbers import SHOWN_FIGURES, Value, in_full, is_short, tidy
+from backprop_tutor.notation.numbers import (
+    DIGITS,
+    SHOWN_FIGURES,
+    Value,
+    as_decimal,
+    in_full,
+    is_short,
+    tidy,
+)
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN, SOURCE, Style
 from backprop_tutor.notation.reading import describe
@@ -77,7 +85,7 @@ class Question:
         needed: dict[tuple[str, Value], int] = {}
         for step in self.route:
             for part in step.formula.walk():
-                if isinstance(part, Op) and part.op in TABULATED:
+                if isinstance(part, Op) and part.op in TABULATED and part.names:
                     at = evaluate(part.args[0], self.working.values)
                     if is_short(at, USUAL_FIGURES):
                         figures = self.working.shown_figures(step.name)
@@ -113,11 +121,14 @@ class Question:
             return f"Type a formula. You may use {', '.join(part.symbols)}."
         notes = []
         if shape := part.quantity.shape:
-            example = "[1, 2; 3, 4]" if len(shape) == 2 else "[1, 2]"
+            listed = "[1, 2]" if shape == (2,) else "[1, 2, 3]"
+            example = "[1, 2; 3, 4]" if len(shape) == 2 else listed
             notes.append(f"Type {describe(shape)}, in the style {example}.")
         return " ".join([*notes, self.figures_note(part)]).strip()
 
     def figures_note(self, part: Part) -> str:
+        if isinstance(part, NumberPart) and part.tolerance:
+            return f"Give it to within {in_full(part.tolerance)}."
         if isinstance(part, NumberPart) and (figures := self.figures_needed(part)) > USUAL_FIGURES:
             return f"Keep at least {figures} significant figures."
         return ""
@@ -159,7 +170,16 @@ class Question:
         value = self.working[cell]
         if cell in self.working.givens and value.is_Rational:
             return value
-        return tidy(value, self.working.shown_figures(cell) + extra_figures)
+        figures = self.working.shown_figures(cell) + extra_figures
+        if tolerance := self._tolerances.get(cell):
+            places = as_decimal(value).adjusted() - as_decimal(tolerance).adjusted()
+            figures = max(figures, min(places + 2, DIGITS))
+        return tidy(value, figures)
+
+    @cached_property
+    def _tolerances(self) -> dict[str, Value | None]:
+        parts = (part for part in self.parts if isinstance(part, NumberPart))
+        return {cell: part.tolerance for part in parts for cell in part.quantity.cells}
 
 
 def quantities(items: Iterable[str | Quantity]) -> tuple[Quantity, ...]:

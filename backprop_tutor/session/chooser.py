@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backprop_tutor.banks.deck import Deck
+from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.learner import MISSES_WHEN_STUCK, TOP_LEVEL, TopicState
 from backprop_tutor.session.memory import Memory
@@ -18,6 +19,7 @@ _LEVEL_THAT_UNLOCKS = 2
 # A topic that is going slowly stays in the rotation, but stops holding up the others.
 _QUESTIONS_THAT_UNLOCK = 10
 _MOST_FOLLOW_UPS = 2
+_DRAWS_COMPARED = 3
 _QUESTIONS_BETWEEN_RETURNS = 3
 
 
@@ -87,7 +89,7 @@ class Chooser:
         return Pick(question, f"{reason}, after an example" if example else reason, example)
 
     def _returning_slip(self) -> Pick | None:
-        if self._since_return <= _QUESTIONS_BETWEEN_RETURNS - 1:
+        if self._since_return < _QUESTIONS_BETWEEN_RETURNS:
             return None
         learner = self._memory.learner
         for mistake, habit in sorted(learner.habits.items(), key=lambda pair: pair[1].last_tested):
@@ -109,7 +111,7 @@ class Chooser:
         if not self._was_review:
             return None
         topic = min(due, key=lambda topic: (self._state(topic).last_asked, self._state(topic).due))
-        return Pick(self._deck(topic, self._level or TOP_LEVEL).next(), "due for review")
+        return Pick(self._most_telling(topic, self._level or TOP_LEVEL), "due for review")
 
     def _in_progress(self) -> list[str]:
         open_topics = [topic for topic in self._topics if not self._state(topic).is_mastered]
@@ -126,11 +128,26 @@ class Chooser:
 
     def _onward(self) -> Pick:
         # Below the top level nothing is ever mastered, so every topic takes its turn.
-        topics = (not self._level and self._in_progress()) or self._topics
-        topic = min(topics, key=lambda topic: self._state(topic).last_asked)
+        if topics := self._topics if self._level else self._in_progress():
+            topic = min(topics, key=lambda topic: self._state(topic).last_asked)
+        else:
+            topic = max(self._topics, key=self._need_of_upkeep)
         state = self._state(topic)
-        level = self._level or state.level
-        return Pick(self._deck(topic, level).next(), "" if self._level else _reason(state))
+        if self._level:
+            return Pick(self._deck(topic, self._level).next(), "")
+        return Pick(self._most_telling(topic, state.level), _reason(state))
+
+    def _most_telling(self, topic: str, level: int) -> Question:
+        """Of a few draws, the one with most room for slips that have not been looked for yet."""
+        deck, tested = self._deck(topic, level), set(self._state(topic).tested)
+        if not tested:
+            return deck.next()
+        drawn = [deck.next() for _ in range(_DRAWS_COMPARED)]
+        return max(drawn, key=lambda q: sum(m.id not in tested for m in Audit(q).tested()))
+
+    def _need_of_upkeep(self, topic: str) -> float:
+        state = self._state(topic)
+        return (self._memory.learner.questions - state.last_asked) * state.shakiness
 
 
 def _reason(state: TopicState) -> str:

@@ -19,7 +19,7 @@ MISSES_WHEN_STUCK = 2
 # The chance of a clean question from someone who has not mastered its whole topic.
 _GUESS_BY_LEVEL = {1: 0.45, 2: 0.25, 3: 0.15}
 _GUESS_FOR_ONE_PART = 0.2
-_SHARE_AFTER_A_MISS = 0.25
+_DOUBT_WITHOUT_A_MISS = 0.2
 _KNOWN_ENOUGH_TO_GO_UP = 0.8
 _PASSES_TO_MEND = 2
 _RECENT_KEPT = 200
@@ -30,11 +30,15 @@ _UNFINISHED_KEPT = 8
 class TopicState:
     known: float = PRIOR
     skills: dict[str, float] = field(default_factory=dict)
+    tested: list[str] = field(default_factory=list)
+    """The mistakes that the student has had the chance to make."""
     level: int = 1
     """The level to ask next."""
     passed: int = 0
     questions: int = 0
+    misses: int = 0
     misses_in_a_row: int = 0
+    clean_in_a_row: int = 0
     last_asked: int = 0
     card: str = ""
     due: float = 0
@@ -45,18 +49,28 @@ class TopicState:
 
     @property
     def is_mastered(self) -> bool:
-        return self.mastery >= MASTERED
+        return self.mastery >= MASTERED and not self.misses_in_a_row
 
     def is_due(self, now: float) -> bool:
         return self.is_mastered and self.due <= now
 
-    def note_question(self, level: int, score: float, guess: float, time: float) -> None:
+    @property
+    def shakiness(self) -> float:
+        """Among mastered topics: high for one that was hard won, until it has held for a while."""
+        return (self.misses + _DOUBT_WITHOUT_A_MISS) / (self.clean_in_a_row + 1) ** 2
+
+    def note_question(self, level: int, credits: list[float], guess: float, time: float) -> None:
+        is_missed = not all(credits)
+        # Cubed, so that one slip in a long chain costs less than one in two parts.
+        score = fmean(credits) ** (3 if is_missed else 1)
         usual = _GUESS_BY_LEVEL[level]
         self.known = traced(self.known, score, usual + (1 - usual) * guess)
         self.card, self.due = reviewed(self.card, score, time)
+        self.misses += is_missed
+        self.clean_in_a_row = self.clean_in_a_row + 1 if score == 1 else 0
         self.questions += 1
-        self.misses_in_a_row = 0 if score >= 0.5 else self.misses_in_a_row + 1
-        if score == 1 or (score >= 0.5 and self.known >= _KNOWN_ENOUGH_TO_GO_UP):
+        self.misses_in_a_row = self.misses_in_a_row + 1 if is_missed else 0
+        if score == 1 or (not is_missed and self.known >= _KNOWN_ENOUGH_TO_GO_UP):
             self.passed = max(self.passed, level)
             self.level = max(self.level, min(level + 1, TOP_LEVEL))
         elif self.misses_in_a_row >= MISSES_WHEN_STUCK:
@@ -131,8 +145,8 @@ class Learner:
             state = self.topics.setdefault(last.topic, TopicState())
             state.last_asked = self.questions
             if is_whole:
-                score = fmean(credits) * (1 if all(credits) else _SHARE_AFTER_A_MISS)
-                state.note_question(last.level, score, prod(g for _, g in parts), last.time)
+                state.tested = sorted({*state.tested, *last.tested})
+                state.note_question(last.level, credits, prod(g for _, g in parts), last.time)
 
     def snapshot(self) -> str:
         return json.dumps(asdict(self))

@@ -24,8 +24,9 @@ class Memory:
         self._history = history if saves else None
         self._trouble = ""
         try:
-            if history and recalls:
-                self.learner = history.learner()
+            # Read even if it is not wanted, so that a damaged file is found before it is added to.
+            remembered = history.learner() if history else self.learner
+            self.learner = remembered if recalls else self.learner
         except HistoryError as error:
             self._stop_saving(error)
 

@@ -289,7 +289,7 @@ class _Gradients:
             wrong = gradient(self.paths[layout.weight(layer, source, unit)])
             says = "The gradient is δxᵀ: the row follows the unit, and the column the input."
             slips.append(mistakes.TRANSPOSE_MISSED.slip(wrong, says))
-        why = self._summed("A weight multiplies its input, so its gradient is times that input.")
+        why = self._summed("A weight multiplies its input, so multiply the gradient by that input.")
         if layout.has_ridge:
             slips += self._ridge_slips(weight)
             why += " The penalty λw² adds 2λw."

@@ -236,7 +236,9 @@ def graph_diagram(graph: Graph, progress: Progress, *, with_gradients: bool) -> 
     rows = []
     for name, formula in graph.nodes:
         definition = text(f"{label(name)} = {PLAIN.text(formula)}")
-        rows.append([definition, text("─►", "aside"), pen.value(name)])
+        value = pen.value(name)
+        has_value = value.plain != label(name)
+        rows.append([definition, text("─►" * has_value, "aside"), value if has_value else Text()])
         slope = pen.value(gradient_name(output, name)) if with_gradients else Text()
         rows[-1] += [text("◄─" if slope else "", "aside"), slope]
     if fits(lines := columns(rows, " ")):

@@ -26,7 +26,7 @@ def line_lines(line: Line, lead: Text | str = _INDENT) -> Lines:
     pieces = [text(f"{sign} {stage}") for sign, stage in stages]
     pieces.append(Text.assemble(text(f"{sign} "), text(value, "bold")))
     lead = Text.assemble(lead, name, " ")
-    return flow(pieces, lead=lead, hang=" " * min(lead.cell_len, 12))
+    return flow(pieces, lead=lead)
 
 
 def _own_line(question: Question, part: Part, lead: Text | str = _INDENT) -> Lines:

@@ -31,7 +31,8 @@ _OUTCOMES = {
 def _stepping(
     draw: Draw, activation: Activation, rates: Sequence[float] = RATES
 ) -> tuple[Network, Working]:
-    update = Update(draw.number(rates, "rate"))
+    # Sigmoid gradients are small, so a small rate would hardly move anything.
+    update = Update(draw.number(rates if activation == "relu" else LARGE_RATES, "rate"))
     return draw_network(draw, activation, update=update, small=True)
 
 

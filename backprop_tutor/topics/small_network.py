@@ -57,7 +57,9 @@ def draw_network(
     weights = SMALL_WEIGHTS if small else WEIGHTS
     x = draw.number(SMALL_INPUTS if small else INPUTS, "x")
     hidden = [_unit(draw, x, weights, wanted, activation) for wanted in signs]
-    betas = (draw.number(BIASES, "biases"), *draw.numbers(2, weights, "weights"))
+    first = draw.number(weights, "weights")
+    second = draw.number([weight for weight in weights if weight != float(first)], "weights")
+    betas = (_bias(draw, x), first, second)
     require(betas[1] != betas[2], "the output weights are equal")
     loss = draw.loss("squared", "squared", "half-squared")
     prediction = as_decimal(working_of(build(hidden, betas, x, x, activation))["f"])
@@ -70,12 +72,18 @@ def draw_network(
     return network, working_of(network)
 
 
+def _bias(draw: Draw, x: Value) -> Value:
+    """Multiplying a bias's gradient by 1, or by the bias when it equals x, would hide a slip."""
+    hiding = (1, float(x))
+    return draw.number([bias for bias in BIASES if bias not in hiding], "biases")
+
+
 def _unit(
     draw: Draw, x: Value, weights: Sequence[float], wanted: int, activation: Activation
 ) -> tuple[Value, Value]:
     limit = _LARGEST_SUM if activation == "relu" else _LARGEST_SIGMOID_INPUT
     for _ in range(_TRIES_PER_UNIT):
-        bias, weight = draw.number(BIASES, "biases"), draw.number(weights, "weights")
+        bias, weight = _bias(draw, x), draw.number(weights, "weights")
         z = bias + weight * x
         if sign(z) == wanted and abs(as_decimal(z)) <= limit and z != x and abs(z) != 1:
             return bias, weight

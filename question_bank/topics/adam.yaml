@@ -17,8 +17,6 @@ lesson: |
   In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter with a gradient moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
 
   With the usual βs, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
-glossary:
-  ε / epsilon: A tiny number; Adam adds it so as never to divide by 0.
 questions:
   - id: why-correct
     level: 1

@@ -13,8 +13,6 @@ lesson: |
   In the first hidden layer, under plain gradient descent with no penalty, a dead unit stays dead. Its inputs never change, and nor do its weight and bias. A higher learning rate does not help, since any rate times 0 is 0.
 
   Otherwise it may come back. In a later layer, its inputs move as the earlier layers learn. A penalty on the weights, or momentum left from earlier steps, moves it with no gradient from the data. You can also revive it yourself: raise its bias, give it a fresh random start, or add an example that switches it on.
-glossary:
-  leaky ReLU: A ReLU that keeps a small share of a negative number, so its slope is never 0.
 questions:
   - id: one-example-only
     level: 1

@@ -23,9 +23,6 @@ lesson: |
     ∂R/∂w₁ = ∂R/∂z₁·x₁ + ∂R/∂z₂·x₂
 
   The terms are added, not averaged, and the weight then takes one step with the total.
-glossary:
-  local slope: How fast one node changes when just one of its own inputs is nudged.
-  branch: A place where one value is used by several later steps.
 questions:
   - id: why-paths-add
     level: 1

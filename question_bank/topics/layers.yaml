@@ -18,8 +18,6 @@ lesson: |
   Shapes are a good check: every gradient is shaped like the thing that it is the gradient of. With 3 inputs and 2 units, W and ∂R/∂W are 2×3, δ has 2 entries and ∂R/∂x has 3. A square W hides a missed transpose, so take most care there.
 
   If the loss is a sum over a batch, add up each example's δxᵀ.
-glossary:
-  diagonal: The entries of a matrix that run from its top left to its bottom right.
 questions:
   - id: which-product
     level: 1

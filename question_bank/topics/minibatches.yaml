@@ -15,11 +15,6 @@ lesson: |
     variance of the mean = variance for one example / B
 
   Four times the examples takes four times the arithmetic, and only halves the standard deviation. So small batches give many cheap steps, and their noise can shake the weights out of a shallow valley. The price is a jumpy path, which jitters near the bottom unless the learning rate is lowered.
-glossary:
-  standard deviation: The square root of the variance, so the typical size of the scatter.
-  ceil: Rounds up to a whole number, so ceil(3.2) is 4.
-  drop_last: A DataLoader setting that skips the last batch if it is not full.
-  DataLoader: The part of PyTorch that hands out the training examples in batches.
 questions:
   - id: why-minibatches
     level: 1

@@ -18,8 +18,6 @@ lesson: |
     new θ = θ − η·new b
 
   While η stays the same, v = −η·b and the two rules take the same steps. Once η changes, they differ.
-glossary:
-  minimum: The lowest point of a loss, or of one of its valleys.
 questions:
   - id: gradient-turns-zero
     level: 1

@@ -22,9 +22,6 @@ lesson: |
     at test time, after model.eval(): just A
 
   The original method does no scaling in training, and multiplies by 1 − p at test time. Some books use p for the chance of being kept.
-glossary:
-  noise: The random part of some numbers, which follows no pattern.
-  test time: When a trained network is used or scored, and is no longer learning.
 questions:
   - id: spot-overfitting
     level: 1

@@ -13,10 +13,6 @@ lesson: |
   Nudging weights one by one costs one or two forward passes for each weight. Backpropagation finds every gradient from one forward pass and one backward pass, so it is far cheaper for training.
 
   Finite differences are still the way to check backprop code, since they use only the forward pass. If the two nearly agree, that gradient passes. If not, their ratio is a clue: −1 suggests a lost sign, and 2 a lost factor of 2. Check away from kinks, such as ReLU's at 0, where the slope jumps and the two can differ with no bug.
-glossary:
-  central difference / central estimate: A slope estimated from the losses just below and just above a point.
-  one-sided: Using the loss at a point and at one nudge from it.
-  differentiate: To work out the formula for a slope.
 questions:
   - id: what-trials-need
     level: 1

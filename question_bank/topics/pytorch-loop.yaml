@@ -22,11 +22,6 @@ lesson: |
   Large targets make large gradients. Train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
 
   To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. Most of these bugs run without an error, so you have to read for them.
-glossary:
-  zero_grad: The PyTorch call that throws away the stored gradients.
-  BCEWithLogitsLoss: PyTorch's loss for yes or no, which is a sigmoid followed by cross-entropy.
-  state_dict: PyTorch's table of a model's current weights, by name.
-  standard deviation: A typical distance between a number and the mean of its group.
 questions:
   - id: mean-over-outputs
     level: 1

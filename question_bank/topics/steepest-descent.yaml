@@ -20,10 +20,6 @@ lesson: |
     d = −η·UVᵀ
 
   If G's columns are at right angles and none is 0, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
-glossary:
-  ball / ball step: A trust region that limits the length of the whole move.
-  box / box step: A trust region that limits each entry of the move on its own.
-  sign: 1 for a positive number, −1 for a negative one, and 0 for 0.
 questions:
   - id: two-ingredients
     level: 1

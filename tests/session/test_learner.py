@@ -1,0 +1,84 @@
+import pytest
+
+from backprop_tutor.session.learner import Learner
+from backprop_tutor.session.reviews import LONGEST_GAP_DAYS
+from backprop_tutor.session.summary import summarise
+from backprop_tutor.session.tracing import traced
+from tests.session.answers import DAY, START, answer, mastering
+
+LEFT_OUT = {"input-omitted": "left out the input"}
+
+
+def after(*answers):
+    learner = Learner()
+    for one in answers:
+        learner.note(one)
+    return learner
+
+
+def test_tracing_is_bayes_rule_and_then_the_chance_of_learning():
+    assert traced(0.5, 1, 0.25) == pytest.approx(17 / 22 + 5 / 22 * 0.15)
+    assert traced(0.5, 0, 0.25) == pytest.approx(1 / 6 + 5 / 6 * 0.15)
+
+
+def test_hints_guessable_choices_and_shown_answers_count_for_less():
+    clean, hinted, guessable, shown = (
+        after(one).topic("forward").known
+        for one in (answer(), answer(hints=1), answer(guess=0.5), answer("shown"))
+    )
+    assert shown < hinted < clean
+    assert shown < guessable < clean
+
+
+def test_a_skipped_question_says_nothing_about_mastery():
+    assert after(answer("skipped")).topic("forward").known == Learner().topic("forward").known
+
+
+def test_easy_questions_alone_never_master_a_topic():
+    assert not after(*(answer() for _ in range(30))).topic("forward").is_mastered
+    assert after(*mastering("forward")).topic("forward").is_mastered
+
+
+def test_one_miss_brings_a_mastered_topic_back():
+    answers = [*mastering("forward"), *mastering("forward"), answer("wrong", level=3)]
+    assert not after(*answers).topic("forward").is_mastered
+
+
+def test_reviews_come_further_apart_but_stay_within_a_course():
+    learner, day, gaps = after(*mastering("forward")), 0, []
+    for _ in range(6):
+        due = (learner.topic("forward").due - START) / DAY
+        assert not learner.topic("forward").is_due(START + day * DAY)
+        gaps.append(due - day)
+        day = due
+        learner.note(answer(level=3, day=day))
+    assert gaps == sorted(gaps)
+    assert 1 <= gaps[0] < gaps[-1] == LONGEST_GAP_DAYS
+
+
+def test_a_mistake_is_mended_by_two_clean_questions_that_test_it():
+    learner = after(answer("wrong", mistakes=LEFT_OUT, tested=tuple(LEFT_OUT)))
+    for one in (answer(), answer(), answer(tested=tuple(LEFT_OUT))):
+        learner.note(one)
+    assert not learner.habits["input-omitted"].is_mended
+    learner.note(answer(tested=tuple(LEFT_OUT)))
+    assert learner.habits["input-omitted"].is_mended
+
+
+def test_only_attempts_count_as_answered():
+    verdicts = ("correct", "wrong", "follow-through", "shown", "skipped", "blank")
+    learner = after(*map(answer, verdicts), answer(mode="probe", is_last=False))
+    assert (learner.answered, learner.right) == (3, 2)
+
+
+def test_a_summary_names_what_happened_and_nothing_else():
+    slip = {"topic": "backprop", "level": 2, "skill": "weights", "mistakes": LEFT_OUT}
+    summary = summarise([answer(), answer(), answer("wrong", **slip), answer("wrong", **slip)])
+    assert list(map(str, summary.strong)) == ["sums (2 of 2)"]
+    assert list(map(str, summary.weak)) == ["weights (0 of 2)"]
+    assert summary.slips == ["left out the input twice"]
+    assert summary.weakest == ("backprop", 2)
+
+
+def test_a_hinted_or_shown_answer_is_no_strength():
+    assert summarise([answer(hints=2), answer("shown", skill="other")]).strong == []

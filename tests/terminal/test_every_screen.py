@@ -1,0 +1,52 @@
+"""Every topic and level on an 80×24 screen."""
+
+import pytest
+from rich.cells import cell_len
+
+from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.turn import Turn
+from backprop_tutor.terminal import feedback
+from backprop_tutor.terminal.asking import Asker
+from backprop_tutor.terminal.board import Board
+from backprop_tutor.terminal.practising import title_lines
+from backprop_tutor.terminal.screen import Screen
+from backprop_tutor.topics.index import TOPICS
+from tests.support import run
+from tests.test_every_topic import everywhere, samples
+
+
+class Recorder(Screen):
+    def __init__(self):
+        super().__init__()
+        self.is_live, self.shown = True, []
+
+    def draw(self, lines):
+        self.shown = lines
+
+    def read(self, status, seconds=None):
+        return ""
+
+
+@everywhere
+def test_every_prompt_fits_with_all_that_it_needs(topic, level):
+    screen = Recorder()
+    asker = Asker(screen, Glossary())
+    for question in samples(topic, level)[::2]:
+        turn, message = Turn(question, Memory()), []
+        title = title_lines(10, 10, question, "new numbers for the same slip")
+        while not turn.is_over:
+            asker.notice_terms([question.text, question.prompt(turn.part)])
+            asker.ask(title, Board(question, turn.known, turn.part), turn, message)
+            assert len(screen.shown) <= 22, "\n".join(line.plain for line in screen.shown)
+            assert max(line.cell_len for line in screen.shown) < 80
+            message = feedback.verdict_lines(question, turn.answer(question.key(turn.part)))
+        assert max(line.cell_len for line in feedback.working_lines(question)) < 80
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_lesson_has_a_worked_example_and_fits(topic):
+    lesson, example = run("learn", topic, "--seed", 1).out.split("A worked example")
+    assert len(lesson.splitlines()) <= 48
+    assert "Working" in example
+    assert max(map(cell_len, (lesson + example).splitlines())) < 80

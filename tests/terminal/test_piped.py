@@ -1,0 +1,187 @@
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from rich.cells import cell_len
+
+from backprop_tutor import __version__
+from backprop_tutor.banks.builtin import examples
+from backprop_tutor.topics.index import TOPICS
+from tests.support import as_yaml, command, drawn, keys, questions_from, run
+
+FIXED = ("--topic", "backprop", "--level", 2, "--seed", 7)
+OPTIONS = ("--x", 2, "--y", 3, "--w", "1,-1", "--b", "0,1", "--beta", "1,2", "--beta0", 0.5)
+FORWARD = "2\n-1\n2\n0\n2.5\n0.5\n0.25\n"
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def test_ten_right_answers_give_two_summaries_and_the_exported_questions():
+    questions = questions_from(run("export", *FIXED, "--count", 10).out)
+    ran = run("practice", *FIXED, "--count", 10, typed=keys(questions))
+    assert re.findall(r"After \d+ questions", ran.out) == [
+        "After 5 questions",
+        "After 10 questions",
+    ]
+    assert ran.out.count("✓ Correct.") == sum(len(question.parts) for question in questions)
+    assert ran.out.count("Working\n") == 10
+    assert (ran.code, ran.err) == (0, "")
+
+
+def test_with_no_arguments_it_starts_at_once_and_ends_with_its_input():
+    ran = run()
+    assert ran.code == 0
+    assert "Question 1 · forward, level 1" in ran.out
+
+
+def test_a_students_own_problem_is_walked_through_and_the_mistake_named():
+    ran = run("practice", "one-step", typed=FORWARD + "-1\n-1\n-2\n0\n-1\n0\n-1\n-1\n")
+    assert ran.out.count("✓ Correct.") == 14
+    assert "−1 is what you would get if you left out the input" in words(ran.out)
+    assert "you left out the input once" in words(ran.out)
+
+
+def test_commands_unreadable_and_rounded_answers_cost_nothing():
+    typed = "help\nWhat is a residual?\nwhat zzz\n2 +\n[/2]\n2\n-1\n2\n0\n3\n2.5\nQUIT\n0.5\n"
+    ran = run("practice", "one-step", typed=typed)
+    for piece in ("target minus the prediction", "not in the glossary", "rounded too far"):
+        assert piece in words(ran.out)
+    assert "5 of 5 parts right." in ran.out
+
+
+def test_hints_come_in_stages_and_stop_short_of_the_answer():
+    out = run("practice", "one-step", typed="hint\n" * 4).out
+    assert re.findall(r"Hint (\d) of 3", out) == ["1", "2", "3", "3"]
+    assert "z₁ = 0 + 1 × 2\n" in out
+
+
+def test_a_term_is_explained_once_when_it_first_appears():
+    out = run("practice", "one-step", typed="show\n" * 40).out
+    assert out.count("• residual:") == 1
+    assert out.index("• residual:") < out.index("> show")
+
+
+def test_a_set_is_asked_in_its_own_order_whatever_the_answers(tmp_path):
+    questions = questions_from(run("export", "--count", 6, "--seed", 1).out)
+    (file := tmp_path / "set.yaml").write_text(as_yaml(questions), "utf-8")
+    out = run("practice", file, typed="\n" * 60).out
+    assert re.findall(r"Question \d · ([\w-]+)", out) == [question.topic for question in questions]
+
+
+def test_an_instructors_text_stays_text(tmp_path):
+    text = "w[i] [/2] [bold]*a* _b_ :smile:"
+    entry = {"text": text, "parts": [{"name": "a", "answer": 1}]}
+    (file := tmp_path / "bank.yaml").write_text(json.dumps({"questions": [entry]}))
+    out = run("practice", file, typed="\x1b[2J\n1\n").out
+    assert text in out
+    assert "\x1b" not in out
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_output_that_is_not_utf_8_is_spelled_out(encoding):
+    ran = subprocess.run(
+        command("practice", "one-step"),
+        input=FORWARD.encode() + b"\xff\xfe\n-1\n",
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": encoding},
+        check=True,
+    )
+    out = ran.stdout.decode(encoding)
+    assert "dR/dbeta0" in out
+    assert out.count("Correct.") == 8
+
+
+def test_a_closed_pipe_ends_quietly():
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    for arguments in (["solve", "one-step"], ["solve", "xor", "--json"], ["practice"]):
+        with subprocess.Popen(command(*arguments), **pipes) as tutor:
+            tutor.stdout.close()
+            assert tutor.stderr.read() == b""
+
+
+def test_an_exam_says_nothing_until_the_end_and_follows_through():
+    ran = run("exam", "one-step", typed="hint\nshow\n3\n-1\n3\n\n")
+    during, result = ran.out.split("── Result")
+    assert not re.search("✓|✗|Hint|Working|z₁ = 2", during)
+    assert "Score: 2 of 31" in result
+    assert "Right method" in result
+    assert "z₁ = w₁₀ + w₁₁ · x = 0 + 1 × 2 = 2" in result
+    assert json.loads(run("progress", "--json").out)["answered"] == 3
+
+
+def test_an_exam_is_mixed_and_scores_full_marks_for_the_keys():
+    assert len(set(re.findall(r"of 8 · ([\w-]+)", run("exam", typed="skip\n" * 8).out))) == 8
+    out = run("exam", *FIXED, "--count", 3, typed=keys(drawn("backprop", 2, 3, "7"))).out
+    assert "(100%)" in out
+    assert "Working" not in out
+
+
+def test_an_answer_after_the_time_limit_does_not_count():
+    out = run("exam", "one-step", "--minutes", "1e-9", typed=FORWARD).out
+    assert "Time is up" in out
+    assert "Score: 0 of" in out
+
+
+def test_solve_takes_the_small_networks_numbers_as_options():
+    from_options = run("solve", *OPTIONS, "--rate", 0.05, "--json")
+    assert from_options == run("solve", "one-step", "--json")
+    working = {step["name"]: step for step in json.loads(from_options.out)["working"]}
+    assert working["new_f"]["exact"] == "121/40"
+
+
+@pytest.mark.parametrize("example", examples())
+def test_every_example_is_solved_within_the_width(example):
+    ran = run("solve", example)
+    assert ran.code == 0
+    assert max(map(cell_len, ran.out.splitlines())) < 80
+
+
+def test_a_long_run_prints_a_table_and_a_plot_instead_of_every_line():
+    out = run("solve", "xor").out
+    assert re.search(r"^ +200 +0\.00\d+$", out, re.MULTILINE)
+    assert re.search("[\u2801-\u28ff]", out)
+    assert len(out.splitlines()) < 60
+
+
+def test_topics_lessons_and_terms():
+    assert [topic["id"] for topic in json.loads(run("topics", "--json").out)] == list(TOPICS)
+    assert all(topic in run("topics").out for topic in TOPICS)
+    assert run("learn", "Learning", "rate").out.startswith("learning rate: ")
+    assert run("learn", "adam", "--seed", 1).out != run("learn", "adam", "--seed", 2).out
+    assert run("--version").out == f"backprop-tutor {__version__}\n"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["topics"], ["progress"]])
+def test_quick_commands_load_no_maths(arguments):
+    python, *rest = command(*arguments)
+    ran = subprocess.run([python, "-X", "importtime", *rest], capture_output=True, check=True)
+    assert b"backprop_tutor" in ran.stderr
+    assert not re.search(b"sympy|lark|prompt_toolkit", ran.stderr)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (["practice", "--topic", "bakprop"], "Did you mean 'backprop'?"),
+        (["practice", "--level", 4], "--level"),
+        (["practice", "missing.yaml"], "Cannot read missing.yaml"),
+        (["practice", "one-step", "--topic", "adam"], "Leave the option out"),
+        (["exam", "--minutes", "nan"], "above 0"),
+        (["learn", "epoc"], "Did you mean 'epoch'?"),
+        (["solve"], "one-step"),
+        (["solve", "--x", 1], "Add --y"),
+        (["solve", *OPTIONS, "--w", 1], "--w takes one number for each"),
+        (["solve", *OPTIONS, "--y", "1/0"], "--y: "),
+        (["solve", *OPTIONS, "--steps", 5], "--rate"),
+        (["solve", "xor", "--x", 1], "not both"),
+    ],
+)
+def test_bad_input_names_the_cure(arguments, cure):
+    ran = run(*arguments)
+    assert ran.code
+    assert cure in ran.err
+    assert not ran.out
