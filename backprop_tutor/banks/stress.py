@@ -1,9 +1,11 @@
 """Trying a template over many seeds, to find the draws that its author did not foresee."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from random import Random
+from typing import NamedTuple
 
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.templates import Template, UnmetCondition
@@ -20,122 +22,122 @@ from backprop_tutor.topics.drawing import MOST_TRIES, NoFairDraw, Redraw
 _MOST_VALUES_SHOWN = 8
 
 
-@dataclass
-class _Finding:
+class _Finding(NamedTuple):
     place: Place
     what: str
     cure: str
-    is_warning: bool
-    first: str
-    seeds: int = 0
+    is_warning: bool = False
+    is_final: bool = False
+    """Whether more seeds would only take long to find the same."""
 
 
-@dataclass
 class StressTest:
     """Looks at the first numbers that each seed draws, before any are thrown back as unfair."""
 
-    template: Template
-    random: Callable[[int], Random]
-    _findings: dict[str, _Finding] = field(default_factory=dict)
-    _unseen: dict[Mistake, tuple[Place, str]] = field(default_factory=dict)
-    _seen: set[Mistake] = field(default_factory=set)
-    _example: str = ""
+    def __init__(self, template: Template, random: Callable[[int], Random]) -> None:
+        self._template = template
+        self._place = template.place
+        self._random = random
+        self._values: Values = {}
 
     def run(self, seeds: Sequence[int]) -> None:
         """Reports to the template's place."""
-        seeds = seeds if self.template.varies else seeds[:1]
-        for seed in seeds:
-            if not self._try_seed(seed):
+        first: dict[tuple[int, str], tuple[_Finding, str]] = {}
+        counts: Counter[tuple[int, str]] = Counter()
+        tried = 0
+        for seed in seeds if self._template.varies else seeds[:1]:
+            tried += 1
+            findings = list(self._findings(seed))
+            for finding in findings:
+                first.setdefault(
+                    key := (finding.place.line, finding.what), (finding, self._at(seed))
+                )
+                counts[key] += 1
+            if self._place.faults or any(finding.is_final for finding in findings):
                 break
-        for finding in self._findings.values():
-            often = f" It happens for {finding.seeds} of {len(seeds)} seeds." * (finding.seeds > 1)
-            message = f"{finding.first}{finding.what}.{often} {finding.cure}"
+        for key, (finding, example) in first.items():
+            often = f" It happens for {counts[key]} of {tried} seeds." * (counts[key] > 1)
+            message = f"{example}{finding.what}.{often} {finding.cure}"
             finding.place.report(message, is_warning=finding.is_warning)
-        for rule, (place, example) in self._unseen.items():
-            if rule not in self._seen:
-                always = ", as for every seed tried" * (len(seeds) > 1)
-                what = f"the wrong rule '{rule.id}' gives the right answer, or none{always}"
-                place.report(f"{example}{what}. Change the rule or the numbers")
 
-    def _found(self, place: Place, what: str, cure: str, *, is_warning: bool = False) -> None:
-        finding = _Finding(place, what, cure, is_warning, self._example)
-        self._findings.setdefault(what, finding).seeds += 1
+    def _at(self, seed: int) -> str:
+        if not self._template.varies:
+            return ""
+        drawn = [name for name in self._values if len(self._template.pools[name]) > 1]
+        shown = ", ".join(f"{n} = {in_full(self._values[n])}" for n in drawn[:_MOST_VALUES_SHOWN])
+        return f"with --seed {seed} ({shown}), " if shown else f"with --seed {seed}, "
 
-    def _try_seed(self, seed: int) -> bool:
-        """Whether it is worth going on to other seeds."""
-        template, place = self.template, self.template.place
+    def _findings(self, seed: int) -> Iterator[_Finding]:
         try:
-            question = self._first_draw(seed)
-            if question is None:
-                return False
-            if self._is_fair(question):
-                return not place.faults
+            yield from self._examined(self._first_draw(self._random(seed)))
+        except UnmetCondition as unmet:
+            others = " along with those before it" * (unmet.index > 0)
+            what = f"none of {MOST_TRIES:,} draws meets this condition{others}"
+            here = self._place.at("where", unmet.index)
+            yield _Finding(here, what, "Loosen it, or change the variables", is_final=True)
         except MathError as error:
             cure = "Rule those numbers out with a condition of its own, first under 'where'"
             if isinstance(error, NoValue):
-                self._found(template.place_of_step(error.name), str(error), cure)
+                yield _Finding(self._template.place_of_step(error.name), str(error), cure)
             else:
-                self._found(place, f"a condition or a 'near' has no value: {error}", cure)
-            return True
+                yield _Finding(self._place, f"a condition or a 'near' has no value: {error}", cure)
         except Redraw as reason:
-            self._throw_back(str(reason))
-        try:
-            template.question(self.random(seed))
-        except NoFairDraw as error:
-            self._found(place, str(error), "Give the variables other values to choose from")
-            return False
-        return True
+            yield self._thrown_back(str(reason), seed)
 
-    def _first_draw(self, seed: int) -> Question | None:
-        random = self.random(seed)
-        failures: Counter[int] = Counter()
+    def _first_draw(self, random: Random) -> Question:
+        furthest = 0
         for _ in range(MOST_TRIES):
-            values = self.template.values(random)
+            self._values = self._template.values(random)
             try:
-                return self._question(seed, values, random)
+                return self._template.with_values(self._values, random)
             except UnmetCondition as unmet:
-                failures[unmet.index] += 1
-        self._example = f"with --seed {seed}, "
-        # Conditions are tried in order, so no draw got past the last one that was reached.
-        here = self.template.place.at("where", max(failures))
-        others = " along with those before it" * (max(failures) > 0)
-        what = f"none of {MOST_TRIES:,} draws meets this condition{others}"
-        self._found(here, what, "Loosen it, or change the variables")
-        return None
+                furthest = max(furthest, unmet.index)
+        self._values = {}
+        raise UnmetCondition(furthest)
 
-    def _question(self, seed: int, values: Values, random: Random) -> Question:
-        try:
-            question = self.template.with_values(values, random)
-        except UnmetCondition:
-            raise
-        except (MathError, Redraw):
-            self._example = self._described(seed, values)
-            raise
-        self._example = self._described(seed, values)
-        return question
-
-    def _described(self, seed: int, values: Values) -> str:
-        drawn = [name for name, pool in self.template.pools.items() if len(pool) > 1]
-        shown = ", ".join(f"{n} = {in_full(values[n])}" for n in drawn[:_MOST_VALUES_SHOWN])
-        return f"with --seed {seed} ({shown}), " if drawn else ""
-
-    def _is_fair(self, question: Question) -> bool:
-        if self.template.varies:
-            self.template.check_stored_keys(question)
+    def _examined(self, question: Question) -> Iterator[_Finding]:
+        template, audit = self._template, Audit(question)
         for part in (part for part in question.parts if isinstance(part, FormulaPart)):
             if Attempt(question).mark(part, question.key(part)).verdict is not Verdict.CORRECT:
                 what = f"the key of {part.name} has no value, or cannot be typed in its symbols"
-                self._found(self.template.place_of_step(part.name), what, "Change the formula")
-        audit = Audit(question)
-        coincidence = audit.coincidence() if self.template.varies else None
-        if rules := self.template.wrong_rules(question):
-            self._seen.update(audit.tested())
-        for rule, place in rules.items():
-            self._unseen.setdefault(rule, (place, self._example))
+                yield _Finding(template.place_of_step(part.name), what, "Change the formula")
+        coincidence = None
+        if template.varies:
+            template.check_stored_keys(question)
+            coincidence = audit.coincidence()
+        for rule, place in template.wrong_rules(question).items():
+            if rule in audit.tested():
+                continue
+            what = f"the wrong rule '{rule.id}' gives the right answer, or none"
+            if not template.varies or rule not in self._rules_that_can_show:
+                always = ", as for every draw tried" * template.varies
+                yield _Finding(
+                    place, what + always, "Change the rule or the numbers", is_final=True
+                )
+                return
+            if not coincidence:
+                cure = "Unless that is meant, rule those numbers out under 'where'"
+                yield _Finding(place, what, cure, is_warning=True)
         if coincidence:
-            self._throw_back(coincidence)
-        return not coincidence
+            raise Redraw(coincidence)
 
-    def _throw_back(self, reason: str) -> None:
+    @cached_property
+    def _rules_that_can_show(self) -> set[Mistake]:
+        template, random = self._template, Random(0)
+        shown: set[Mistake] = set()
+        for _ in range(MOST_TRIES):
+            with suppress(Redraw, MathError):
+                question = template.with_values(template.values(random), random)
+                shown.update(Audit(question).tested())
+                if shown.issuperset(template.wrong_rules(question)):
+                    break
+        return shown
+
+    def _thrown_back(self, reason: str, seed: int) -> _Finding:
+        try:
+            self._template.question(self._random(seed))
+        except NoFairDraw as error:
+            cure = "Give the variables other values to choose from"
+            return _Finding(self._place, str(error), cure, is_final=True)
         cure = "Such numbers are drawn again, so no student meets them"
-        self._found(self.template.place, reason, cure, is_warning=True)
+        return _Finding(self._place, reason, cure, is_warning=True)

@@ -75,7 +75,7 @@ def _mistakes(results: Sequence[Result]) -> Iterator[RenderableType]:
         return
     rows = ((c.marks, len(c.students), c.mistake.did, c.mistake.id) for c in costs[:_MOST_COSTS])
     yield text("Mistakes that cost most", "heading")
-    yield _table(("marks lost", "students", "what they did", "id"), rows)
+    yield _table(("marks", "students", "what they did", "id"), rows)
     wrong = sum(marked.verdict is Verdict.WRONG for result in results for marked in result.counted)
     named = sum(cost.marks for cost in costs)
     yield text(f"  Wrong answers that show one certain mistake: {named:,} of {wrong:,}.", "aside")
@@ -94,7 +94,7 @@ def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
         for cost in costs[:_MOST_COSTS]
     )
     yield text("Parts that cost most", "heading")
-    yield _table(("marks lost", "blank", "part", "commonest mistake"), rows)
+    yield _table(("marks", "blank", "part", "commonest mistake"), rows)
 
 
 def _to_check(results: Sequence[Result]) -> Iterator[RenderableType]:

@@ -130,6 +130,13 @@ def test_numbers_that_hide_a_wrong_rule_are_reported_and_never_asked(check):
     assert 1 not in [question["variables"]["a"] for question in exported["questions"]]
 
 
+def test_one_unlucky_seed_does_not_condemn_a_wrong_rule(check):
+    text = template("a*b", "2*a*b")
+    seed = re.search(r"warning: .*--seed (\d+) \(a = 0, .*gives the right answer", check(text).err)
+    again = check(text, "--seed", seed[1])
+    assert (again.code, seed[0] in again.err) == (0, True)
+
+
 def test_a_written_wrong_answer_that_is_the_key_is_a_fault(check):
     ran = check("questions: [{parts: [{name: a, answer: 1/2, mistakes: [{answer: 0.5}]}]}]")
     assert ran.code == 1
