@@ -8,12 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.templates import Template, UnmetCondition
-from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.banks.templates import UNTYPEABLE_CURE, Template, UnmetCondition
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.marking.marks import Verdict
 from backprop_tutor.notation.numbers import MathError, in_full
-from backprop_tutor.questions.parts import FormulaPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import NoValue, Values
@@ -97,12 +94,10 @@ class StressTest:
 
     def _examined(self, question: Question) -> Iterator[_Finding]:
         template, audit = self._template, Audit(question)
-        for part in (part for part in question.parts if isinstance(part, FormulaPart)):
-            if Attempt(question).mark(part, question.key(part)).verdict is not Verdict.CORRECT:
-                what = f"the key of {part.name} has no value, or cannot be typed in its symbols"
-                yield _Finding(template.place_of_step(part.name), what, "Change the formula")
         coincidence = None
         if template.varies:
+            for place, what in template.untypeable_keys(question):
+                yield _Finding(place, what, UNTYPEABLE_CURE)
             template.check_stored_keys(question)
             coincidence = audit.coincidence()
         for rule, place in template.wrong_rules(question).items():

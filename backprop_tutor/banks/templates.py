@@ -1,6 +1,6 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from random import Random
 
@@ -18,11 +18,22 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import ChoicePart, OrderPart, Part, Quantity, ask, scalar
+from backprop_tutor.questions.parts import (
+    ChoicePart,
+    FormulaPart,
+    NumberPart,
+    OrderPart,
+    Part,
+    Quantity,
+    ask,
+    scalar,
+)
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import PLACEHOLDER, Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
 from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw
+
+UNTYPEABLE_CURE = "A formula needs a value, a count a whole number, and a tolerance some width"
 
 
 class UnmetCondition(Redraw):
@@ -212,11 +223,19 @@ class Template:
     def check(self) -> None:
         """Reports what is wrong with a question that has no numbers to draw."""
         try:
-            self.check_stored_keys(self.question(Random(0)))
+            self.check_stored_keys(question := self.question(Random(0)))
+            for place, what in self.untypeable_keys(question):
+                place.report(f"{what}. {UNTYPEABLE_CURE}")
         except NoValue as error:
             self.place_of_step(error.name).report(f"{error}. Change the numbers that lead to it")
         except (Redraw, MathError) as error:
             self.place.report(f"{error}. Change the numbers")
+
+    def untypeable_keys(self, question: Question) -> Iterator[tuple[Place, str]]:
+        for part in filter(_is_strict, question.parts):
+            if Attempt(question).mark(part, question.key(part)).verdict is not Verdict.CORRECT:
+                what = f"the key of {part.name}, typed as it is shown, would not be marked right"
+                yield self.place_of_step(part.name), what
 
     def check_stored_keys(self, question: Question) -> None:
         for index, (built, part) in enumerate(zip(self._parts, question.parts, strict=True)):
@@ -227,6 +246,12 @@ class Template:
                     f"the stored key of {part.name} is {built.stored_key[:60]}, but the working "
                     f"gives {question.key(part, 2)}. Correct it, or remove it"
                 )
+
+
+def _is_strict(part: Part) -> bool:
+    if isinstance(part, NumberPart):
+        return part.is_count or part.tolerance is not None
+    return isinstance(part, FormulaPart)
 
 
 def _is_misspelt_step(spec: PartSpec, steps: dict[str, Step]) -> bool:

@@ -42,7 +42,7 @@ def check(
         ),
     ] = None,
 ) -> None:
-    """Report every fault in banks and problem files, each with its line and a cure."""
+    """List the faults in banks and problem files, with cures."""
     from backprop_tutor.banks.checking import check_file
     from backprop_tutor.terminal.console import console, report, text
 
@@ -64,7 +64,7 @@ def check(
 
 @app.command()
 def schema() -> None:
-    """Print a JSON Schema, with which an editor completes and checks a bank as you type."""
+    """Print a JSON Schema, for completion and checks in editors."""
     from backprop_tutor.banks.schema import json_schema
 
     print_json(json_schema())

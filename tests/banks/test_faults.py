@@ -54,6 +54,8 @@ questions:
         ("{parts: [{name: a, answer: 1/0}]}", "divides by zero"),
         ("{parts: [{name: a, answer: 1, tolerance: 5%}]}", "absolute"),
         ("{parts: [{name: a, answer: 1, tolerance: -1}]}", "absolute"),
+        ("{parts: [{name: a, answer: sqrt(5), tolerance: 0}]}", "tolerance some width"),
+        ("{parts: [{name: a, symbols: [x], answer: x/0}]}", "formula needs a value"),
         ("{parts: [{name: a, answer: [[1, 2], [3]]}]}", "same count"),
         ("{parts: [{name: v_1, answer: 1}, {name: v, answer: [2, 3]}]}", "Rename"),
         ("{parts: [{name: a, type: formula, answer: e^x}]}", "exp(x)"),

@@ -210,7 +210,9 @@ def test_a_fraction_that_became_a_date_is_not_marked_wrong(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1/0", "9^9^9^9", "(" * 500, "7" * 200_000, "#NAME?", "\0", "[/2]", "a\nb"], ids=len
+    "cell",
+    ["1/0", "9^9^9^9", "(10^100)^50", "(" * 500, "7" * 200_000, "#NAME?", "\0", "[/2]", "a\nb"],
+    ids=len,
 )
 def test_one_bad_cell_spoils_nothing_else(cell):
     found = verdicts(mark(with_cell(5, cell), "--json"))
