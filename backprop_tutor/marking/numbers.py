@@ -49,7 +49,12 @@ class NumberMarker:
             tried.append(targets)
         if fitting := self.fitting(typed, right, wrong):
             return marked(Verdict.WRONG, causes_of(fitting))
-        if not self._part.is_count and any(_too_few_figures(t, typed, reading) for t in tried):
+        if self._part.is_count:
+            return marked(Verdict.WRONG)
+        own = self._own(right, self.outcomes.inputs)
+        if own and accepted(self.outcomes.by_mixing(own), typed):
+            return marked(Verdict.CORRECT)
+        if any(_too_few_figures(t, typed, reading) for t in tried):
             return marked(Verdict.IMPRECISE, note=self._precision_needed())
         return marked(Verdict.WRONG)
 

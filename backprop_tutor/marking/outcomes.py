@@ -26,7 +26,7 @@ Habit = dict[str, Slip]
 _MOST_STEPS_TRIED_ALONE = 8
 _MOST_DRIFT_FROM_EARLY_ROUNDING = Decimal("0.05")
 _MOST_EFFORT = 60_000
-"""How many values may be looked up in trying wrong rules: far more than a hand problem needs."""
+"""How many values may be looked up in one search: far more than a hand problem needs."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,19 @@ class Outcomes:
         for targets in from_start(as_accepted):
             if is_within(_MOST_DRIFT_FROM_EARLY_ROUNDING, self.key, [t.number for t in targets]):
                 yield targets
+
+    def by_mixing(self, own: Values) -> Targets:
+        """All that comes of taking each input exact, as printed or as accepted, in any mixture."""
+        printed = self._printed(self.inputs)
+        lows, highs = ([key.number for key in self.key] for _ in range(2))
+        effort = len(self.inputs) * sum(len(step.formula.names) for step in self.route)
+        for name in {**printed, **own} if effort <= _MOST_EFFORT else ():
+            pins = ({name: source[name]} for source in (printed, own) if name in source)
+            moved = [self.key, *(targets for pin in pins for targets in self.starting_from(pin))]
+            for at, key in enumerate(self.key):
+                lows[at] += min(targets[at].number for targets in moved) - key.number
+                highs[at] += max(targets[at].number for targets in moved) - key.number
+        return tuple(map(Target.spanning, self.key, lows, highs))
 
     def by_mistake(self, pinned: Values) -> list[WrongOutcome]:
         """Where each wrong rule leads, leaving out those that make no difference here."""

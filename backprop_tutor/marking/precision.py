@@ -30,6 +30,14 @@ class Target:
             return cls(number, None, figures)
         return cls(number, Decimal(1).scaleb(number.adjusted() - figures + 1), figures)
 
+    def spanning(self, low: Decimal, high: Decimal) -> "Target":
+        """Everything from low to high, and whatever those round to."""
+        if low == high:
+            return self
+        rounding = Decimal(5).scaleb(max(-low, high).adjusted() - self.figures)
+        margin = rounding if self.margin is None else self.margin
+        return Target((low + high) / 2, (high - low) / 2 + margin, self.figures)
+
     def accepts(self, typed: Decimal) -> bool:
         if self.margin is not None:
             return abs(typed - self.number) <= self.margin

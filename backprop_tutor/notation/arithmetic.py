@@ -82,7 +82,7 @@ def power(base: Value, exponent: Value) -> Value:
             raise MathError("it divides by zero")
         return ZERO if sign(exponent) else ONE
     if exponent.is_Integer and abs(exponent.p) <= _LARGEST_EXACT_POWER:
-        return bounded(base**exponent)
+        return _whole_power(base, exponent.p)
     if sign(base) < 0 and compare(floor(exponent), exponent):
         raise MathError("it takes a root of a negative number")
     if binary_size(exponent) > 60:
@@ -93,6 +93,19 @@ def power(base: Value, exponent: Value) -> Value:
         if top_is_exact and bottom_is_exact:
             return power(Rational(top, bottom), Rational(exponent.p))
     return _irrational(mpmath.power, base, exponent)
+
+
+def _whole_power(base: Value, exponent: int) -> Value:
+    # sympy's own ** consults its assumptions, which costs as much as a hundred products.
+    if base.is_Rational:
+        return bounded(Rational(*(Fraction(base.p, base.q) ** exponent).as_integer_ratio()))
+    if exponent in (0, 2):
+        return product(base, base) if exponent else ONE
+    return _irrational(mpmath.power, base, exponent, digits=_digits_of(base))
+
+
+def _digits_of(value: Value) -> int:
+    return DIGITS if value.is_Rational else int(mpmath.libmp.prec_to_dps(value._prec))
 
 
 def sqrt(value: Value) -> Value:
@@ -110,8 +123,7 @@ def exp(value: Value) -> Value:
 def ln(value: Value) -> Value:
     if sign(value) <= 0:
         raise MathError("it takes the logarithm of a number that is not above zero")
-    digits = DIGITS if value.is_Rational else mpmath.libmp.prec_to_dps(value._prec)
-    return _irrational(mpmath.ln, value, digits=digits)
+    return _irrational(mpmath.ln, value, digits=_digits_of(value))
 
 
 def sin(value: Value) -> Value:

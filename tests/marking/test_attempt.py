@@ -149,3 +149,16 @@ def test_a_written_out_number_is_still_a_symbol_in_a_formula(typed, verdict):
     working = Working.of({}, step("z", "2", "", ""), step("square", "z^2", "", ""))
     part = formula_part(working, "square", ["z"], "")
     assert marked(question_about("", working, part), typed).verdict == verdict
+
+
+@pytest.mark.parametrize(("typed", "verdict"), [("0.004", "correct"), ("0.0045", "wrong")])
+def test_an_accepted_value_may_be_mixed_with_a_printed_one(typed, verdict):
+    # Exactly, 2.71828 − 2.71609 = 0.00219. Here 2.72 was accepted for both, and 2.716 printed.
+    steps = [
+        step(*pair, "", "") for pair in (("a", "exp(1)"), ("b", "sqrt(7.37714)"), ("c", "a - b"))
+    ]
+    question = question_about("", Working.of({}, *steps), "a", "b", "c")
+    attempt = Attempt(question)
+    for part in question.parts[:2]:
+        attempt.answer(part, "2.72")
+    assert attempt.mark(question.parts[2], typed).verdict == verdict
