@@ -78,7 +78,8 @@ class Deck:
         self._drawn = 0
         if not easiest_first:
             turns.shuffle(self._generated)
-            self._drawn = turns.randrange(_WRITTEN_EVERY)
+            # Never a written question first: their loader would hold up the start.
+            self._drawn = turns.randrange(_WRITTEN_EVERY - 1)
         self._seen: set[int] = set()
         self._starts_gently = easiest_first and level == 1
 

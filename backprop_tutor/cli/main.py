@@ -43,9 +43,13 @@ def _start(
         practice.practice()
 
 
-def main() -> None:
-    # Importing sympy makes many lasting objects, which frequent collections would scan in vain.
+def collect_garbage_seldom() -> None:
+    """Importing sympy makes many lasting objects, which frequent collections would scan in vain."""
     gc.set_threshold(200_000, 20, 100)
+
+
+def main() -> None:
+    collect_garbage_seldom()
     try:
         app(prog_name="backprop-tutor")
     except TutorError as error:

@@ -10,7 +10,8 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.bare_updates import (
+from backprop_tutor.topics.drawing import Draw, question, require_friendly
+from backprop_tutor.topics.shared.bare_updates import (
     COUNTING_STEPS,
     STARTS,
     ask_new_theta,
@@ -20,7 +21,6 @@ from backprop_tutor.topics.bare_updates import (
     vector_givens,
     vector_update,
 )
-from backprop_tutor.topics.drawing import Draw, question, require_friendly
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)

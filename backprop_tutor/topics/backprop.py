@@ -6,7 +6,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, require_friendly
-from backprop_tutor.topics.small_network import PARAMETERS, UNITS, draw_network, on_unit
+from backprop_tutor.topics.shared.small_network import PARAMETERS, UNITS, draw_network, on_unit
 
 FORWARD = ("z1", "z2", "A1", "A2", "f", "e")
 GRADIENTS = tuple(f"dR/d{name}" for name in PARAMETERS)

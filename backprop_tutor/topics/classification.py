@@ -16,8 +16,15 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import USUAL_FIGURES, Working
 from backprop_tutor.topics.drawing import Draw, question, require
-from backprop_tutor.topics.excerpts import excerpt, layered_model, named, numbered, renamed, under
-from backprop_tutor.topics.small_network import BIASES, SMALL_WEIGHTS, draw_network, on_unit
+from backprop_tutor.topics.shared.excerpts import (
+    excerpt,
+    layered_model,
+    named,
+    numbered,
+    renamed,
+    under,
+)
+from backprop_tutor.topics.shared.small_network import BIASES, SMALL_WEIGHTS, draw_network, on_unit
 
 PROBABILITIES = "probabilities and their loss"
 AT_LOGITS = "the gradient at the logits"

@@ -13,7 +13,8 @@ from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.bare_updates import (
+from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.bare_updates import (
     STARTS,
     ask_new_theta,
     bowl,
@@ -24,8 +25,7 @@ from backprop_tutor.topics.bare_updates import (
     vector_update,
     whole_length_vector,
 )
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.small_network import draw_network, on_unit
+from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
 RATES = (0.1, 0.2, 0.5)
 NORM = ask("norm", "Find the norm of the gradient, which is its length.")

@@ -3,7 +3,7 @@
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.drawing import Draw, require_friendly
-from backprop_tutor.topics.small_network import UNITS, draw_network
+from backprop_tutor.topics.shared.small_network import UNITS, draw_network
 
 
 def one_unit(draw: Draw) -> Question:

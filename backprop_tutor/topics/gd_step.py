@@ -13,7 +13,13 @@ from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD, GRADIENTS
 from backprop_tutor.topics.drawing import Draw, require, require_friendly
-from backprop_tutor.topics.small_network import PARAMETERS, RATES, UNITS, draw_network, on_unit
+from backprop_tutor.topics.shared.small_network import (
+    PARAMETERS,
+    RATES,
+    UNITS,
+    draw_network,
+    on_unit,
+)
 
 LARGE_RATES = (0.1, 0.2, 0.25, 0.5)
 

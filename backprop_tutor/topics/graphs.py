@@ -19,7 +19,7 @@ from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.excerpts import excerpt, named, numbered, renamed, under
+from backprop_tutor.topics.shared.excerpts import excerpt, named, numbered, renamed, under
 
 SHARING = "shared weights"
 

@@ -13,7 +13,7 @@ from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
 from backprop_tutor.topics.drawing import Draw, require, require_friendly
-from backprop_tutor.topics.small_network import (
+from backprop_tutor.topics.shared.small_network import (
     INPUTS,
     UNITS,
     build,

@@ -14,7 +14,8 @@ from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.training import visits
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.bare_updates import (
+from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.bare_updates import (
     COUNTING_STEPS,
     STARTS,
     handed_run,
@@ -22,7 +23,6 @@ from backprop_tutor.topics.bare_updates import (
     rules,
     run_down,
 )
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 
 RATES = (0.1, 0.2, 0.5)
 SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)

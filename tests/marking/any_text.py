@@ -14,7 +14,7 @@ from backprop_tutor.notation.numbers import exact
 from backprop_tutor.notation.printing import PLAIN, SOURCE
 from backprop_tutor.questions import parts
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.topics.small_network import build
+from backprop_tutor.topics.shared.small_network import build
 
 LONGEST_NOTE = 200
 

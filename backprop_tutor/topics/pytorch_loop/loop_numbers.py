@@ -13,19 +13,26 @@ from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
-from backprop_tutor.topics import loop_bugs as bugs
 from backprop_tutor.topics.classification import softmax_steps
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.excerpts import excerpt, layered_model, named, numbered, renamed, under
-from backprop_tutor.topics.loop_bugs import Bug
-from backprop_tutor.topics.loop_debugging import keeping_best, order_with
-from backprop_tutor.topics.loop_lines import (
+from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
+from backprop_tutor.topics.pytorch_loop.loop_bugs import Bug
+from backprop_tutor.topics.pytorch_loop.loop_debugging import keeping_best, order_with
+from backprop_tutor.topics.pytorch_loop.loop_lines import (
     BACKWARD_MOVES_WEIGHTS,
     GRADIENT_REPLACED,
     GRADIENTS_ADD,
     WEIGHTS_STAY,
     Role,
     indented,
+)
+from backprop_tutor.topics.shared.excerpts import (
+    excerpt,
+    layered_model,
+    named,
+    numbered,
+    renamed,
+    under,
 )
 
 SKILL = "what a loop does to the numbers"

@@ -1,8 +1,12 @@
 """The PyTorch training loop: its lines, its bugs, and what they do to the numbers."""
 
-from backprop_tutor.topics.loop_debugging import find_the_bug, find_the_hidden_bug
-from backprop_tutor.topics.loop_lines import order_a_longer_loop, order_the_lines, what_a_line_does
-from backprop_tutor.topics.loop_numbers import (
+from backprop_tutor.topics.pytorch_loop.loop_debugging import find_the_bug, find_the_hidden_bug
+from backprop_tutor.topics.pytorch_loop.loop_lines import (
+    order_a_longer_loop,
+    order_the_lines,
+    what_a_line_does,
+)
+from backprop_tutor.topics.pytorch_loop.loop_numbers import (
     best_weights,
     broadcast_loss,
     final_weight,
@@ -10,7 +14,7 @@ from backprop_tutor.topics.loop_numbers import (
     second_softmax,
     trace_a_loop,
 )
-from backprop_tutor.topics.loop_targets import loss_and_shape, target_scaling
+from backprop_tutor.topics.pytorch_loop.loop_targets import loss_and_shape, target_scaling
 
 MAKERS = {
     1: (what_a_line_does, order_the_lines, gradients_pile_up, loss_and_shape),

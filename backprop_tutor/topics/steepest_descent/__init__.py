@@ -16,7 +16,8 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.bare_updates import (
+from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.bare_updates import (
     STARTS,
     ask_new_theta,
     bowl,
@@ -27,8 +28,7 @@ from backprop_tutor.topics.bare_updates import (
     vector_update,
     whole_length_vector,
 )
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.spectral import (
+from backprop_tutor.topics.steepest_descent.spectral import (
     spectral_from_columns,
     spectral_from_factors,
     spectral_of_a_diagonal,

@@ -12,11 +12,11 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics import trial_moves
-from backprop_tutor.topics.curves import polynomial, slope_step, written
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.small_network import draw_network, on_unit
-from backprop_tutor.topics.trial_moves import CHANGE_FLIPPED, NUDGE_OMITTED, one_sided
+from backprop_tutor.topics.perturbation import trial_moves
+from backprop_tutor.topics.perturbation.trial_moves import CHANGE_FLIPPED, NUDGE_OMITTED, one_sided
+from backprop_tutor.topics.shared.curves import polynomial, slope_step, written
+from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
 ESTIMATING = "finite differences"
 CHECKING = "checking a gradient"

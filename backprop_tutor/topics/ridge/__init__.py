@@ -13,9 +13,9 @@ from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.penalty import DATA_GRADIENTS, PENALISED_STEP, PENALISED_WEIGHTS
-from backprop_tutor.topics.small_network import BIASES, UNITS, draw_network
-from backprop_tutor.topics.weight_decay import pytorch_step, summed_to_mean, to_weight_decay
+from backprop_tutor.topics.ridge.weight_decay import pytorch_step, summed_to_mean, to_weight_decay
+from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_STEP, PENALISED_WEIGHTS
+from backprop_tutor.topics.shared.small_network import BIASES, UNITS, draw_network
 
 PENALTY = "the penalty and its gradient"
 STEPS = "steps with a penalty"

@@ -8,11 +8,9 @@ from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics import landscape_plots as plots
-from backprop_tutor.topics.bare_updates import STALE_GRADIENT
-from backprop_tutor.topics.curves import descent_steps
 from backprop_tutor.topics.drawing import Draw, question, require
-from backprop_tutor.topics.valleys import (
+from backprop_tutor.topics.landscapes import landscape_plots as plots
+from backprop_tutor.topics.landscapes.valleys import (
     DESCENDING,
     RULE,
     descent_run,
@@ -21,6 +19,8 @@ from backprop_tutor.topics.valleys import (
     two_starts,
     two_steps,
 )
+from backprop_tutor.topics.shared.bare_updates import STALE_GRADIENT
+from backprop_tutor.topics.shared.curves import descent_steps
 
 READING = "reading a landscape"
 

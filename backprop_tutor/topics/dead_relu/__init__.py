@@ -14,11 +14,17 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
+from backprop_tutor.topics.dead_relu.unit_state import (
+    OFF_OR_DEAD,
+    State,
+    state_of,
+    state_part,
+    weighted_sum,
+)
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.gd_step import LARGE_RATES
-from backprop_tutor.topics.penalty import PENALISED_STEP
-from backprop_tutor.topics.small_network import BIASES, INPUTS, UNITS, WEIGHTS, draw_network
-from backprop_tutor.topics.unit_state import OFF_OR_DEAD, State, state_of, state_part, weighted_sum
+from backprop_tutor.topics.shared.penalty import PENALISED_STEP
+from backprop_tutor.topics.shared.small_network import BIASES, INPUTS, UNITS, WEIGHTS, draw_network
 
 GRADIENTS = "an off unit's gradients"
 REVIVING = "reviving a unit"

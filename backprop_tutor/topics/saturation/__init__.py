@@ -16,9 +16,9 @@ from backprop_tutor.solver.problems import Network
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.chains import CHAINS, SLOPES, sigmoid_chain, sigmoid_slope
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.small_network import SMALL_WEIGHTS, UNITS, WEIGHTS, build
+from backprop_tutor.topics.saturation.chains import CHAINS, SLOPES, sigmoid_chain, sigmoid_slope
+from backprop_tutor.topics.shared.small_network import SMALL_WEIGHTS, UNITS, WEIGHTS, build
 
 SPOTTING = "spotting saturation"
 

@@ -9,8 +9,8 @@ from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics import dropout, early_stopping
 from backprop_tutor.topics.drawing import Draw, question
+from backprop_tutor.topics.overfitting import dropout, early_stopping
 
 COUNTING = "counting parameters"
 

@@ -17,8 +17,15 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require
-from backprop_tutor.topics.excerpts import excerpt, layered_model, named, numbered, renamed, under
-from backprop_tutor.topics.layer_shapes import batch_shapes, shapes
+from backprop_tutor.topics.layers.layer_shapes import batch_shapes, shapes
+from backprop_tutor.topics.shared.excerpts import (
+    excerpt,
+    layered_model,
+    named,
+    numbered,
+    renamed,
+    under,
+)
 
 TO_WEIGHTS = "a layer's weight gradients"
 TO_INPUTS = "going back through a matrix"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import Option
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics import loop_bugs as bugs
 from backprop_tutor.topics.drawing import Draw
-from backprop_tutor.topics.loop_bugs import BUG_IMAGINED, Bug
-from backprop_tutor.topics.loop_lines import (
+from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
+from backprop_tutor.topics.pytorch_loop.loop_bugs import BUG_IMAGINED, Bug
+from backprop_tutor.topics.pytorch_loop.loop_lines import (
     CLEARS_FIRST,
     CLEARS_LAST,
     CLEARS_MIDWAY,

@@ -12,10 +12,10 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics import landscape_plots as plots
-from backprop_tutor.topics.bare_updates import run_down
-from backprop_tutor.topics.curves import descent_steps, polynomial, slope_step, written
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.landscapes import landscape_plots as plots
+from backprop_tutor.topics.shared.bare_updates import run_down
+from backprop_tutor.topics.shared.curves import descent_steps, polynomial, slope_step, written
 
 DESCENDING = "descending a curve"
 VALLEYS = "local minima"

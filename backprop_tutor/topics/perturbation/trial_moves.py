@@ -8,8 +8,8 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.curves import descent_steps
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.curves import descent_steps
 
 SKILL = "trial moves"
 

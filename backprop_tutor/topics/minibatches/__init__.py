@@ -16,9 +16,9 @@ from backprop_tutor.solver.problems import Layer, Loss, Network
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics import batch_counts
-from backprop_tutor.topics.curves import descent_steps
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.minibatches import batch_counts
+from backprop_tutor.topics.shared.curves import descent_steps
 
 AVERAGING = "averaging over a batch"
 NOISE = "batch size and noise"

@@ -9,8 +9,8 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require_friendly
-from backprop_tutor.topics.penalty import DATA_GRADIENTS, PENALISED_WEIGHTS, plain_descent
-from backprop_tutor.topics.small_network import BIASES
+from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_WEIGHTS, plain_descent
+from backprop_tutor.topics.shared.small_network import BIASES
 
 DECAY = "weight decay"
 

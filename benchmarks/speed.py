@@ -1,0 +1,201 @@
+"""Every feature's speed, in units of one whole `python -c "import sympy"`."""
+
+import argparse
+import csv
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from random import Random
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from backprop_tutor.banks.loading import load_bank
+from backprop_tutor.cli.main import collect_garbage_seldom
+from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.session.chooser import Chooser
+from backprop_tutor.session.history import History, history_path
+from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.turn import Turn
+from backprop_tutor.topics.index import LEVELS, TOPICS
+from benchmarks import mastery
+from benchmarks.timing import TUTOR, Cost, cost, percentile, to_first_question, to_verdicts
+
+_PEER = """
+from importlib import import_module
+folder = "QuizGenerator.generation.premade_questions.cst463.neural-network-basics"
+module = import_module(f"{folder}.neural_network_questions")
+module.EndToEndTrainingQuestion(name="q", points_value=1).instantiate(rng_seed=1)
+"""
+
+
+@dataclass(frozen=True)
+class Bench:
+    random: Random
+    folder: Path
+    peer: str | None
+
+    def seed(self) -> int:
+        return self.random.randrange(10**6)
+
+    def export(self, name: str, *options: object) -> Cost:
+        output = self.folder / name
+        return cost(TUTOR, "export", *options, "--seed", self.seed(), "-o", output, "--force")
+
+
+Rows = Iterator[tuple[str, Cost | float]]
+
+
+def starting(bench: Bench) -> Rows:
+    for arguments in (["--help"], ["--version"], ["topics"], ["progress"], ["learn", "epoch"]):
+        yield " ".join(arguments), cost(TUTOR, *arguments, repeats=7)
+    words = {"COMP_WORDS": "backprop-tutor practice --topic ba", "COMP_CWORD": "3"}
+    completing = {"_BACKPROP_TUTOR_COMPLETE": "complete_bash", **words}
+    yield "shell completion", cost(TUTOR, repeats=7, environment=completing)
+    yield "first question, no options", median(to_first_question() for _ in range(7))
+    firsts = {
+        topic: median(to_first_question("-t", topic, "-l", level) for level in LEVELS * 2)
+        for topic in TOPICS
+    }
+    yield _worst("first question", firsts)
+    if bench.peer:
+        yield "QuizGenerator, one question", cost(bench.peer, "-c", _PEER, repeats=5)
+    yield "learn backprop", cost(TUTOR, "learn", "backprop", repeats=5)
+    yield "exam, to the end of its input", cost(TUTOR, "exam", repeats=5)
+
+
+def _worst(work: str, by_topic: dict[str, float]) -> tuple[str, float]:
+    topic = max(by_topic, key=by_topic.__getitem__)
+    return f"{work}, worst topic ({topic})", by_topic[topic]
+
+
+def verdicts(bench: Bench) -> Rows:
+    waits = {
+        topic: [
+            seconds
+            for level in (2, 3)
+            for seconds in to_verdicts(bench.random, 100, "-t", topic, "-l", level)
+        ]
+        for topic in TOPICS
+    }
+    yield _worst("Enter to verdict, median", {t: median(s) for t, s in waits.items()})
+    yield _worst("Enter to verdict, 99th percentile", {t: percentile(s) for t, s in waits.items()})
+
+
+def drawing(bench: Bench) -> Rows:
+    def waits(topic: str) -> Iterator[float]:
+        memory = Memory()
+        chooser, turn = Chooser(memory, bench.seed(), [topic]), None
+        while True:
+            start = perf_counter()
+            question = chooser.next(turn).question
+            yield perf_counter() - start
+            turn, is_right = Turn(question, memory), bench.random.random() < 0.7
+            while not turn.is_over:
+                turn.answer(question.key(turn.part)) if is_right else turn.show()
+
+    slowest = {topic: percentile(list(islice(waits(topic), 300))) for topic in TOPICS}
+    yield _worst("next question, 99th percentile", slowest)
+
+
+def exporting(bench: Bench) -> Rows:
+    hardest = ("-t", "gd-step", "-l", 3)
+    for count in (10, 1_000, 10_000):
+        yield f"{count:,} to YAML", bench.export(f"{count}.yaml", *hardest, "-n", count)
+    yield "1,000 to Moodle", bench.export("set.xml", *hardest, "-n", 1_000)
+    yield "1,000 to Canvas", bench.export("set.zip", *hardest, "-n", 1_000)
+    for count in (10, 100):
+        yield f"{count} to PDF, with a key", bench.export("set.pdf", "-n", count)
+    for count in (10, 1_000):
+        yield f"bank check, {count:,}", cost(TUTOR, "bank", "check", bench.folder / f"{count}.yaml")
+        yield f"practice, a set of {count:,}", to_first_question(bench.folder / f"{count}.yaml")
+
+
+def marking(bench: Bench) -> Rows:
+    bench.export("class.yaml", "-n", 20)
+    paper, sheet = bench.folder / "class.yaml", bench.folder / "class.csv"
+    parts = [(q, part) for q in load_bank(paper).questions() for part in q.parts]
+    for students in (500, 5_000):
+        with sheet.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file)
+            writer.writerow(["student", *(f"{q.id}.{part.name}" for q, part in parts)])
+            for student in range(students):
+                row = [q.key(part) for q, part in parts]
+                for at, (_, part) in enumerate(parts):
+                    if isinstance(part, NumberPart) and bench.random.random() < 0.25:
+                        slips = (f"-({row[at]})", f"{bench.random.uniform(-9, 9):.3f}", "")
+                        row[at] = bench.random.choice(slips)
+                writer.writerow([f"s{student}", *row])
+        marked = cost(TUTOR, "mark", paper, sheet, "-o", bench.folder / "grades.csv", "--force")
+        yield f"mark {students:,} students × 20 questions ({len(parts)} parts)", marked
+
+
+def solving(bench: Bench) -> Rows:
+    def numbers(count: int) -> list[float]:
+        return [bench.random.randint(-9, 9) / 10 for _ in range(count)]
+
+    yield "solve one-step", cost(TUTOR, "solve", "one-step", repeats=5)
+    for size, steps in ((2, 200), (2, 2_000), (20, 1), (20, 200), (45, 1)):
+        layers = [
+            {"weights": [numbers(size) for _ in range(size)], "biases": numbers(size)}
+            | {"activation": activation}
+            for activation in ("tanh", "linear")
+        ]
+        problem = {"layers": layers, "x": numbers(size), "y": numbers(size), "steps": steps}
+        file = bench.folder / "problem.yaml"
+        file.write_text(json.dumps(problem | {"update": {"rate": 0.01}}))
+        yield f"solve {size}-{size}-{size}, {steps:,} steps", cost(TUTOR, "solve", file)
+
+
+def remembering(bench: Bench) -> Rows:
+    *_, (practice, _) = islice(mastery.sitting(bench.seed(), mastery.Learning(1, 0.35)), 300)
+    answers = practice.memory.answers
+    homes = {count: bench.folder / f"home-{count}" for count in (0, 100_000)}
+    log = [
+        replace(answers[at % len(answers)], time=1e9 + at, question=str(at // len(answers)))
+        for at in range(100_000)
+    ]
+    os.environ["BACKPROP_TUTOR_HOME"] = str(homes[100_000])
+    History(history_path()).add(*log[:-1], replace(log[-1], is_last=True))
+    starts: dict[int, list[float]] = {count: [] for count in homes}
+    for _ in range(15):
+        for count, home in homes.items():
+            os.environ["BACKPROP_TUTOR_HOME"] = str(home)
+            starts[count].append(to_first_question())
+    for count, seconds in starts.items():
+        yield f"first question, {count:,} answers in the history", median(seconds)
+    yield "progress, 100,000 answers", cost(TUTOR, "progress", repeats=5)
+    table = bench.folder / "history.csv"
+    yield "progress --csv, 100,000 answers", cost(TUTOR, "progress", "--csv", table)
+
+
+GROUPS: dict[str, Callable[[Bench], Rows]] = {
+    group.__name__: group
+    for group in (starting, verdicts, drawing, exporting, marking, solving, remembering)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(GROUPS))
+    parser.add_argument("--peer", help="a Python that has QuizGenerator 0.31.2 installed")
+    arguments = parser.parse_args()
+    collect_garbage_seldom()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    unit = cost(sys.executable, "-c", "import sympy", repeats=11).seconds
+    print(f"One unit is {unit:.3f} s.\n\n| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")
+    for name in arguments.only or GROUPS:
+        with TemporaryDirectory() as folder:
+            os.environ["BACKPROP_TUTOR_HOME"] = folder
+            for work, found in GROUPS[name](Bench(Random(), Path(folder), arguments.peer)):
+                seconds = found.seconds if isinstance(found, Cost) else found
+                memory = f"{found.megabytes:.0f}" if isinstance(found, Cost) else ""
+                print(f"| {work} | {seconds / unit:.3g} | {seconds:.3f} | {memory} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
