@@ -26,7 +26,9 @@ from benchmarks import mastery
 from benchmarks.timing import TUTOR, Cost, cost, percentile, to_first_question, to_verdicts
 
 _PEER = """
+import os
 from importlib import import_module
+os.chdir(os.environ["BACKPROP_TUTOR_HOME"])  # It writes a log wherever it is run.
 folder = "QuizGenerator.generation.premade_questions.cst463.neural-network-basics"
 module = import_module(f"{folder}.neural_network_questions")
 module.EndToEndTrainingQuestion(name="q", points_value=1).instantiate(rng_seed=1)

@@ -22,7 +22,7 @@ subprocess.run(sys.argv[1:], stdin=null, stdout=null, stderr=null, check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
-_AT_A_PROMPT, _AT_A_PAUSE = "Type your answer", "Press Enter"
+AT_A_PROMPT, _AT_A_PAUSE = "Type your answer", "Press Enter"
 _VERDICTS = ("✓", "✗", "Shown", "nothing is lost")
 
 
@@ -71,7 +71,7 @@ def to_first_question(*arguments: object) -> float:
 def to_verdicts(random: Random, count: int, *arguments: object) -> Iterator[float]:
     """From Enter to the verdict on screen. The answers are guesses, so most need a diagnosis."""
     tutor = on_a_terminal("practice", *arguments)
-    tutor.expect_exact(_AT_A_PROMPT)
+    tutor.expect_exact(AT_A_PROMPT)
     tutor.expect_exact(pexpect.TIMEOUT, timeout=1.5)
     refusals = 0
     while count:
@@ -86,6 +86,6 @@ def to_verdicts(random: Random, count: int, *arguments: object) -> Iterator[floa
             yield perf_counter() - start
             count -= 1
         refusals = refusals + 1 if verdict == _VERDICTS[-1] else 0
-        while tutor.expect_exact([_AT_A_PROMPT, _AT_A_PAUSE]):
+        while tutor.expect_exact([AT_A_PROMPT, _AT_A_PAUSE]):
             tutor.send("\r")
     tutor.close(force=True)
