@@ -12,6 +12,7 @@ class SetOrder:
 
     def __init__(self, bank: Bank, *, follows_up: bool) -> None:
         self._bank = bank
+        self._size = len(bank)
         self._waiting = enumerate(bank.with_entries(), 1)
         self._follows_up = follows_up
         self._entry: Entry | None = None
@@ -25,7 +26,7 @@ class SetOrder:
                 return Pick(similar, SAME_AGAIN)
         for position, (entry, question) in self._waiting:
             self._entry = entry
-            return Pick(question, f"{position} of {len(self._bank)} in the set")
+            return Pick(question, f"{position} of {self._size} in the set" * (self._size > 1))
         return None
 
     def _similar(self, entry: Entry, missed: Question, slip: str | None) -> Question | None:

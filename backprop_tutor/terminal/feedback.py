@@ -1,5 +1,6 @@
 """What the tutor says about an answer, and the working that it shows."""
 
+import re
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -15,6 +16,7 @@ from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, fits, flow, paragraph
 
 _INDENT = "  "
+_PLAIN_DECIMAL = re.compile(r"[-−+]?[0-9]*\.?[0-9]*")
 _MOST_CAUSES_LISTED = 3
 _LONGEST_ECHO = 60
 
@@ -47,6 +49,8 @@ def _reading(result: Result) -> Lines:
     def plain(words: str) -> str:
         return words.replace("−", "-").replace(" ", "").upper()
 
+    if _PLAIN_DECIMAL.fullmatch(result.typed):
+        return []
     if not result.mark or plain(result.mark.read_as) in ("", plain(result.typed)):
         return []
     return paragraph(f"Read as {result.mark.read_as[:200]}", "aside", _INDENT)

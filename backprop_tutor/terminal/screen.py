@@ -66,7 +66,12 @@ class Screen:
 
     def tell(self, lines: Lines) -> None:
         """Lines that stay, and that are not scrolled away before they can be read."""
-        if self.is_live and self._unread + len(lines) > self.room >= len(lines) > 1:
+        overflows = self._unread + len(lines) > self.room
+        if (
+            overflows
+            and self._unread
+            and (len(lines) <= self.room or self._unread > self.room // 2)
+        ):
             self._pause("Press Enter for more.")
         while self.is_live and len(lines) > (free := max(1, self.room - self._unread)):
             self.keep(lines[:free])
