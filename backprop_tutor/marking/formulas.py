@@ -30,7 +30,7 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     read_as = PLAIN.text(typed)
     if agree(working, part, typed, part.key):
         return Mark(Verdict.CORRECT, read_as=read_as)
-    if not agree(working, part, typed, typed):
+    if not any(_has_value(typed, point) for point in _points(working, part.symbols)):
         raise Unreadable("it has no value, as when it divides by zero")
     causes = {
         slip.mistake.id: Cause(slip.mistake, working.filled(slip.says))
@@ -64,6 +64,13 @@ def agree(working: Working, part: FormulaPart, one: Formula, other: Formula) -> 
             return False
         compared = True
     return compared
+
+
+def _has_value(formula: Formula, point: Values) -> bool:
+    with suppress(MathError):
+        evaluate(formula, point)
+        return True
+    return False
 
 
 def _equal(left: Value, right: Value) -> bool:

@@ -8,6 +8,8 @@ from backprop_tutor.solver.working import USUAL_FIGURES
 
 # An answer such as sqrt(2)^2 is off in its fiftieth digit, and is still exactly right.
 _TRUSTED_FIGURES = 30
+_FIGURES_OF_A_FLOAT32 = 6
+_MOST_BY_HAND = 12
 
 
 def typed_number(value: Value) -> Decimal:
@@ -41,11 +43,16 @@ class Target:
     def accepts(self, typed: Decimal) -> bool:
         if self.margin is not None:
             return abs(typed - self.number) <= self.margin
-        if typed == self.number:
+        if typed == self.number or self._is_off_by_a_floats_noise(typed):
             return True
         return abs(typed - self.number) * 100 <= abs(self.number) and any(
             self.rounds_to(typed, figures) for figures in range(self.figures, SHORT_FIGURES)
         )
+
+    def _is_off_by_a_floats_noise(self, typed: Decimal) -> bool:
+        """As 0.30000000000000004 from Python is, or 0.10000000149011612 from PyTorch."""
+        noise = abs(self.number).scaleb(-max(_FIGURES_OF_A_FLOAT32, self.figures + 1))
+        return abs(typed - self.number) <= noise and to_figures(typed, _MOST_BY_HAND) != typed
 
     def rounds_to(self, typed: Decimal, figures: int) -> bool:
         """A tie may go either way, since schools teach both."""

@@ -27,6 +27,8 @@ Matrix = tuple[tuple[Value, ...], ...]
 
 _NOISE_BITS = 24
 _LARGEST_EXACT_POWER = 400
+_MOST_EXTRA_DIGITS = 400
+_LARGEST_ANGLE_BITS = 60
 _LARGEST_SIMPLE_DENOMINATOR = 1000
 
 
@@ -126,12 +128,18 @@ def ln(value: Value) -> Value:
     return _irrational(mpmath.ln, value, digits=_digits_of(value))
 
 
+def _angle(value: Value) -> Value:
+    if binary_size(value) > _LARGEST_ANGLE_BITS:
+        raise MathError("the angle is too large to work with")
+    return value
+
+
 def sin(value: Value) -> Value:
-    return _irrational(mpmath.sin, value)
+    return _irrational(mpmath.sin, _angle(value))
 
 
 def cos(value: Value) -> Value:
-    return _irrational(mpmath.cos, value) if sign(value) else ONE
+    return _irrational(mpmath.cos, _angle(value)) if sign(value) else ONE
 
 
 def _saturating(function: Callable[..., Any], value: Value) -> Value:
@@ -139,7 +147,7 @@ def _saturating(function: Callable[..., Any], value: Value) -> Value:
     size = int(min(abs(as_decimal(value)), Decimal(3 * LARGEST_EXPONENT)))
     if size == 3 * LARGEST_EXPONENT:
         value = Rational(sign(value) * size)
-    return _irrational(function, value, digits=DIGITS + min(size, LARGEST_EXPONENT) // 10 * 10)
+    return _irrational(function, value, digits=DIGITS + min(size, _MOST_EXTRA_DIGITS) // 10 * 10)
 
 
 @lru_cache(maxsize=1024)

@@ -143,6 +143,9 @@ def _number_spellings(text: str, decimal_comma: bool) -> Iterator[str]:
 
 
 def _list_spellings(text: str) -> Iterator[str]:
+    """Entries may be parted by spaces too, and those of a shape by ×."""
+    if found := re.fullmatch(r"([0-9]+) ?(?:\*|by) ?([0-9]+)", text):
+        yield f"{found[1]}, {found[2]}"
     for spelling in (text, _with_points(text)):
         yield spelling
         yield re.sub(r"(?<=[0-9)\].%]) (?=[+-]?[0-9.(\[A-Za-z])|(?<=\])(?=\[)", ",", spelling)

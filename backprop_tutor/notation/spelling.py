@@ -44,7 +44,7 @@ _LATEX: Rewrites = (
 )
 _AROUND_AN_ANSWER: Rewrites = (
     (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
-    (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array)(?=\()", ""),
+    (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
     (r"(?i),? \(?(?:because|since) .*", ""),
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
     (r"(?i)^[A-Z][^:=]*:|[-=]>| is |^it'?s ", "="),
@@ -106,4 +106,5 @@ def _starts_another_answer(link: str) -> bool:
 def final_numbers(text: str) -> str:
     """The final answer, where words such as 'about' and 'steps' cannot be symbols."""
     text = re.sub(r"(?<=[0-9])[ \r]*+\n\s*+(?=[-−]?[0-9])", "; ", text)
+    text = re.sub(r"(?<=[0-9]) \([A-Za-z ]{4,80}\)\.?\s*$", "", text)
     return rewritten(final_answer(text), _WORDS_IN_NUMBERS)
