@@ -17,6 +17,8 @@ from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
 
+_LONGEST_ECHO = 100
+
 
 @lru_cache(maxsize=4096)
 def _marker(question: Question, part: NumberPart, known: frozenset[str]) -> NumberMarker:
@@ -89,7 +91,10 @@ class Attempt:
         for mark in marks:
             if mark.verdict.earns_credit:
                 return mark
-        raise Unreadable(f"it could be {' or '.join(mark.read_as for mark in marks)}")
+        ways = " or ".join(mark.read_as for mark in marks)
+        if len(ways) > _LONGEST_ECHO:
+            raise Unreadable("it can be read in two ways; use points in decimals, commas in lists")
+        raise Unreadable(f"it could be {ways}")
 
     def _check_per_cent(self, part: NumberPart, text: str) -> None:
         """A key of 25 may be a percentage, and then 25% is not a wrong answer."""

@@ -15,7 +15,7 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step
-from backprop_tutor.solver.working import Working
+from backprop_tutor.solver.working import Working, changes
 
 
 class Audit:
@@ -62,8 +62,10 @@ class Audit:
             return abs(typed_number(wrong) - typed_number(right)) <= typed_number(part.tolerance)
         if sign(wrong) != sign(right):
             return False
-        target = Target.of(right, self._working.figures(name))
         number = typed_number(wrong)
+        if abs(number - typed_number(right)) > abs(number) / 10:
+            return False
+        target = Target.of(right, self._working.figures(name))
         is_near = abs(number - target.number) <= 2 * target.reach
         return is_near or target.accepts(to_figures(number, target.figures))
 
@@ -115,9 +117,11 @@ class Audit:
         return True
 
     def _shows(self, swaps: dict[str, Formula]) -> bool:
+        working = self._working
         with suppress(MathError):
-            values = self._working.replayed(self._question.route, swaps=swaps)
-            return not all(self._passes_for(c, values[c], self._working[c]) for c in self._parts)
+            for name, value in changes(working.values, self._question.route, swaps=swaps):
+                if name in self._parts and not self._passes_for(name, value, working[name]):
+                    return True
         return False
 
     def _never_shows(self, swaps: dict[str, Formula]) -> bool:

@@ -27,6 +27,7 @@ Matrix = tuple[tuple[Value, ...], ...]
 
 _NOISE_BITS = 24
 _LARGEST_EXACT_POWER = 400
+_MOST_BITS_RAISED = 2000
 _MOST_EXTRA_DIGITS = 400
 _LARGEST_ANGLE_BITS = 60
 _LARGEST_SIMPLE_DENOMINATOR = 1000
@@ -99,7 +100,7 @@ def power(base: Value, exponent: Value) -> Value:
 
 def _whole_power(base: Value, exponent: int) -> Value:
     # sympy's own ** consults its assumptions, which costs as much as a hundred products.
-    if base.is_Rational:
+    if base.is_Rational and (base.p * base.q).bit_length() * abs(exponent) < _MOST_BITS_RAISED:
         return bounded(Rational(*(Fraction(base.p, base.q) ** exponent).as_integer_ratio()))
     if exponent in (0, 2):
         return product(base, base) if exponent else ONE

@@ -4,7 +4,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from typing import TypeAlias
 
-from sympy import Float, Number, Rational
+from sympy import Float, Integer, Number, Rational
 
 from backprop_tutor.errors import TutorError
 
@@ -35,7 +35,9 @@ def exact(number: Value | int | float | str | Decimal) -> Value:
 
 
 def approximate(value: Value, digits: int = DIGITS) -> Value:
-    return Float(value, digits)
+    # Float() spells a whole number out, which Python refuses to do past 4,300 digits.
+    is_long = isinstance(value, Integer) and value.p.bit_length() > _EXACT_BITS
+    return value.evalf(digits) if is_long else Float(value, digits)
 
 
 def bounded(value: Value) -> Value:

@@ -1,7 +1,7 @@
 """A working: named steps in order. Keys, hints, marks and exports are all derived from it."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from backprop_tutor.errors import TutorError
@@ -172,9 +172,24 @@ class Working:
 def varied(
     start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps, rounding: Rounding | None
 ) -> Values:
-    """The values that follow from some changes. Only the steps that they reach are redone."""
+    """The values that follow from some changes."""
     values = _Overlay(start)
     values.update(pinned)
+    values.update(changes(start, route, pinned=pinned, swaps=swaps, rounding=rounding))
+    return values
+
+
+def changes(
+    start: Values,
+    route: Sequence[Step],
+    *,
+    swaps: Swaps,
+    pinned: Values | None = None,
+    rounding: Rounding | None = None,
+) -> Iterator[tuple[str, Value]]:
+    """Each step that comes out differently. Only those that a change reaches are redone."""
+    values = _Overlay(start)
+    values.update(pinned or {})
     changed = values.keys()
     for step in route:
         name = step.name
@@ -182,7 +197,7 @@ def varied(
             value = evaluate(swaps.get(name, step.formula), values)
             if (kept := rounding(name, value) if rounding else value) != start[name]:
                 values[name] = kept
-    return values
+                yield name, kept
 
 
 def in_order(formulas: Mapping[str, Formula]) -> list[str]:

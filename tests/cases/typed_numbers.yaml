@@ -191,6 +191,7 @@ no value or no maths:
   - ["1", "1e-999999999", unreadable]
   - ["1", "exp(exp(exp(9)))", unreadable]
   - ["1", "sin(1e99)", unreadable]
+  - ["1", "(10^100)^50", unreadable]
   - ["1", "nan", unreadable]
   - ["3", "len('abc')", unreadable]
   - ["3", "__import__('os')", unreadable]

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from backprop_tutor.notation.formula import Name, Op, number
@@ -47,6 +47,7 @@ def assert_close(one, other):
     | st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
     | st.lists(st.sampled_from(TYPED_EXAMPLES + PIECES), max_size=3).map("".join)
 )
+@example("6" * 40 + ",6%6*6% 1/" + "2" * 40)
 def test_any_text_gives_a_mark_or_a_short_message(text):
     try_everywhere(text)
 
@@ -57,6 +58,12 @@ def test_any_text_gives_a_mark_or_a_short_message(text):
 def test_a_long_or_deep_answer_gives_a_mark_or_a_short_message(piece):
     for count in (50, 990 // (len(piece) + piece.count("(")), 5000):
         try_everywhere(piece * count + "2" + ")" * count * piece.count("("))
+
+
+@settings(max_examples=60)
+@given(formulas(st.sampled_from(["50", "-400", "1e100", "1e999", "1e-999", "3e17"]).map(number)))
+def test_arithmetic_on_extreme_numbers_gives_a_mark_or_a_short_message(formula):
+    try_everywhere(SOURCE.text(formula))
 
 
 @given(formulas(NUMBERS))
