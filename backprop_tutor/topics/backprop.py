@@ -6,6 +6,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
 from backprop_tutor.topics.shared.small_network import PARAMETERS, UNITS, draw_network, on_unit
 
 FORWARD = ("z1", "z2", "A1", "A2", "f", "e")
@@ -38,9 +39,7 @@ def bias_and_weight(draw: Draw) -> Question:
     activation = draw.activation("relu", "relu", "sigmoid")
     network, working = _friendly(draw, activation)
     unit = on_unit(draw, working, activation)
-    text = (
-        f"The gradient has come back to z{'₁₂'[unit - 1]}. Pass it to that unit's bias and weight."
-    )
+    text = f"The gradient has come back to {label(f'z{unit}')}. Pass it to the bias and the weight."
     supplied = (*FORWARD, "dR/df", f"dR/dz{unit}")
     parts = [f"dR/dw{unit}0", f"dR/dw{unit}1"]
     return problem_question(network, text, parts, working=working, supplied=supplied)
@@ -54,6 +53,16 @@ def along_the_chain(draw: Draw) -> Question:
     text = "The forward pass is done. Walk the chain rule back from the loss, one link at a time."
     parts = ["e", *(f"dR/d{name}" for name in names)]
     return problem_question(network, text, parts, working=working, supplied=FORWARD[:-1])
+
+
+def find_the_slip(draw: Draw) -> Question:
+    activation = draw.activation("relu", "relu", "sigmoid")
+    network, working = _friendly(draw, activation)
+    unit = on_unit(draw, working, activation)
+    goal = f"dR/dw{unit}1"
+    hunt = first_wrong_line(draw, working, ["e", "dR/df", f"dR/dz{unit}", goal])
+    text = f"A student works back to {label(goal)}, and makes one slip. Find it, then mend it."
+    return problem_question(network, text, [hunt, goal], working=working, supplied=FORWARD[:-1])
 
 
 def all_seven(draw: Draw) -> Question:
@@ -83,6 +92,6 @@ def chain_rule_formula(draw: Draw) -> Question:
 
 MAKERS = {
     1: (first_step_back, through_a_unit, bias_and_weight),
-    2: (along_the_chain,),
+    2: (along_the_chain, find_the_slip),
     3: (all_seven, hidden_gradients, chain_rule_formula),
 }

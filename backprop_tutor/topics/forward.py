@@ -3,6 +3,7 @@
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
 from backprop_tutor.topics.shared.small_network import UNITS, draw_network
 
 
@@ -35,6 +36,16 @@ def whole_pass(draw: Draw) -> Question:
     return problem_question(network, text, ["z1", "A1", "z2", "A2", "f", "e", "R"], working=working)
 
 
+def find_the_slip(draw: Draw) -> Question:
+    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    require_friendly(working, "R")
+    unit, other = draw.one_of(UNITS, UNITS[::-1])
+    hunt = first_wrong_line(draw, working, [f"z{unit}", f"A{unit}", "f", "e"])
+    text = "A student makes one slip in this forward pass. Spot it, then find the true loss."
+    supplied = [f"z{other}", f"A{other}"]
+    return problem_question(network, text, [hunt, "R"], working=working, supplied=supplied)
+
+
 def exam_result(draw: Draw) -> Question:
     network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
     require_friendly(working, "R")
@@ -45,11 +56,15 @@ def exam_result(draw: Draw) -> Question:
 def exam_formula(draw: Draw) -> Question:
     network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
     require_friendly(working, "R")
-    prompt = "Write the loss R as a formula in y, the β's and the activations."
+    prompt = "Write the loss R as a formula in y, β₀, β₁, β₂, A₁ and A₂."
     using = ["y", "beta0", "beta1", "beta2", "A1", "A2"]
     formula = formula_part(working, "R", using, prompt)
     text = "First write the loss in letters, then find its value."
     return problem_question(network, text, [formula, "R"], working=working)
 
 
-MAKERS = {1: (one_unit, prediction, loss), 2: (whole_pass,), 3: (exam_result, exam_formula)}
+MAKERS = {
+    1: (one_unit, prediction, loss),
+    2: (whole_pass, find_the_slip),
+    3: (exam_result, exam_formula),
+}

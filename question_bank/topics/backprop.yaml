@@ -12,6 +12,16 @@ lesson: |
     Back through a unit: multiply by its outgoing weight, and by its activation's slope.
 
   ReLU's slope is 1 when z is above 0 and otherwise 0, so a unit that is off passes nothing back. The sigmoid's slope is A·(1 − A), using the activation A and not z.
+
+  Put together for unit 1, whose weight is w₁₁, bias w₁₀ and outgoing weight β₁:
+
+    ∂R/∂β₀  = ∂R/∂f
+    ∂R/∂β₁  = ∂R/∂f · A₁
+    ∂R/∂z₁  = ∂R/∂f · β₁ · slope
+    ∂R/∂w₁₀ = ∂R/∂z₁
+    ∂R/∂w₁₁ = ∂R/∂z₁ · x
+
+  Unit 2 goes the same way, which makes seven parameters' gradients in all.
 questions:
   - id: reading-a-gradient
     level: 1
@@ -79,7 +89,8 @@ questions:
         options:
           - {text: "∂R/∂w₁₀ = {incoming}", right: true}
           - text: "∂R/∂w₁₁ = {incoming}"
-            id: input-omitted
+            id: right-line-doubted
+            did: doubted a line that was right
             says: That one is right. It is ∂R/∂z₁ times the weight's input, {x=}.
           - text: "∂R/∂z₁ = {through}"
             id: right-line-doubted

@@ -7,7 +7,7 @@ lesson: |
 
   The learning rate η sets the size of the step. Every parameter moves, biases included. Find all the gradients first, from the old values, and only then update.
 
-  Run the forward pass again to see what the step did. With a small rate, the prediction moves part of the way to the target. With a large one it can overshoot, and the loss can even rise.
+  Run the forward pass again to see what the step did. With a small enough rate, the prediction moves part of the way to the target. With a large one it can overshoot, and the loss can even rise.
 
   A large step can also push a ReLU unit's z below 0, which switches the unit off for that input. It then gets no gradient from that input, though a step on another example can switch it back on.
 questions:
@@ -80,7 +80,7 @@ questions:
             did: waited for a growing loss to settle
             says: Each miss is twice the one before, so more steps only make it worse.
         hint: Look at the sign of the residual from one step to the next.
-        why: Each step overshoots the target by more than it was short. Smaller steps cure that.
+        why: Each step crosses the target and ends farther from it. Smaller steps cure that.
         skill: judging a step
 
   - id: doubling-the-rate

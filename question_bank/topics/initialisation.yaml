@@ -7,7 +7,7 @@ lesson: |
 
   Start every parameter at 0, with the sigmoid. Now both activations are σ(0) = 0.5, so β₀, β₁ and β₂ all move at step 1. The hidden layer can move from step 2, once β₁ and β₂ are no longer 0. But the two units get the same gradients every time, and stay copies of each other.
 
-  The same goes for any start at which two units have equal weights in, equal biases and equal weights out. This is called symmetry. However many copies there are, they do the work of one unit. Random weights break the tie; the biases may then all start at 0.
+  Units stay copies from any start at which they have equal weights in, equal biases and equal weights out. This is called symmetry. However many copies there are, they do the work of one unit. Random weights break the tie; the biases may then all start at 0.
 
   Why small? Large weights make large weighted sums, which saturate sigmoids and can make gradients explode. But weights that are too small let the gradient vanish. With n inputs of size about 1, and random weights of typical size s:
 
@@ -64,6 +64,9 @@ questions:
       A unit has {n=} inputs of size 1, and a bias of 0. Its weights are drawn at random around 0,
       with typical size {s=}. Random terms partly cancel: a sum of n of them is typically √n
       times the size of one.
+    parts:
+      - {name: size, prompt: "What is the typical size of the weighted sum z?"}
+      - {name: new_s, prompt: "Which weight size s would give z a typical size of 1?"}
     steps:
       - name: size
         formula: s*sqrt(n)

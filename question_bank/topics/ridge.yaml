@@ -5,7 +5,7 @@ lesson: |
 
     R = L + λ·Σw²
 
-  The number λ sets how much this matters. Here the sum has every weight and no bias. The slope of λw² is 2λw, so each weight's gradient gains that term, and a bias's gains nothing:
+  The number λ sets how much this matters. Here the sum has every weight and no bias: in the small network, w₁₁, w₂₁, β₁ and β₂. The slope of λw² is 2λw, so each weight's gradient gains that term, and a bias's gains nothing:
 
     ∂R/∂w = ∂L/∂w + 2λw
     new w = (1 − 2ηλ)·w − η·∂L/∂w
@@ -20,7 +20,7 @@ lesson: |
 
   Third, weight_decay shrinks every parameter that it is given, biases included. To spare the biases, put them in a group of their own with weight_decay=0.
 
-  Fourth, AdamW is different. It multiplies each parameter by 1 − lr × weight_decay, apart from its gradient step. That is not the same as running Adam on a loss with the penalty in it.
+  Fourth, AdamW is different. It multiplies each parameter by 1 − lr × weight_decay, separately from its gradient step. That is not the same as running Adam on a loss with the penalty in it.
 questions:
   - id: a-stronger-penalty
     level: 1
@@ -39,7 +39,7 @@ questions:
             id: penalty-improves-fit
             did: expected a penalty to fit the training data better
             says: The penalty gives up some fit on the training data, in return for a smaller w.
-        hint: Which of w and b does the penalty hold? What is left once that one is near 0?
+        hint: Which of w and b is in the penalty? What is left once that one is near 0?
         why: A huge λ forces w near 0. The line is then flat, and the best b is the average target.
         skill: the penalty and its gradient
 
@@ -52,6 +52,9 @@ questions:
     text: >-
       The loss is R = L + λw², with {lambda=}. A weight starts at {w=}, and the data's gradient
       ∂L/∂w stays at 0. You take two steps of gradient descent with {eta=}.
+    parts:
+      - {name: factor, prompt: "What number does each step multiply w by?"}
+      - {name: w_t2, prompt: "What is w after both steps?"}
     steps:
       - name: factor
         formula: 1 - 2*eta*lambda
@@ -122,6 +125,6 @@ questions:
             says: The gap is not a factor of 2. Only one of the runs divides the decay.
         hint: In which run does the term 2λw become a part of the gradient?
         why: >-
-          AdamW multiplies w by 1 − lr × weight_decay, apart from the gradient. A penalty in the
-          loss joins the gradient, and is divided with it.
+          AdamW multiplies w by 1 − lr × weight_decay, separately from the gradient. A penalty in
+          the loss joins the gradient, and is divided with it.
         skill: weight decay

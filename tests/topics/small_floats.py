@@ -66,6 +66,9 @@ class FloatNetwork:
         found = {f"dR/d{name}": self.gradient(start, name) for name in PARAMETERS}
         found["R"] = self.loss(start)
         if len(self.data) == 1:
+            found |= {f"z{k}": self.z(start, k, x) for k in (1, 2)}
+            found |= {f"A{k}": self.bend(found[f"z{k}"]) for k in (1, 2)}
+            found |= {"f": self.predict(start, x), "e": y - self.predict(start, x)}
             found["dR/df"] = slope(lambda f: self.scale * (y - f) ** 2, self.predict(start, x))
             found |= {f"dR/dz{k}": found[f"dR/dw{k}0"] for k in (1, 2)}
         if self.rate:
@@ -73,6 +76,7 @@ class FloatNetwork:
             for pattern, p in (("new_{}", first), ("{}_t1", first), ("{}_t2", self.stepped(first))):
                 found |= {pattern.format(name): value for name, value in p.items()}
             found["new_f"] = self.predict(first, x)
+            found |= {"new_e": y - found["new_f"], "new_R": self.loss(first)}
             found |= {f"new_z{k}": self.z(first, k, x) for k in (1, 2)}
         return found
 

@@ -21,7 +21,7 @@ def questions(level, kind):
 def checked_state(question, sums):
     assert all(abs(z) > 1e-6 for z in sums)
     on = sum(z > 0 for z in sums)
-    state = "is dead" if not on else "on for every" if on == len(sums) else "off for some"
+    state = "is dead" if not on else "on for every" if on == len(sums) else "on for some"
     assert state in right_option(question)
     return state
 
@@ -56,7 +56,7 @@ def test_only_the_examples_that_switch_a_unit_on_train_it():
             expected[f"dR/dz{unit}_ex{i}"] = network.gradient(network.start, f"w{unit}0")
         assert_keys_match(question, expected)
         seen.add(checked_state(question, sums))
-    assert seen == {"is dead", "off for some"}
+    assert seen == {"is dead", "on for some"}
 
 
 def test_the_rise_and_the_edge_each_bring_a_dead_unit_just_to_zero():
@@ -76,7 +76,7 @@ def test_a_later_layers_dead_unit_may_or_may_not_revive_as_its_input_moves():
         sums = {f"new_z_ex{i}": g["b"] + g["w"] * g[f"new_A_ex{i}"] for i in EXAMPLES}
         assert_keys_match(question, sums)
         seen.add(checked_state(question, sums.values()))
-    assert seen == {"is dead", "off for some"}
+    assert seen == {"is dead", "on for some"}
 
 
 def test_a_large_step_kills_a_unit_only_if_the_other_input_is_off_too():
@@ -87,7 +87,7 @@ def test_a_large_step_kills_a_unit_only_if_the_other_input_is_off_too():
         expected = network.values() | {f"new_z{unit}_ex2": there}
         assert_keys_match(question, expected)
         seen.add(checked_state(question, [expected[f"new_z{unit}"], there]))
-    assert seen == {"is dead", "off for some"}
+    assert seen == {"is dead", "on for some"}
 
 
 def test_a_penalty_moves_a_dead_units_weight_and_not_its_bias():
@@ -100,4 +100,4 @@ def test_a_penalty_moves_a_dead_units_weight_and_not_its_bias():
         sums = {f"new_z_ex{i}": g["b"] + weight * g[f"x_ex{i}"] for i in EXAMPLES}
         assert_keys_match(question, sums | {"dR/dw": gradient, "new_w": weight})
         seen.add(checked_state(question, sums.values()))
-    assert seen == {"is dead", "off for some"}
+    assert seen == {"is dead", "on for some"}

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.notation.labels import label
 from tests.support import of_kind
 from tests.topics.small_floats import (
@@ -37,6 +38,11 @@ def test_the_right_option_lists_exactly_what_moves_from_zero():
         assert {name for name in PARAMETERS if label(name) in right_option(question)} == moving
         seen.add(len(moving))
     assert seen == {1, 3}
+
+
+def test_giving_the_output_bias_no_gradient_is_named_as_expecting_nothing_to_move():
+    for question in questions(1, "zero-start", 10):
+        assert Attempt(question).mark(question.parts[0], "0").mistakes == ["zero-start-frozen"]
 
 
 def test_the_hidden_layer_moves_at_step_two_under_the_sigmoid_alone():

@@ -72,6 +72,11 @@ def test_a_deep_chain_multiplies_once_for_each_layer(level, kind):
     assert seen >= {"vanishes", "explodes"}
 
 
+def test_a_sigmoid_chain_can_vanish_hold_or_explode():
+    chains = (q for q in of_kind("saturation", 3, "deep-chain", 150) if "A" in givens(q))
+    assert {growth(key(q, "factor")) for q in chains} == {"vanishes", "holds", "explodes"}
+
+
 @NETWORKS
 def test_the_saturated_unit_learns_much_more_slowly(level, kind):
     for question in questions(level, kind):

@@ -3,35 +3,34 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.numbers import Value, sign
-from backprop_tutor.questions.parts import ChoicePart, Option
-from backprop_tutor.solver import mistakes
-from backprop_tutor.solver.steps import Mistake, Step, step
+from backprop_tutor.questions.parts import ChoicePart, Option, Quantity, vector
+from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, require
-from backprop_tutor.topics.gd_step import SWITCH_MISREAD
+from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD
 
 State = Literal["on", "mixed", "dead"]
 
 OFF_OR_DEAD = "telling off from dead"
+OFF_GRADIENTS = "an off unit's gradients"
 
 CALLED_DEAD = Mistake("off-taken-for-dead", "called a unit dead without its being off everywhere")
 CALLED_ON = Mistake("off-taken-for-on", "expected an example to train a unit that is off")
 
 _OPTIONS: dict[State, tuple[str, Mistake, str]] = {
     "on": (
-        "It is alive, and on for every example.",
+        "It is alive: on for every example.",
         CALLED_ON,
         "A unit is off wherever z is not above 0.",
     ),
     "mixed": (
-        "It is alive, but off for some example.",
+        "It is alive: on for some, off for others.",
         SWITCH_MISREAD,
         "That would take one z above 0 and another below.",
     ),
     "dead": (
-        "It is dead: no example can train it.",
+        "It is dead: off for every example.",
         CALLED_DEAD,
         "Dead means off for every example; one z above 0 is enough to keep it alive.",
     ),
@@ -49,15 +48,8 @@ def state_of(sums: Iterable[Value]) -> State | None:
     return None if 0 in signs else "mixed" if len(signs) > 1 else "on" if 1 in signs else "dead"
 
 
-def weighted_sum(name: str, bias: str, weight: str, source: str) -> Step:
-    product = Name(weight) * Name(source)
-    return step(
-        name,
-        Name(bias) + product,
-        "the weighted sum for this example",
-        "Multiply the input by the weight, and add the bias.",
-        mistakes.FORWARD_BIAS_DROPPED.slip(product, f"The bias {{{bias}=}} is added too."),
-    )
+def per_example(name: str, count: int = 3) -> Quantity:
+    return vector(name, [f"{name}_ex{at + 1}" for at in range(count)])
 
 
 def state_part(
@@ -66,7 +58,7 @@ def state_part(
     state = state_of(working[z] for z in sums)
     require(state, "a z is 0")
     assert state
-    facts = f"Here z is {', '.join(working.show(z) for z in sums)}."
+    facts = f"Here z = [{', '.join(working.show(z) for z in sums)}]."
     return draw.choice(
         "state",
         prompt,

@@ -1,113 +1,13 @@
 """The ridge penalty: its value, its share of the gradient, and the step."""
 
-from dataclasses import replace
-
-from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.numbers import sign
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.from_problem import formula_part, problem_question
-from backprop_tutor.questions.parts import ask
-from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.problems import Activation, Network, Update
-from backprop_tutor.solver.training import working_of
-from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.ridge.on_paper import (
+    exam_step,
+    one_weight,
+    penalised_loss,
+    penalised_step,
+    step_formula,
+)
 from backprop_tutor.topics.ridge.weight_decay import pytorch_step, summed_to_mean, to_weight_decay
-from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_STEP, PENALISED_WEIGHTS
-from backprop_tutor.topics.shared.small_network import BIASES, UNITS, draw_network
-
-PENALTY = "the penalty and its gradient"
-STEPS = "steps with a penalty"
-
-_STRENGTHS = (0.1, 0.2, 0.5)
-_RATES = (0.1, 0.2)
-_LOSS = "The loss is `R = L + λw²`: the loss L on the data, plus a ridge penalty on the weight w."
-
-
-def _lone_weight(draw: Draw) -> Working:
-    givens = {"w": draw.number(PENALISED_WEIGHTS, "weights"), "b": draw.number(BIASES)}
-    givens |= {f"dL/d{name}": draw.number(DATA_GRADIENTS) for name in "wb"}
-    givens |= {"lambda": draw.number(_STRENGTHS), "eta": draw.number(_RATES, "rate")}
-    return Working.of(givens, *PENALISED_STEP)
-
-
-def one_weight(draw: Draw) -> Question:
-    working = _lone_weight(draw)
-    return question(
-        unbroken(f"{_LOSS} Take one step of gradient descent, `new θ = θ − η·∂R/∂θ`, for w and b."),
-        working,
-        ask("dR/dw", skill=PENALTY),
-        ask("new_w", skill=STEPS),
-        ask("new_b", "Find new b, the bias after the step.", skill=STEPS),
-        given=list(working.givens),
-    )
-
-
-def step_formula(draw: Draw) -> Question:
-    lone = _lone_weight(draw)
-    givens = {"g": lone["dL/dw"]} | {name: lone[name] for name in ("w", "lambda", "eta")}
-    steps = (step.renamed({"dL/dw": Name("g")}) for step in lone.plan.route(["new_w"]))
-    working = Working.of(givens, *steps)
-    formula = formula_part(working, "new_w", list(givens), "Write new w as a formula.")
-    why = "The step is also (1 − 2ηλ)·w − η·g: shrink the weight, then take the usual step."
-    return question(
-        unbroken(f"{_LOSS} With `g = ∂L/∂w`, take one descent step on R at the rate η."),
-        working,
-        replace(formula, skill=STEPS),
-        ask("new_w", why=why, skill=STEPS),
-        given=list(givens),
-    )
-
-
-def _penalised(
-    draw: Draw, activation: Activation, update: Update | None = None
-) -> tuple[Network, Working]:
-    network, _ = draw_network(draw, activation, update=update, small=True)
-    network = replace(network, ridge=draw.number(_STRENGTHS))
-    return network, working_of(network)
-
-
-def _unit_to_train(draw: Draw, working: Working) -> int:
-    on = [k for k in UNITS if sign(working[f"A{k}"])]
-    fair = [k for k in on if 2 not in (abs(working[f"beta{k}"]), abs(working[f"w{k}1"]))]
-    require(fair, "a weight of ±2 would hide a slip")
-    return draw.one_of(*fair)
-
-
-def penalised_loss(draw: Draw) -> Question:
-    network, working = _penalised(draw, draw.activation("relu"))
-    require_friendly(working, "R", figures=4)
-    text = "The forward pass is done as far as the residual. Find the loss, penalty included."
-    part = ask("R", skill=PENALTY)
-    return problem_question(network, text, [part], working=working, supplied=FORWARD)
-
-
-def penalised_step(draw: Draw) -> Question:
-    update = Update(draw.number(_RATES, "rate"))
-    network, working = _penalised(draw, draw.activation("relu", "relu", "sigmoid"), update)
-    k = _unit_to_train(draw, working)
-    parts = [
-        ask(f"{prefix}{name}", skill=skill)
-        for name in (f"beta{k}", f"w{k}1", f"w{k}0")
-        for prefix, skill in (("dR/d", PENALTY), ("new_", STEPS))
-    ]
-    require_friendly(working, *(part.name for part in parts), figures=4)
-    text = f"Take one step with the ridge penalty, for the three parameters around unit {k}."
-    supplied = (*FORWARD[:4], "dR/df", f"dR/dz{k}")
-    return problem_question(network, text, parts, working=working, supplied=supplied)
-
-
-def exam_step(draw: Draw) -> Question:
-    update = Update(draw.number(_RATES, "rate"))
-    network, working = _penalised(draw, draw.activation("relu", "relu", "sigmoid"), update)
-    k = _unit_to_train(draw, working)
-    names = ["new_beta0", f"new_beta{k}", f"new_w{k}0", f"new_w{k}1"]
-    require_friendly(working, *names, figures=4)
-    text = "Take one whole step on paper, with the ridge penalty, and give these results."
-    parts = [ask(name, skill=STEPS) for name in names]
-    return problem_question(network, text, parts, working=working)
-
 
 MAKERS = {
     1: (one_weight, penalised_loss, to_weight_decay),

@@ -91,11 +91,12 @@ def pytorch_step(draw: Draw) -> Question:
         ")"
     )
     text = (
-        "The loss L has no penalty in it, and backward() has found its gradients. "
-        "What does optimiser.step() do? The learning rate η is lr."
+        "The loss L has no penalty in it, and its gradients are already found. "
+        "This optimiser now takes one step. Its lr is the learning rate η."
     )
-    parts = [ask("new_w", skill=DECAY), ask("new_b", skill=DECAY), _ASK_LAMBDA]
-    return question(text, working, *parts, given=list(shown), figures=[Code(code)])
+    hint = "SGD first adds weight_decay × the parameter to the gradient of all that it is given."
+    parts = [ask(name, hint=hint, skill=DECAY) for name in ("new_w", "new_b")]
+    return question(text, working, *parts, _ASK_LAMBDA, given=list(shown), figures=[Code(code)])
 
 
 def summed_to_mean(draw: Draw) -> Question:
@@ -129,8 +130,8 @@ def summed_to_mean(draw: Draw) -> Question:
     )
     text = (
         "On paper you descend `R = Σe² + λ·Σw²` at the rate {eta=}, with {lambda=}. The first sum "
-        "is over {n=} examples. You want exactly the same steps from this code, which has all n "
-        "examples in one batch and one output. The model has no biases."
+        "is over {n=} examples. The model has one output and no biases. You want exactly the same "
+        "steps from this code, with all n examples in one batch and no penalty in its loss."
     )
     code = "loss_fn = torch.nn.MSELoss()\noptimiser = torch.optim.SGD(model.parameters(), lr=lr,\n"
     code += "                            weight_decay=weight_decay)"

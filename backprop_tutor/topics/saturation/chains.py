@@ -11,6 +11,8 @@ from backprop_tutor.solver.working import Plan
 SLOPES = "sigmoid slopes"
 CHAINS = "gradients along a chain"
 
+ARRIVING = (-5, -4, -3, -2, 2, 3, 4, 5, 10)
+
 HALF_THE_SLOPE = Mistake("sigmoid-slope-one-factor", "used 1 − A alone as the sigmoid's slope")
 TANH_FOR_SIGMOID = Mistake("tanh-slope-for-sigmoid", "used tanh's slope for the sigmoid")
 

@@ -13,6 +13,8 @@ from backprop_tutor.solver.updates import Recipe, Updater
 PENALISED_WEIGHTS = (-5, -4, -3, -1.5, -0.5, 0.5, 1.5, 3, 4, 5)
 DATA_GRADIENTS = (-6, -4, -3, -2, 2, 3, 4, 6)
 
+DESCENT_RULE = "`new θ = θ − η·∂R/∂θ` for each parameter θ"
+
 _PENALTY = step("penalty", "lambda*w^2", "the penalty", "")
 _SLOPE_RULE = "The slope of λw² is 2λw, and it is added. Here {lambda=} and {w=}."
 
@@ -39,7 +41,7 @@ PENALISED_STEP = (
         "dR/db",
         "`dL/db`",
         "the bias's gradient",
-        "The penalty does not hold the bias, so it adds nothing to the bias's gradient.",
+        "The bias is not in the penalty, so its gradient comes from the data alone.",
         mistakes.BIAS_PENALISED.slip(
             "`dL/db` + 2*lambda*b", "The penalty counts weights only, so {b=} gets no λ term."
         ),

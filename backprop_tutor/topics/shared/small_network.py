@@ -16,6 +16,7 @@ INPUTS = (-3, -2, 2, 3, 4)
 SMALL_INPUTS = (-2, 0.5, 2)
 TARGETS = tuple(range(-6, 11))
 RATES = (0.01, 0.02, 0.05, 0.1)
+LARGE_RATES = (0.1, 0.2, 0.25, 0.5)
 
 PARAMETERS = ("beta0", "beta1", "beta2", "w10", "w11", "w20", "w21")
 UNITS = (1, 2)
@@ -61,6 +62,7 @@ def draw_network(
     second = draw.number([weight for weight in weights if weight != float(first)], "weights")
     betas = (_bias(draw, x), first, second)
     require(betas[1] != betas[2], "the output weights are equal")
+    require(sign(first) and sign(second), "an output weight of 0 cuts its unit off")
     loss = draw.loss("squared", "squared", "half-squared")
     prediction = as_decimal(working_of(build(hidden, betas, x, x, activation))["f"])
     least, most = _RESIDUALS_WITHIN
