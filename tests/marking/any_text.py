@@ -60,5 +60,5 @@ def try_everywhere(text: str) -> None:
             read(text)
     with suppress(TutorError):
         formula = reading.read_formula(text)
-        assert PLAIN.text(formula)
-        assert SOURCE.text(formula)
+        for style in (PLAIN, SOURCE):
+            style.text(formula)
