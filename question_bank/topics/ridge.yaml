@@ -20,7 +20,11 @@ lesson: |
 
   Third, weight_decay shrinks every parameter that it is given, biases included. To spare the biases, put them in a group of their own with weight_decay=0.
 
-  Fourth, AdamW is different. It multiplies each parameter by 1 − lr × weight_decay, separately from its gradient step. That is not the same as running Adam on a loss with the penalty in it.
+  Fourth, AdamW is different. Separately from its gradient step, it multiplies each parameter by:
+
+    1 − lr × weight_decay
+
+  That is not the same as running Adam on a loss with the penalty in it.
 questions:
   - id: a-stronger-penalty
     level: 1

@@ -36,9 +36,9 @@ def test_the_lines_are_right_up_to_the_slip_and_wrong_from_there_on(topic, lette
     seen = set()
     for question in of_kind(topic, 2, "find-the-slip", 60):
         values, part = FloatNetwork(question).values(), question.parts[0]
-        assert "".join(option.text[0] for option in part.options) == letters
+        assert "".join(option.text.split()[1][0] for option in part.options) == letters
         for at, option in enumerate(part.options):
-            name, _, number = option.text.translate(str.maketrans("∂₁₂−", "d12-")).split()
+            _, name, _, number = option.text.translate(str.maketrans("∂₁₂−", "d12-")).split()
             is_right = float(number) == pytest.approx(values[name], rel=0.01)
             assert is_right == (at < part.right)
         seen.add(part.right)

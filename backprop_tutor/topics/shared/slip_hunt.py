@@ -23,7 +23,7 @@ def first_wrong_line(draw: Draw, working: Working, names: Sequence[str]) -> Choi
 
     def option(index: int, name: str) -> Option:
         value = theirs[name]
-        line = f"{label(name)} {'=' if tidy(value) is value else '≈'} {show(value)}"
+        line = f"Their {label(name)} {'=' if tidy(value) is value else '≈'} {show(value)}"
         if index < at:
             says = f"That line is right. {working.filled(steps[index].why)}"
             return Option(line, RIGHT_LINE_DOUBTED, says)
@@ -34,7 +34,7 @@ def first_wrong_line(draw: Draw, working: Working, names: Sequence[str]) -> Choi
 
     return ChoicePart(
         name="slip",
-        prompt="Which is their first wrong line?",
+        prompt="These are their lines, in order. Which is the first wrong one?",
         options=tuple(option(index, name) for index, name in enumerate(names)),
         right=at,
         hint="Work out each line yourself, from the top, and stop at the first that differs.",
