@@ -12,15 +12,14 @@ from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require_friendly
 from backprop_tutor.topics.shared.bare_updates import (
-    COUNTING_STEPS,
     STARTS,
     ask_new_theta,
-    handed_run,
     rules,
     signed,
     vector_givens,
     vector_update,
 )
+from backprop_tutor.topics.shared.runs import COUNTING_STEPS, handed_run
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
@@ -38,7 +37,6 @@ SECOND_STEPS = (
     (0.6, 0.75, 2, 5),
     (0.6, 0.75, 2, -5),
     (0.6, 0.75, 6, 1),
-    (0.8, 0.95, 2, 11),
 )
 
 CORRECTED_CARRIED = Mistake("corrected-carried", "carried a corrected average into the next step")

@@ -10,7 +10,6 @@ from backprop_tutor.questions.parts import ChoicePart, Option, Quantity, ask, ve
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake
-from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
@@ -74,11 +73,12 @@ def rescale_and_step(draw: Draw) -> Question:
     count = draw.one_of(2, 3)
     update, working = _long_or_short(draw, count)
     parts = (
+        ask("scale", "By what factor does clipping multiply each entry?"),
         ask(entries("clipped_g", count), "Find the gradient after clipping."),
         ask_new_theta(count),
     )
     text = f"Clip the gradient g by norm, then take a step.\n{rules(update)}"
-    return question(text, working, NORM, "scale", *parts, given=["c", *vector_givens(count)])
+    return question(text, working, NORM, *parts, given=["c", *vector_givens(count)])
 
 
 def clamp_and_step(draw: Draw) -> Question:
@@ -158,11 +158,10 @@ def across_layers(draw: Draw) -> Question:
 def clipping_on_a_loss(draw: Draw) -> Question:
     gradient, length = whole_length_vector(draw, 2)
     update = _by_norm(draw, length, is_cut=draw.settled(True, True, True, False))
-    graph, loss = bowl(draw, update, gradient)
-    working = working_of(graph)
+    working, loss = bowl(draw, update, gradient)
     require_friendly(working, "new_x", "new_y")
-    text = f"Find the gradient of {loss}, clip it by norm, and take one step."
-    return problem_question(graph, text, [NORM, "new_x", "new_y"], working=working)
+    text = f"{loss} Find its gradient, clip that by norm, and take one step.\n{rules(update)}"
+    return question(text, working, NORM, "new_x", "new_y", given=["c", "eta", "x", "y"])
 
 
 def clamped_network(draw: Draw) -> Question:
@@ -175,7 +174,7 @@ def clamped_network(draw: Draw) -> Question:
     require(len(are_cut) == 2, "the limit cuts all of the gradients or none")
     parts = [f"new_{name}" for name in names]
     require_friendly(working, *parts)
-    text = "The forward pass is done. Find the gradients, clip them by value, and step."
+    text = "The forward pass is done. Backpropagate, then clip by value, and step."
     return problem_question(network, text, parts, working=working, supplied=FORWARD)
 
 

@@ -15,14 +15,9 @@ from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.training import visits
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.bare_updates import (
-    COUNTING_STEPS,
-    STARTS,
-    handed_run,
-    loss_text,
-    rules,
-    run_down,
-)
+from backprop_tutor.topics.shared.bare_updates import STARTS, rules
+from backprop_tutor.topics.shared.curves import written
+from backprop_tutor.topics.shared.runs import COUNTING_STEPS, handed_run, run_down
 
 RATES = (0.1, 0.2, 0.5)
 SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)
@@ -56,6 +51,10 @@ def _parabola(size: float) -> Formula:
     return number(size) * Name("theta") ** 2
 
 
+def _in_words(size: float) -> str:
+    return f"the loss {written(_parabola(size), 'L = ')}"
+
+
 def next_update(draw: Draw) -> Question:
     update, working = _handed(draw, 2)
     text = f"Step 1 made the update v₁, and left θ at θ₁. Take step 2.\n{rules(update)}"
@@ -65,7 +64,7 @@ def next_update(draw: Draw) -> Question:
 
 def from_rest(draw: Draw) -> Question:
     update, working = _handed(draw, 2)
-    text = f"Find the first two updates. Step 1 uses g₁, and step 2 uses g₂.\n{rules(update)}"
+    text = f"Find the first two updates: v₁ from g₁, and then v₂ from g₂.\n{rules(update)}"
     return question(text, working, "v1", "v2", given=["eta", "alpha", "g1", "g2"])
 
 
@@ -75,7 +74,7 @@ def two_steps(draw: Draw) -> Question:
     working = run_down(_parabola(size), update, draw.number((*STARTS, 10)), 2)
     require_friendly(working, "theta2", figures=4)
     slope = unbroken(f"`g = {2 * size}θ`")
-    text = f"Take two steps down {loss_text(_parabola(size))}, whose gradient is {slope}."
+    text = f"Take two steps down {_in_words(size)}, whose gradient is {slope}."
     parts = ("g1", "v1", "theta1", "g2", "v2", "theta2")
     given = ["eta", "alpha", "theta0"]
     return question(f"{text} {COUNTING_STEPS}\n{rules(update)}", working, *parts, given=given)
@@ -101,12 +100,12 @@ def reading_a_run(draw: Draw) -> Question:
         f"α = {share}",
         *(Option(f"α = {a}", SWINGS_MISREAD, says) for a, says in _SHAPES.items() if a != share),
         why=_SHAPES[share],
-        hint="Does θ swing past 0? If it does, do the swings shrink or grow?",
+        hint="Does θ swing to and fro? If it does, do the swings shrink or grow?",
         skill=JUDGING,
     )
     text = (
-        f"Each update is α times the previous one, minus {show(rate)} times the gradient of "
-        f"{loss_text(_parabola(size))}. The minimum is at {unbroken('`θ = 0`')}."
+        f"The plot follows θ down {_in_words(size)}, whose minimum is at {unbroken('`θ = 0`')}. "
+        f"Each update is α times the previous one, minus {show(rate)} times the gradient."
     )
     return question(text, Working.of({}), choice, figures=[Plot("step", "θ", (path,))])
 
@@ -150,7 +149,7 @@ def overshoot(draw: Draw) -> Question:
         hint="Watch the sign of θ. Then try a step of plain descent at the same rate.",
         skill=JUDGING,
     )
-    text = f"Take three steps down {loss_text(_parabola(size))}. {COUNTING_STEPS}\n{rules(update)}"
+    text = f"Take three steps down {_in_words(size)}. {COUNTING_STEPS}\n{rules(update)}"
     parts = ("theta1", "theta2", "theta3", verdict)
     return question(text, working, *parts, given=["eta", "alpha", "theta0"])
 
@@ -199,9 +198,10 @@ def against_pytorch(draw: Draw) -> Question:
 def unrolled(draw: Draw) -> Question:
     update, working = _handed(draw, 3)
     require_friendly(working, "v3", figures=4)
-    prompt = "Write v₃ as a formula, in terms of the first update v₁ and the later gradients."
+    prompt = "Write v₃ in terms of v₁ and the later gradients, without v₂."
     formula = formula_part(working, "v3", ["alpha", "eta", "v1", "g2", "g3"], prompt)
-    formula = replace(formula, skill=working.steps["v3"].skill)
+    why = unbroken("That is `α²·v₁ − η·α·g₂ − η·g₃`: each step back counts α times as much.")
+    formula = replace(formula, why=why, skill=working.steps["v3"].skill)
     text = f"Step 1 made the update v₁. Steps 2 and 3 use g₂ and g₃.\n{rules(update)}"
     return question(text, working, formula, "v3", given=["eta", "alpha", "v1", "g2", "g3"])
 

@@ -1,12 +1,12 @@
 format: 1
 title: Adam
 lesson: |
-  Adam gives each parameter a step of its own size. It keeps two running averages for each: m of the gradient, and v of the gradient's square. Both start at 0.
+  Adam gives each parameter a step of its own size. It keeps two running averages for each: m of the gradient, and v of the gradient's square. Both start at 0. (This v has nothing to do with momentum's v.)
 
     m ← β₁·m + (1 − β₁)·g
     v ← β₂·v + (1 − β₂)·g²
 
-  Starting at 0 makes the early averages too small. Bias correction scales them back up, using the step number t = 1, 2, 3, …
+  Starting at 0 keeps the early averages too close to 0. Bias correction scales them back up, using the step number t = 1, 2, 3, …
 
     m̂ = m/(1 − β₁ᵗ)
     v̂ = v/(1 − β₂ᵗ)
@@ -14,7 +14,7 @@ lesson: |
 
   The next step carries on from m and v, not from the corrected m̂ and v̂. The tiny ε only prevents a division by 0. PyTorch's defaults are β₁ = 0.9, β₂ = 0.999 and ε = 10⁻⁸. Questions here often use smaller βs, to keep the sums easy.
 
-  In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter with a gradient moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
+  In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter whose gradient is not 0 moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
 
   With the usual βs, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
 questions:
@@ -28,7 +28,7 @@ questions:
         hint: With β₁ = 0.9, work out m after one gradient of 5.
         why: After one gradient of 5, with β₁ = 0.9, m is only 0.5. Dividing by 1 − 0.9 gives 5 again. As t grows, the divisor nears 1 and the correction fades.
         options:
-          - {text: "m starts at 0, so at first it is too small.", right: true}
+          - {text: "m starts at 0, so at first it is too near 0.", right: true}
           - text: The network's biases need a larger step.
             id: correction-for-biases
             did: took bias correction to be about the network's biases
@@ -44,7 +44,7 @@ questions:
 
   - id: loss-scaled-up
     level: 2
-    text: You multiply the loss by 100, so every gradient is 100 times as large. Adam's settings stay the same, and ε is too small to matter.
+    text: You train again from the same start with the loss multiplied by 100, so every gradient is 100 times as large. Adam's settings stay the same, and ε is too small to matter.
     parts:
       - name: steps
         prompt: What happens to Adam's steps?
@@ -56,7 +56,7 @@ questions:
           - text: They become 100 times as large.
             id: not-normalised
             says: That is plain descent. Adam divides by √v̂, which grows 100 times too.
-          - text: They become 100 times as small.
+          - text: They become 100 times smaller.
             id: root-dropped
             says: v̂ grows 10,000 times, but Adam divides by its square root.
           - text: They become 10 times as large.
@@ -65,7 +65,7 @@ questions:
 
   - id: spot-the-bug
     level: 2
-    text: This is meant to be step t of Adam for one parameter, with t counted from 1.
+    text: This is meant to be step t of Adam for one parameter, with t counted from 1, beta1 = 0.9 and beta2 = 0.999.
     figures:
       - code: |
           m = beta1 * m + (1 - beta1) * g
@@ -75,20 +75,20 @@ questions:
           theta = theta - eta * m_hat / (sqrt(v_hat) + epsilon)
     parts:
       - name: bug
-        prompt: Which steps does it work out by the right formula?
+        prompt: For which values of t are all five lines right?
         skill: bias correction
         hint: Where should t appear?
         why: Lines 3 and 4 should divide by 1 − βᵗ. At t = 1 that is 1 − β, so a test of one step would miss the bug.
         options:
-          - {text: Only the first step., right: true}
-          - text: All of the steps.
+          - {text: Only for t = 1., right: true}
+          - text: For every t.
             id: correction-without-power
             says: The divisor is 1 − βᵗ, and t appears nowhere in this code.
-          - text: All but the first step.
+          - text: For every t except 1.
             id: correction-late
             did: put the power's effect in the wrong steps
             says: β¹ is β, so the first step is the one where the missing power does no harm.
-          - text: None of the steps.
+          - text: For no t at all.
             id: first-correction-misjudged
             did: missed that 1 − βᵗ is 1 − β in step 1
             says: The power is missing, but at t = 1 it makes no difference.

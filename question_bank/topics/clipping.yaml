@@ -17,23 +17,23 @@ lesson: |
 questions:
   - id: what-it-is-for
     level: 1
-    text: Training goes well for a while. Then one step makes the loss leap up.
+    text: Most gradients in a run have a length between 1 and 3. Now and then one has length 500, and the loss leaps up. You add clipping by norm, with a limit of 5.
     parts:
       - name: cure
-        prompt: How could clipping have helped?
+        prompt: What changes, under plain descent?
         skill: clipping by norm
         hint: What does clipping act on, and when does it act?
         why: A rare, huge gradient makes a huge step. Clipping cuts that gradient down, and leaves the ordinary ones alone.
         options:
-          - {text: It cuts down only the gradients that are too large., right: true}
-          - text: It brings every gradient to the same length.
+          - {text: "The rare huge steps shrink, and the rest stay as they were.", right: true}
+          - text: Every step, huge or ordinary, becomes the same length.
             id: rescaled-below-limit
             says: A gradient within the limit is left exactly as it is.
-          - text: It holds the weights themselves between two limits.
+          - text: Every weight is held between −5 and 5 from then on.
             id: weights-clipped
             did: clipped the weights instead of the gradient
             says: Clipping acts on the gradient. Over many steps, a weight can still reach any size.
-          - text: It skips any step whose gradient is too large.
+          - text: The rare huge steps are skipped, and the rest stay as they were.
             id: clipped-step-skipped
             did: thought that a clipped step is skipped
             says: The step is still taken, with a smaller gradient.
@@ -109,7 +109,7 @@ questions:
 
   - id: longest-clamped
     level: 3
-    text: "A gradient has {n} entries. Each is clamped to between −c and c, with {c=}."
+    text: "A gradient has {n=} entries. Each is clamped to between −c and c, with {c=}."
     variables:
       n: [9, 16, 25, 100, 400]
       c: [0.5, 2, 3]

@@ -38,7 +38,7 @@ questions:
             says: A linear model with thousands of weights still has a closed formula. Size is not the cause.
   - id: level-spot
     level: 2
-    text: Descent has come to rest at a spot where every gradient is exactly 0. The loss is non-convex.
+    text: Descent has reached a spot where every gradient is exactly 0. The loss is non-convex.
     parts:
       - name: meaning
         prompt: What can you be sure of?
@@ -100,7 +100,7 @@ questions:
             says: Moving a either way raises the loss.
   - id: formula-for-a-bowl
     level: 3
-    text: One weight w fits two examples, with the loss R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². This loss is convex, so it needs no descent.
+    text: The model f = w·x is fitted to two examples, so its loss is R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². Here the best w can be found with no descent.
     variables: {x1: [2], x2: [4, 6], y1: [1, 3, 4, 5], y2: [2, 5, 7, 8]}
     where: y1 * x2 != y2 * x1
     show: []
@@ -113,7 +113,7 @@ questions:
         mistakes:
           - formula: (y1 + y2) / (x1 + x2)
             id: input-omitted
-            says: By the chain rule, each bracket's slope is also multiplied by that bracket's own factor of w.
+            says: By the chain rule, each bracket's slope is also multiplied by its own input, {x1} or {x2}.
     parts:
       - {name: w, prompt: "Set the slope to 0, and solve for the best w."}
       - name: network

@@ -6,7 +6,7 @@ lesson: |
     new v = α·v − η·g
     new θ = θ + new v
 
-  v starts at 0, so the first step is a plain one. With α = 0, every step is. Find each gradient g afresh, at the θ that the step starts from.
+  In one line, that is θ ← θ − η·g + α·(previous update). v starts at 0, so the first step is a plain one. With α = 0, every step is. Find each gradient g afresh, at the θ that the step starts from.
 
   When the gradient keeps its sign, the updates pile up. On a steady slope they approach 1/(1 − α) plain steps each, which is 10 for α = 0.9. When the gradient keeps flipping sign, as it does across a narrow valley, the updates partly cancel.
 
@@ -90,7 +90,7 @@ questions:
     level: 3
     text: |
       On a long, even slope the gradient g stays the same at every step.
-      Momentum uses new v = α·v − η·g. After many steps, v stops changing.
+      Momentum uses new v = α·v − η·g. After many steps, v levels off.
     variables:
       g: [-6, -4, -3, 3, 4, 6]
       eta: [0.01, 0.02, 0.05]
@@ -99,7 +99,7 @@ questions:
       - name: v
         formula: -eta*g/(1 - alpha)
         meaning: the update that it settles at
-        why: When v stops changing, v = α·v − η·g. Solve that for v.
+        why: Once v has levelled off, v = α·v − η·g. Solve that for v.
         skill: judging momentum
         mistakes:
           - {id: momentum-omitted, formula: -eta*g, says: "That is one plain step. The updates pile up, to 1/(1 − α) times that."}
@@ -127,9 +127,9 @@ questions:
             id: buffer-holds-rate
             did: kept the old rate in PyTorch's memory
             says: PyTorch's memory holds no rate, so a new rate rescales the old gradients too.
-          - text: Only if lr is first divided by 1 − α.
+          - text: Only if lr is first multiplied by 1 − α.
             id: momentum-averaged
-            says: That would suit a rule that scales the gradient by 1 − α. Here both count it in full.
+            says: That would suit notes that scale the gradient by 1 − α. Here both rules count it in full.
           - text: In the first step, and never after that.
             id: pytorch-momentum-unrelated
             did: took PyTorch's momentum for a different method

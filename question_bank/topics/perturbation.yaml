@@ -35,7 +35,7 @@ questions:
             says: Running the program gives each score. How it gets there does not matter.
   - id: cost-of-nudging
     level: 2
-    text: A network has {P} parameters. You estimate its whole gradient by nudging one parameter at a time. Each measurement of the loss takes one forward pass.
+    text: A network has {P=} parameters. You estimate its whole gradient by nudging one parameter at a time. Each measurement of the loss takes one forward pass.
     variables: {P: [7, 25, 60, 150, 400, 1000, 2500]}
     steps:
       - name: passes
@@ -63,7 +63,7 @@ questions:
             did: nudged every parameter at once to get separate slopes
             says: Moving them all together gives one slope, along that one direction.
     parts:
-      - {name: passes, type: count, prompt: "One-sided differences use R(w + h) − R(w). What is the fewest passes needed?"}
+      - {name: passes, type: count, prompt: "One-sided differences use R(w + h) − R(w). How many passes do they need, at the least?"}
       - name: central_passes
         type: count
         prompt: Central differences use R(w + h) − R(w − h). How many passes do they need?
@@ -128,13 +128,13 @@ questions:
       - name: central
         formula: (k * relu(h) - k * relu(-h)) / (2 * h)
         meaning: the central estimate of the slope
-        why: Take the loss at h minus the loss at −h, and divide by 2h.
+        why: The loss is k·ReLU(w), with {k=}. Subtract its value at −h from its value at h, and divide by 2h.
         skill: finite differences
         mistakes:
           - formula: (k * relu(h) - k * relu(-h)) / h
             id: half-the-gap
             did: divided a central difference by h instead of 2h
-            says: The loss at −h is 0, and from h below to h above is 2h.
+            says: The loss at −h is 0, but the distance from −h to h is still 2h.
     parts:
       - {name: central, prompt: "Find (R(w + h) − R(w − h))/(2h)."}
       - name: verdict

@@ -1,7 +1,7 @@
 format: 1
 title: Steepest descent
 lesson: |
-  Near the current parameters, the loss is close to a straight-line stand-in called the surrogate. For a move d, it predicts
+  Near the current parameters, the loss L is close to a straight-line stand-in called the surrogate. For the gradient g and a move d, it predicts
 
     L + g₁·d₁ + g₂·d₂ + …
 
@@ -19,11 +19,11 @@ lesson: |
 
     d = −η·UVᵀ
 
-  If G's columns are at right angles and none is 0, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
+  If G's columns are at right angles and none is all zeros, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
 questions:
   - id: two-ingredients
     level: 1
-    text: "Steepest descent picks the move d that makes L + g₁·d₁ + g₂·d₂ lowest, among the moves whose length is at most η."
+    text: "The loss is now L, and its gradient g is not 0. Steepest descent picks the move d that makes L + g₁·d₁ + g₂·d₂ lowest, among the moves whose length is at most η."
     parts:
       - name: surrogate
         prompt: Which piece is the surrogate?
@@ -41,20 +41,20 @@ questions:
             did: took the surrogate for the true loss
             says: The true loss is what the surrogate stands in for.
       - name: region
-        prompt: Why is the move limited to a trust region?
+        prompt: With no trust region, which move would make that formula lowest?
         skill: surrogates and trust regions
         hint: How low can a sloping straight line go?
-        why: With no limit, a longer move would always look better, though the true loss bends away from the line.
+        why: A sloping line falls for ever, though the true loss soon bends away from it. That is why the move is kept within a trust region.
         options:
-          - {text: The surrogate is accurate only for small moves., right: true}
-          - text: The lowest loss is sure to be inside the region.
-            id: region-holds-minimum
-            did: expected the trust region to hold the minimum
-            says: The minimum may be far away. The region only says how far the surrogate can be believed.
-          - text: The parameters themselves must stay small.
-            id: region-limits-parameters
-            did: applied the trust region to the parameters, not the move
-            says: The limit is on one move. Many moves can take the parameters anywhere.
+          - {text: "None: a longer move downhill always looks better.", right: true}
+          - text: The move to the lowest point of the true loss.
+            id: surrogate-as-loss
+            did: took the surrogate for the true loss
+            says: The formula holds only the loss and the gradient here. It cannot see where the true loss turns upwards.
+          - text: The move d = −g, straight against the gradient.
+            id: gradient-as-best-move
+            did: took the gradient's length for the best distance to move
+            says: The move −2·g lowers the formula twice as much, and so on without end.
 
   - id: ball-against-plain
     level: 2
@@ -99,7 +99,7 @@ questions:
 
   - id: not-full-rank
     level: 3
-    text: "A weight matrix has the gradient G = [[3, 0], [0, 0]], so one singular value is 0. The move D may have a spectral norm of at most 1, and changes the surrogate by 3·D₁₁."
+    text: "A weight matrix has the gradient G = [[3, 0], [0, 0]], so one singular value is 0. A move is a matrix D. It may have a spectral norm of at most 1, and changes the surrogate by 3·D₁₁."
     parts:
       - name: best
         prompt: Compare the moves [[−1, 0], [0, 0]] and [[−1, 0], [0, −1]]. Which is a best move?

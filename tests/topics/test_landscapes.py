@@ -51,8 +51,9 @@ def test_the_marked_spot_has_the_shape_that_the_answer_names():
 
 def test_one_step_goes_down_the_plotted_curve_towards_the_valley_named():
     for question in drawn(1, "one-step-down"):
-        start, rate = stated(question.text, "θ = #"), stated(question.text, "η = #")
-        assert keys(question) == approx([start - rate * stated(question.text, "slope is #")])
+        start, given_slope, rate = (float(question.working[q.name]) for q in question.given)
+        assert keys(question) == approx([start - rate * given_slope])
+        assert plotted(question)["X"][0][0] == start
         end, _ = roll_down(plotted(question)["loss R"], start)
         assert (keys(question)[0] - start) * (end - start) > 0
         assert ("left" if end < 0 else "right") in right_option(question)
@@ -60,7 +61,7 @@ def test_one_step_goes_down_the_plotted_curve_towards_the_valley_named():
 
 def test_two_starts_end_where_a_long_descent_takes_them():
     for question in drawn(2, "two-starts"):
-        curve, rate = stated_curve(question, "The loss ", "θ"), stated(question.text, "η = #")
+        curve, rate = stated_curve(question, "R = ", "θ"), stated(question.text, "η = #")
         starts = [stated(question.text, f"θ{run} = #") for run in "₁₂"]
         steps = [(slope(curve, start), descend(curve, start, rate, 1)) for start in starts]
         assert keys(question) == approx([*steps[0], *steps[1]], abs=1e-6)
@@ -68,6 +69,8 @@ def test_two_starts_end_where_a_long_descent_takes_them():
         won = tuple(curve(descend(curve, start, rate, 300)) < lowest + 0.01 for start in starts)
         names = {(1, 0): "Run 1 only", (0, 1): "Run 2 only", (1, 1): "Both runs"}
         assert right_option(question) == names.get(won, "Neither run")
+        untilted = slope(curve, starts[0]) - slope(curve, 0)
+        assert "linear-term-lost" in named_mistakes(question, "dR/dtheta1", round(untilted, 4))
         for points in plotted(question).values():
             assert [y for _, y in points] == approx([curve(x) for x, _ in points], abs=0.01)
 
@@ -99,7 +102,7 @@ def test_the_plateau_and_cliff_are_plotted_with_the_slopes_stated():
 
 def test_steps_hop_across_a_kink_without_settling():
     for question in drawn(2, "across-a-kink"):
-        size, corner = stated(question.text, "loss #"), stated(question.text, "kink at θ = #")
+        size, corner = stated(question.text, "R = #"), stated(question.text, "kink at θ = #")
         start, rate = stated(question.text, "θ₀ = #"), stated(question.text, "η = #")
 
         def curve(at, size=size, corner=corner):
@@ -107,6 +110,7 @@ def test_steps_hop_across_a_kink_without_settling():
 
         path = [descend(curve, start, rate, steps) for steps in (1, 2, 3, 50, 51)]
         assert keys(question) == approx([slope(curve, start), *path[:3]], abs=1e-6)
+        assert "wrong-arm" in named_mistakes(question, "g1", round(-slope(curve, start), 4))
         assert path[3:] == approx(path[1:3], abs=1e-6)
         assert (path[3] - corner) * (path[4] - corner) < 0
 
@@ -129,6 +133,7 @@ def test_tiny_steps_settle_in_the_valley_of_the_key():
         assert keys(question) == approx([end, curve(end), curve(deepest)], abs=1e-4)
         if round(end) != deepest:
             assert "deepest-assumed" in named_mistakes(question, "theta", deepest)
+            assert "deepest-assumed" in named_mistakes(question, "lowest", curve(round(end)))
 
 
 @pytest.mark.parametrize("nudge", [-0.01, 0.01])

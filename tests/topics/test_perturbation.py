@@ -38,7 +38,7 @@ def test_a_nudge_gives_the_slope_and_the_way_down():
         rise = stated(question.text, "it is #") - stated(question.text, "loss is #")
         run = stated(question.text, "to w = #") - stated(question.text, "At w = #")
         assert keys(question) == approx([rise / run])
-        assert right_option(question) == f"{'Down' if rise > 0 else 'Up'}, by a small step"
+        assert right_option(question) == f"Make it a little {'smaller' if rise > 0 else 'larger'}."
 
 
 def test_both_estimates_and_the_gradient_come_from_the_stated_curve():
@@ -72,6 +72,9 @@ def test_random_trials_are_weighted_by_what_they_did_to_the_loss():
             for at, entry in enumerate(json.loads(direction.partition("=")[2])):
                 g[at] += (float(loss) - now) * entry / (2 * h)
         assert keys(question) == approx([*g, w1 - rate * g[0], w2 - rate * g[1]])
+        for direction, loss in (rows(question)[trial] for trial in "12"):
+            across, up = json.loads(direction.partition("=")[2])
+            assert (across * g[0] + up * g[1]) * (float(loss) - now) > 0
 
 
 def test_exactly_one_bug_explains_the_codes_gradient():

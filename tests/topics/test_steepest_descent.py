@@ -93,11 +93,13 @@ def test_the_surrogate_promises_more_than_a_bowl_gives():
         found = re.search(r"([\d.]*)x²\s\+\s([\d.]*)y²", question.text)
         sizes, start = [float(size or 1) for size in found.groups()], [n("x"), n("y")]
         g = [2 * size * at for size, at in zip(sizes, start, strict=True)]
-        move = (best_in_box if "Box" in question.rules else best_in_ball)(g, n("eta"))
+        move = (best_in_box if "Box" in question.text else best_in_ball)(g, n("eta"))
         old, new = (dot(sizes, [at**2 for at in point]) for point in (start, plus(start, move)))
         assert_right(question, "estimate", old + dot(g, move))
         assert_right(question, "new_L", new)
         assert old + dot(g, move) < new
+        assert_named(question, "new_L", old + dot(g, move), "surrogate-as-loss")
+        assert_named(question, "estimate", old + dot(g, plus(start, move)), "position-for-move")
 
 
 def test_the_ball_formula_may_be_written_another_way():
@@ -126,6 +128,16 @@ def test_the_method_on_paper_agrees_with_a_singular_value_decomposition(level, k
         factor = orthogonal_factor(tuple(tuple(map(exact, row)) for row in gradient))
         factor = [list(map(float, row)) for row in factor]
         moves = ([-n("eta") * entry for entry in row] for row in factor)
-        assert_right(question, "O", factor)
+        assert_right(question, "Q", factor)
         assert_right(question, "new_W", list(map(plus, square(n, "W"), moves)))
-        assert_named(question, "O", gradient, "singular-values-kept")
+        assert_named(question, "Q", gradient, "singular-values-kept")
+
+
+def test_scaling_the_rows_or_the_whole_matrix_is_named():
+    for question, n in cases(TOPIC, 3, "spectral-from-columns", 10):
+        top, bottom = gradient = square(n, "G")
+        by_rows = [[entry / hypot(*row) for entry in row] for row in gradient]
+        as_one = [[entry / hypot(*top, *bottom) for entry in row] for row in gradient]
+        assert abs(dot(top, bottom)) > 1
+        assert_named(question, "Q", by_rows, "rows-for-columns")
+        assert_named(question, "Q", as_one, "ball-for-spectral")

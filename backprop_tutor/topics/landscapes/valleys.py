@@ -13,20 +13,21 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.landscapes import landscape_plots as plots
-from backprop_tutor.topics.shared.bare_updates import run_down
+from backprop_tutor.topics.landscapes import plots
 from backprop_tutor.topics.shared.curves import descent_steps, polynomial, slope_step, written
+from backprop_tutor.topics.shared.runs import run_down
 
 DESCENDING = "descending a curve"
 VALLEYS = "local minima"
 
-HEIGHT_FOR_SLOPE = Mistake("height-for-slope", "used the loss's height in place of its slope")
+LINEAR_TERM_LOST = Mistake("linear-term-lost", "took the slope of c·θ to be 0")
+PLACE_FOR_HEIGHT = Mistake("place-for-height", "gave θ in place of the loss there")
 VALLEY_MISJUDGED = Mistake("valley-misjudged", "misjudged which valley a start leads to")
 DEEPEST_ASSUMED = Mistake("deepest-assumed", "expected descent to find the deepest valley")
 HILLTOP_FOR_VALLEY = Mistake("hilltop-for-valley", "took a hilltop for the bottom of a valley")
 
 RULE = "`new θ = θ − η·slope`"
-_DIFFERENTIATE = "Put θ into the formula for the slope. Each term c·θⁿ has the slope c·n·θⁿ⁻¹."
+_AT_THIS_THETA = "Put the current value of θ into the formula for the slope."
 
 
 # The slope is 0 at each of these, which add up so that the loss has whole coefficients.
@@ -37,14 +38,13 @@ def _two_valleys(name: str, well: int, tilt: int) -> Formula:
     return polynomial(name, {4: 1, 2: -well, 1: tilt})
 
 
-def _slope(curve: Formula, name: str) -> Step:
-    found = replace(
-        slope_step(curve, name, DESCENDING),
-        meaning=f"the slope at {label(name)}",
-        why=_DIFFERENTIATE,
+def _slope(name: str, well: int, tilt: int) -> Step:
+    slope = slope_step(_two_valleys(name, well, tilt), name, DESCENDING)
+    untilted = slope_step(_two_valleys(name, well, 0), name, DESCENDING)
+    says = f"The last term of the loss is a straight line, whose slope is {show(exact(tilt))}."
+    return replace(slope, meaning=f"the slope at {label(name)}", why=_AT_THIS_THETA).with_slips(
+        LINEAR_TERM_LOST.slip(untilted.formula, says)
     )
-    says = "That is the loss R itself. A step needs the slope of R."
-    return found.with_slips(HEIGHT_FOR_SLOPE.slip(curve, says))
 
 
 def _draw_valleys(draw: Draw) -> tuple[int, int, list[Value]]:
@@ -74,7 +74,7 @@ def one_step_down(draw: Draw) -> Question:
     start = draw.one_of(-1, 1) * draw.one_of(*sizes)
     working = Working.of(
         {"theta": start, "eta": draw.number((0.01, 0.02))},
-        _slope(_two_valleys("theta", well, tilt), "theta"),
+        _slope("theta", well, tilt),
         *descent_steps(["theta"], DESCENDING),
     )
     side, other = _side(start), _side(-start)
@@ -98,13 +98,12 @@ def one_step_down(draw: Draw) -> Question:
         hint="Picture water poured onto the curve at X.",
         skill=VALLEYS,
     )
-    text = f"Descent starts at X, where {{theta=}} and the slope is {{dR/dtheta}}. Use {RULE}"
     return question(
-        unbroken(f"{text}, with {{eta=}}."),
+        unbroken(f"Descent starts at X, where the slope is ∂R/∂θ. Use {RULE}."),
         working,
         "new_theta",
         ending,
-        given=["dR/dtheta"],
+        given=["theta", "dR/dtheta", "eta"],
         figures=[plots.two_valleys(well, tilt, {"X": start})],
     )
 
@@ -119,7 +118,7 @@ def two_starts(draw: Draw) -> Question:
     names = ("theta1", "theta2")
     working = Working.of(
         {**dict(zip(names, starts, strict=True)), "eta": draw.number((0.01, 0.02))},
-        *(_slope(_two_valleys(name, well, tilt), name) for name in names),
+        *(_slope(name, well, tilt) for name in names),
         *descent_steps(names, DESCENDING),
     )
     outcomes = {
@@ -129,7 +128,7 @@ def two_starts(draw: Draw) -> Question:
         (False, False): "Neither run",
     }
     reached = tuple(_side(start) == _side(-tilt) for start in starts)
-    rule = "Each run stays on its own side of the hill, since small steps never climb."
+    rule = f"The {_side(-tilt)} valley is the deeper, and small steps never climb the hill."
     wrong = [
         Option(text, DEEPEST_ASSUMED if all(key) else VALLEY_MISJUDGED, rule)
         for key, text in outcomes.items()
@@ -142,16 +141,16 @@ def two_starts(draw: Draw) -> Question:
         # A fourth option would leave no room for the plot at its full height.
         *draw.random.sample(wrong, 2),
         why=(
-            f"The {_side(-tilt)} valley is the deeper. Run 1 ends in the {_side(starts[0])} "
-            f"valley, and run 2 in the {_side(starts[1])}. The start decides."
+            f"{rule} So run 1 ends in the {_side(starts[0])} valley, and run 2 in the "
+            f"{_side(starts[1])}. The start decides."
         ),
         hint="Find the deeper valley, then see which side of the hill each run starts on.",
         skill=VALLEYS,
     )
-    curve = _two_valleys("theta", well, tilt)
+    curve, slope = _two_valleys("theta", well, tilt), _slope("theta", well, tilt).formula
     text = (
-        f"The loss {written(curve)} has the slope {written(_slope(curve, 'theta').formula)}. "
-        f"Run 1 starts at `{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
+        f"The loss {written(curve, 'R = ')} has the slope {written(slope)}. Run 1 starts at "
+        f"`{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
     )
     return question(
         unbroken(working.filled(text)),
@@ -163,13 +162,13 @@ def two_starts(draw: Draw) -> Question:
 
 
 def two_steps(draw: Draw) -> Question:
-    curve = _two_valleys("theta", draw.one_of(2, 3, 4, 5, 6), draw.one_of(-3, -2, -1, 1, 2, 3))
+    well, tilt = draw.one_of(2, 3, 4, 5, 6), draw.one_of(-3, -2, -1, 1, 2, 3)
+    curve, derivative = _two_valleys("theta", well, tilt), _slope("theta", well, tilt)
     start = draw.number((-2, -1.5, -1, 1, 1.5, 2))
-    derivative = _slope(curve, "theta")
     slope = evaluate(derivative.formula, {"theta": start})
     halves = [rate for rate in (0.05, 0.1, 0.2, 0.25) if 2 * exact(rate) * slope in range(-6, 7)]
     require(halves and sign(slope), "the first step does not end on a friendly number")
-    working = descent_run(curve, start, draw.number(halves, "rate"), 2, _DIFFERENTIATE)
+    working = descent_run(curve, start, draw.number(halves, "rate"), 2, _AT_THIS_THETA)
     require(sign(working["g2"]) and abs(working["theta2"]) < 3)
     require_friendly(working, "theta2")
     formula = FormulaPart(
@@ -179,10 +178,11 @@ def two_steps(draw: Draw) -> Question:
         symbols=("theta",),
         slips=derivative.slips,
         hint="The slope of c·θⁿ is c·n·θⁿ⁻¹. Take each term in turn.",
+        why="Each term c·θⁿ has the slope c·n·θⁿ⁻¹.",
         skill=DESCENDING,
     )
     text = (
-        f"The loss R = {written(curve)} is non-convex. Take two steps of descent from "
+        f"The loss {written(curve, 'R = ')} is non-convex. Take two steps of descent from "
         f"`{{theta0=}}`, using {RULE} with `{{eta=}}`."
     )
     return question(unbroken(working.filled(text)), working, formula, "theta1", "theta2")
@@ -206,8 +206,11 @@ def trapped(draw: Draw) -> Question:
     require(sign(start - q) == sign(exact(end - q)), "the start is across the hill")
     across = f"The hilltop at θ = {show(q)} is in the way, and small steps never climb."
 
-    def loss_at(name: str, spot: Formula, meaning: str, why: str) -> Step:
-        return step(name, substitute(curve, {"theta": spot}), meaning, why, skill=VALLEYS)
+    def loss_at(name: str, spot: str, why: str) -> Step:
+        height = substitute(curve, {"theta": Name(spot)})
+        return step(name, height, f"the loss at {label(spot)}", why, skill=VALLEYS)
+
+    trapped_here = DEEPEST_ASSUMED.slip("R", "The other valley's floor is lower still.")
 
     working = Working.of(
         {"a": p, "b": r},
@@ -223,19 +226,22 @@ def trapped(draw: Draw) -> Question:
             ),
             skill=VALLEYS,
         ),
-        loss_at("R", Name("theta"), "the loss where it settles", "Put that θ into the loss."),
-        loss_at("left_floor", Name("a"), "the loss at a", "Call the left valley's level spot a."),
-        loss_at("right_floor", Name("b"), "the loss at b", "Call the right valley's level spot b."),
+        loss_at("R", "theta", "Put that θ into the loss.").with_slips(
+            PLACE_FOR_HEIGHT.slip("theta", "Put {theta=} into the formula for R.")
+        ),
+        loss_at("left_floor", "a", "The left valley's floor is the loss at {a=}."),
+        loss_at("right_floor", "b", "The right valley's floor is the loss at {b=}."),
         step(
             "lowest",
             "min(left_floor, right_floor)",
             "the loss at the global minimum",
-            "The global minimum is the lower of the two valley floors.",
+            "The global minimum is the lower of the two valley floors, at {a=} and {b=}.",
+            *([trapped_here] if end == shallow else []),
             skill=VALLEYS,
         ),
     )
     text = (
-        f"The loss R = {written(curve)} has slope 0 at just three spots: `θ = {show(p)}`, "
+        f"The loss {written(curve, 'R = ')} has slope 0 at just three spots: `θ = {show(p)}`, "
         f"`θ = {show(q)}` and `θ = {show(r)}`. Descent starts at `θ = {show(start)}`, and takes "
         "very many tiny steps."
     )

@@ -12,10 +12,12 @@ from backprop_tutor.topics.drawing import Draw, question, require, require_frien
 from backprop_tutor.topics.shared.curves import descent_steps
 
 SKILL = "trial moves"
+ESTIMATING = "finite differences"
 
 CHANGE_FLIPPED = Mistake("change-flipped", "subtracted two losses the wrong way round")
 NUDGE_OMITTED = Mistake("nudge-omitted", "did not divide by the size of the nudge")
 LOSS_FOR_CHANGE = Mistake("loss-for-change", "used a loss in place of the change in loss")
+NUDGE_SIZE_IGNORED = Mistake("nudge-size-ignored", "took a slope from one nudge to hold anywhere")
 SMALLER_GAIN = Mistake("smaller-gain", "chose a move that helps less than another")
 
 WEIGHTS = (-2, -1, 0.5, 1.5, 2, 3)
@@ -29,7 +31,7 @@ def one_sided(name: str, nudged: str, meaning: str, skill: str) -> Step:
         f"({nudged} - R) / h",
         meaning,
         "A slope is the change in the loss, divided by the nudge that caused it.",
-        CHANGE_FLIPPED.slip(f"(R - {nudged}) / h", "Take the new loss minus the old, {R}."),
+        CHANGE_FLIPPED.slip(f"(R - {nudged}) / h", "Subtract the old loss, {R}, from the new one."),
         NUDGE_OMITTED.slip(f"{nudged} - R", "That is the change in loss. Divide it by {h=}."),
         LOSS_FOR_CHANGE.slip(f"{nudged} / h", "Subtract the loss before the nudge, {R}, first."),
         skill=skill,
@@ -75,12 +77,44 @@ def best_trial(draw: Draw) -> Question:
         ),
     )
     text = (
-        f"You can measure a loss, but have no gradient. It is now {show(base)}. You try moving "
-        f"each of two weights by {show(size)}, and put it back after each trial."
+        f"You can measure a loss, but not its gradient. The loss is now {show(base)}. You try "
+        f"moving each of two weights by {show(size)}, and put it back after each trial."
     )
     change = ask("change", "What change in the loss does the best move make (new minus old)?")
     figure = table(["trial", *losses], ["loss", *map(show, losses.values())])
     return question(text, working, part, change, figures=[figure])
+
+
+def slope_from_a_nudge(draw: Draw) -> Question:
+    base, size = draw.number((2, 3, 4.5, 5, 7)), draw.number((0.1, 0.01, 0.02, 0.05))
+    weight = draw.number(WEIGHTS, "weights")
+    working = Working.of(
+        {"R": base, "h": size, "new_R": base + size * draw.number((-8, -5, -3, -2, 2, 3, 4, 6))},
+        one_sided("slope", "new_R", "the estimate of the slope", ESTIMATING),
+    )
+    rose = sign(working["slope"]) > 0
+    way, other = ("smaller", "larger") if rose else ("larger", "smaller")
+    seen = working.filled("Making w larger took the loss from {R} to {new_R}.")
+    direction = draw.choice(
+        "direction",
+        "Going by this trial alone, how should w change to lower the loss?",
+        f"Make it a little {way}.",
+        Option(f"Make it a little {other}.", mistakes.UPHILL, seen),
+        Option(
+            f"Make it very much {way}.",
+            NUDGE_SIZE_IGNORED,
+            "A nudge shows the slope only nearby. Further off, the loss may rise again.",
+        ),
+        why=f"{seen} Move against the slope, and not far, since it was measured only here.",
+        hint="Did making w larger raise the loss, or lower it?",
+        skill=SKILL,
+    )
+    text = (
+        f"At `w = {show(weight)}` the loss is {{R}}. After a nudge of `{{h=}}`, to "
+        f"`w = {show(weight + size)}`, it is {{new_R}}."
+    )
+    slope = ask("slope", "Estimate the slope ∂R/∂w from these two losses.")
+    return question(unbroken(working.filled(text)), working, slope, direction)
 
 
 def nudge_each_weight(draw: Draw) -> Question:
@@ -112,8 +146,9 @@ def nudge_each_weight(draw: Draw) -> Question:
 def weigh_random_trials(draw: Draw) -> Question:
     base, size = draw.number((4, 5, 6, 8)), draw.number((0.1, 0.5))
     slopes = draw.numbers(2, (-3, -2, -1, 1, 2, 3))
-    moves = draw.random.sample([(1, 1), (1, -1), (-1, 1), (-1, -1), (2, -1), (-1, 2)], 2)
-    require(moves[0][0] * moves[1][1] != moves[0][1] * moves[1][0], "the trials are in line")
+    # At right angles, so that neither trial undoes the other's pull.
+    moves = [draw.one_of((1, 1), (-1, -1)), draw.one_of((1, -1), (-1, 1))]
+    draw.random.shuffle(moves)
     givens = {f"w{at}": draw.number(WEIGHTS, "weights") for at in (1, 2)}
     givens |= {"R": base, "h": size, "eta": draw.number((0.1, 0.2), "rate")}
     steps, rows = [], []
@@ -138,9 +173,10 @@ def weigh_random_trials(draw: Draw) -> Question:
     require(sign(working["g1"]) and sign(working["g2"]), "an entry of the estimate is 0")
     require_friendly(working, "new_w1", "new_w2")
     text = (
-        "With no gradient, you move all the weights at once, by h times a random direction, and "
-        "measure the loss. Each trial gives a slope, `s = (trial's loss − R)/h`. Estimate the "
-        "gradient as `g = (s₁·u + s₂·v)/2`, and step from w, using `new w = w − η·g`."
+        "The loss at w is R. With no gradient, you move all the weights at once, by h times a "
+        "random direction, and measure it again. Each trial gives a slope, "
+        "`s = (trial's loss − R)/h`. Estimate the gradient as `g = (s₁·u + s₂·v)/2`, and step "
+        "from w, using `new w = w − η·g`."
     )
     moral = (
         "The step moves towards trials that lowered the loss, and away from those that raised it."

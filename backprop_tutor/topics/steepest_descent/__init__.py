@@ -1,204 +1,21 @@
 """The best step for a straight-line surrogate, inside a trust region of some shape."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-from backprop_tutor.notation.formula import Formula, Name, add
-from backprop_tutor.notation.numbers import ZERO, Value, exact, is_short, show
-from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.from_problem import formula_part, problem_question
-from backprop_tutor.questions.parts import Option, ask
-from backprop_tutor.questions.question import Question
-from backprop_tutor.solver import mistakes
-from backprop_tutor.solver.problems import Rule, Update
-from backprop_tutor.solver.steps import Mistake, Step, step
-from backprop_tutor.solver.training import working_of
-from backprop_tutor.solver.updates import SKILLS
-from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.bare_updates import (
-    STARTS,
-    ask_new_theta,
-    bowl,
-    entries,
-    rules,
-    signed,
-    vector_givens,
-    vector_update,
-    whole_length_vector,
+from backprop_tutor.topics.steepest_descent.regions import (
+    ball_and_box,
+    ball_step,
+    box_step,
+    name_the_region,
 )
 from backprop_tutor.topics.steepest_descent.spectral import (
     spectral_from_columns,
     spectral_from_factors,
     spectral_of_a_diagonal,
 )
-
-RATES = (0.1, 0.2, 0.25, 0.5)
-RADII = (0.3, 0.5, 0.6, 0.7, 0.9, 1.3, 1.4, 1.5, 2, 2.6)
-SIZES = (0.5, 2, 3, 4, 6, 7, 12)
-LENGTH = ask("length", "Find the length of the gradient.")
-SURROGATES = "surrogates and trust regions"
-SURROGATE = unbroken("The surrogate predicts `L + g₁·d₁ + g₂·d₂` for the loss after a move d.")
-
-CHANGE_FOR_VALUE = Mistake("change-for-value", "gave the change and not the new loss")
-CHANGE_SUBTRACTED = Mistake("change-subtracted", "subtracted the predicted change")
-REGION_MISREAD = Mistake("region-misread", "matched a step to the wrong trust region")
-
-
-def _ball(draw: Draw, count: int) -> tuple[Update, tuple[Value, ...]]:
-    """A radius and a gradient that make a step of short decimals."""
-    gradient, length = whole_length_vector(draw, count)
-    radii = [radius for radius in RADII if is_short(exact(radius) / length, 1)]
-    return Update(draw.number(radii, "rate"), "normalised"), gradient
-
-
-def _prediction(name: str, slopes: Sequence[str], moves: Sequence[Formula], meaning: str) -> Step:
-    change = add(*(Name(slope) * move for slope, move in zip(slopes, moves, strict=True)))
-    return step(
-        name,
-        Name("L") + change,
-        meaning,
-        "Multiply each entry of the move by its gradient, and add the results to the loss.",
-        CHANGE_FOR_VALUE.slip(change, "That is the change. Add it to {L=}."),
-        CHANGE_SUBTRACTED.slip(
-            Name("L") - change, "The products carry their own signs, so add them to {L=}."
-        ),
-        skill=SURROGATES,
-        near="L",
-    )
-
-
-def box_step(draw: Draw) -> Question:
-    update = Update(draw.number(RATES, "rate"), "sign")
-    first, second, third = draw.random.sample(SIZES, 3)
-    gradient = signed(draw, (first, second, draw.one_of(third, 0)))
-    working = vector_update(update, draw.numbers(3, STARTS), gradient)
-    text = f"The trust region is a box: no entry of θ may move by more than η.\n{rules(update)}"
-    return question(text, working, ask_new_theta(3), given=vector_givens(3))
-
-
-def ball_step(draw: Draw) -> Question:
-    update, gradient = _ball(draw, 2)
-    working = vector_update(update, draw.numbers(2, STARTS), gradient)
-    require_friendly(working, "new_theta1", "new_theta2")
-    text = f"The trust region is a ball: the whole move may be no longer than η.\n{rules(update)}"
-    return question(text, working, LENGTH, ask_new_theta(2), given=vector_givens(2))
-
-
-def surrogate_value(draw: Draw) -> Question:
-    g, d = entries("g", 2), entries("d", 2)
-    slopes = signed(draw, draw.random.sample((2, 3, 4, 5, 6), 2))
-    moves = signed(draw, draw.random.sample((0.1, 0.2, 0.3, 0.5), 2))
-    givens = dict(zip((*g.cells, *d.cells), (*slopes, *moves), strict=True))
-    predicted = _prediction(
-        "estimate",
-        g.cells,
-        [Name(cell) for cell in d.cells],
-        "the surrogate's value after the move",
-    )
-    working = Working.of(givens | {"L": draw.number(range(6, 13))}, predicted)
-    part = ask("estimate", "What loss does the surrogate predict after this move?")
-    text = f"The loss is now L, and its gradient is g. {SURROGATE}"
-    return question(text, working, part, given=["L", g, d])
-
-
-def ball_and_box(draw: Draw) -> Question:
-    ball, gradient = _ball(draw, draw.one_of(2, 3))
-    box, count = replace(ball, rule="sign"), len(gradient)
-    start, moved = draw.numbers(count, STARTS), entries("new_theta", count).cells
-
-    def steps(update: Update, name: str) -> list[Step]:
-        names = dict(zip(moved, map(Name, entries(name, count).cells), strict=True))
-        return [s.renamed(names) for s in vector_update(update, start, gradient).steps.values()]
-
-    givens = vector_update(ball, start, gradient).givens
-    says = "In a box each entry moves by the whole of {eta=}, whatever the gradient's length."
-    in_a_box = [
-        each.with_slips(mistakes.BALL_FOR_BOX.slip(f"ball{at + 1}", says))
-        for at, each in enumerate(steps(box, "box"))
-    ]
-    working = Working.of(givens, *steps(ball, "ball"), *in_a_box)
-    require_friendly(working, *entries("ball", count).cells)
-    parts = (
-        ask(entries("ball", count), "Find θ after the ball step."),
-        ask(entries("box", count), "Start again from θ, and find it after the box step."),
-    )
-    text = f"Try two shapes of trust region from the same start.\n{rules(ball)}\n{rules(box)}"
-    return question(text, working, LENGTH, *parts, given=vector_givens(count))
-
-
-def name_the_region(draw: Draw) -> Question:
-    ball, gradient = _ball(draw, 2)
-
-    def move(rule: Rule) -> str:
-        working = vector_update(replace(ball, rule=rule), (ZERO, ZERO), gradient)
-        return PLAIN.array([[show(working[cell]) for cell in entries("new_theta", 2).cells]])
-
-    regions: dict[Rule, tuple[str, str]] = {
-        "normalised": ("A ball: the move's length is at most η.", "A ball gives −η·g/length"),
-        "sign": ("A box: each entry moves by at most η.", "A box gives −η·sign(g)"),
-        "gd": ("Neither: it is plain gradient descent.", "Plain descent gives −η·g"),
-    }
-    facts = {rule: f"{gives}, which is {move(rule)}." for rule, (_, gives) in regions.items()}
-    used = draw.one_of(*regions)
-    choice = draw.choice(
-        "region",
-        "Which trust region of size η has this as its best move?",
-        regions[used][0],
-        *(Option(regions[r][0], REGION_MISREAD, facts[r]) for r in regions if r != used),
-        why=facts[used],
-        hint="Compare the size of each entry of the move with η, and then the move's length.",
-        skill=SURROGATES,
-    )
-    text = unbroken(f"With the gradient g, one step moved the parameters by `{move(used)}`.")
-    working = Working.of({"eta": ball.rate, "g1": gradient[0], "g2": gradient[1]})
-    return question(text, working, choice, given=["eta", entries("g", 2)])
-
-
-def surrogate_and_truth(draw: Draw) -> Question:
-    update, gradient = _ball(draw, 2)
-    if draw.settled(True, False):
-        update = Update(draw.number((0.2, 0.5), "rate"), "sign")
-    graph, loss = bowl(draw, update, gradient)
-    moves = [Name(f"new_{name}") - Name(name) for name in "xy"]
-    predicted = _prediction("estimate", ("dL/dx", "dL/dy"), moves, "the surrogate's value")
-    working = working_of(graph)
-    truth = replace(working.steps["new_L"], skill=SURROGATES, near=Name(predicted.name))
-    working = working.extended(predicted, truth)
-    require_friendly(working, "estimate", "new_L")
-    require(working["L"] <= 60, "the loss is too large")
-    text = (
-        f"Take one step on {loss}. The surrogate is the old loss, plus each entry of the move "
-        "times its gradient."
-    )
-    lesson = (
-        "The loss curves upwards and the surrogate does not, so the surrogate promised too much."
-    )
-    parts = (
-        "new_x",
-        "new_y",
-        ask("estimate", "What loss does the surrogate predict after the step?"),
-        ask("new_L", "What is the true loss after the step?", why=lesson),
-    )
-    return problem_question(graph, text, parts, working=working)
-
-
-def ball_formula(draw: Draw) -> Question:
-    update, gradient = _ball(draw, 2)
-    working = vector_update(update, draw.numbers(2, STARTS), gradient)
-    k = draw.one_of(1, 2)
-    name, shown = f"new_theta{k}", f"new θ{'₁₂'[k - 1]}"
-    require_friendly(working, name)
-    prompt = f"Write {shown} as a formula, with sqrt(…) for a square root."
-    formula = formula_part(working, name, [f"theta{k}", "eta", "g1", "g2"], prompt)
-    text = unbroken(
-        f"{SURROGATE} Steepest descent takes the move that makes this smallest, among all moves "
-        "with `d₁² + d₂² ≤ η²`."
-    )
-    formula = replace(formula, skill=SKILLS["normalised"])
-    return question(text, working, formula, name, given=vector_givens(2))
-
+from backprop_tutor.topics.steepest_descent.surrogates import (
+    ball_formula,
+    surrogate_and_truth,
+    surrogate_value,
+)
 
 MAKERS = {
     1: (box_step, ball_step, surrogate_value),

@@ -21,11 +21,13 @@ RATES = (0.1, 0.2, 0.5)
 WEIGHTS = (-3, -2, -1, 1, 2, 3)
 CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
 RULE = unbroken(
-    "Spectral step: `new W = W − η·UVᵀ`, where UVᵀ is the gradient `G = UΣVᵀ` with its singular "
-    "values set to 1."
+    "Spectral step: write the gradient as `G = UΣVᵀ`, with its singular values in Σ. Setting them "
+    "to 1 leaves `Q = UVᵀ`, and `new W = W − η·Q`. Matrices are written row by row."
 )
 
 SIGN_FOR_SPECTRAL = Mistake("sign-for-spectral", "took each entry's sign for UVᵀ")
+ROWS_FOR_COLUMNS = Mistake("rows-for-columns", "scaled the rows in place of the columns")
+BALL_FOR_SPECTRAL = Mistake("ball-for-spectral", "divided the whole matrix by one length")
 SIGNS_LOST = Mistake("spectral-signs-lost", "dropped the gradient's signs from UVᵀ")
 
 _UPDATE = Update(ZERO, "spectral")
@@ -45,16 +47,23 @@ def _stepping(
     """The solver's step. `by_hand` rewrites each entry of UVᵀ, which the solver reads off."""
     block = Block((("W11", "W12"), ("W21", "W22")))
     updater = Updater(Recipe.of(_UPDATE), [block], lambda name: name.replace("W", "G"))
-    names = {f"O_W{i}{j}": Name(f"O{i}{j}") for i, j in CELLS}
+    names = {f"O_W{i}{j}": Name(f"Q{i}{j}") for i, j in CELLS}
     steps = {each.name: each for each in (s.renamed(names) for s in updater.steps)}
-    steps |= {f"O{i}{j}": by_hand(steps[f"O{i}{j}"], i, j) for i, j in CELLS}
+    steps |= {f"Q{i}{j}": by_hand(steps[f"Q{i}{j}"], i, j) for i, j in CELLS}
     start = {"eta": draw.number(RATES, "rate")} | _filled("W", draw.numbers(4, WEIGHTS))
     return Working.of(start | givens, *earlier, *steps.values())
 
 
-def _sign_slip(i: int, j: int) -> Slip:
-    says = "Taking each entry's sign is the box step. UVᵀ evens out the singular values instead."
-    return SIGN_FOR_SPECTRAL.slip(f"sign(G{i}{j})", says)
+def _other_scalings(i: int, j: int) -> list[Slip]:
+    entry = f"G{i}{j}"
+    cure = "Divide each column by its own length."
+    return [
+        SIGN_FOR_SPECTRAL.slip(f"sign({entry})", f"That is the box step. {cure}"),
+        BALL_FOR_SPECTRAL.slip(f"{entry}/sqrt(s1^2 + s2^2)", f"That is the ball step. {cure}"),
+        ROWS_FOR_COLUMNS.slip(
+            f"{entry}/sqrt(G{i}1^2 + G{i}2^2)", f"The rows are not at right angles. {cure}"
+        ),
+    ]
 
 
 def _turn(draw: Draw, across: float, up: float) -> list[Value]:
@@ -63,9 +72,9 @@ def _turn(draw: Draw, across: float, up: float) -> list[Value]:
     return [a, -flip * b, b, flip * a]
 
 
-def _asked(text: str, working: Working, given: list[str | Quantity]) -> Question:
+def _asked(text: str, working: Working, given: list[str | Quantity], why: str = "") -> Question:
     parts = (
-        ask(_square("O"), "Find O, the matrix UVᵀ."),
+        ask(_square("Q"), "Find Q, the matrix UVᵀ.", why=why),
         ask(_square("new_W"), "Find new W, the weights after the step."),
     )
     given = ["eta", _square("W"), *given]
@@ -96,14 +105,14 @@ def _by_columns(
     draw: Draw,
     directions: Sequence[Value],
     sizes: Sequence[Value],
-    slip: Callable[[int, int], Slip],
+    slips: Callable[[int, int], list[Slip]],
 ) -> Working:
     """G is a turn times a diagonal matrix, so UVᵀ is that turn."""
 
     def by_hand(entry: Step, i: int, j: int) -> Step:
-        why = "With its singular values set to 1, G keeps each column's direction, at length 1."
+        why = "The columns of G are at right angles, so divide each by its own length."
         return replace(entry, formula=Name(f"G{i}{j}") / Name(f"s{j}"), why=why).with_slips(
-            slip(i, j)
+            *slips(i, j)
         )
 
     lengths = [
@@ -121,19 +130,20 @@ def _by_columns(
 
 
 def spectral_of_a_diagonal(draw: Draw) -> Question:
-    def slip(i: int, j: int) -> Slip:
+    def slips(i: int, j: int) -> list[Slip]:
         says = "A singular value is never negative, so a minus sign stays behind in UVᵀ."
-        return SIGNS_LOST.slip(f"abs(G{i}{j})/s{j}", says)
+        return [SIGNS_LOST.slip(f"abs(G{i}{j})/s{j}", says)]
 
     first, second = map(exact, draw.one_of((-1, 1), (1, -1), (-1, -1)))
     directions = draw.one_of([first, ZERO, ZERO, second], [ZERO, first, second, ZERO])
     sizes = [exact(size) for size in draw.random.sample((0.5, 2, 3, 4, 6, 8), 2)]
-    text = "Each column of this G has one entry that is not 0. Its size is a singular value."
-    return _asked(text, _by_columns(draw, directions, sizes, slip), [_square("G")])
+    text = "This gradient's singular values are the sizes of its two entries that are not 0."
+    why = "Here Q is just the signs of G, because of where its zeros lie. In general it is not."
+    return _asked(text, _by_columns(draw, directions, sizes, slips), [_square("G")], why)
 
 
 def spectral_from_columns(draw: Draw) -> Question:
     sizes = [exact(size) for size in draw.random.sample((2.5, 5, 10, 15, 20), 2)]
-    working = _by_columns(draw, _turn(draw, 0.6, 0.8), sizes, _sign_slip)
+    working = _by_columns(draw, _turn(draw, 0.6, 0.8), sizes, _other_scalings)
     text = "The columns of G are at right angles, so their lengths are its singular values."
     return _asked(text, working, [_square("G")])
