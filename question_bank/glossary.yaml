@@ -47,7 +47,8 @@ glossary:
   closed formula / closed form: A formula that gives the answer at once, with no repeated steps.
   converge / convergence: To settle down at one value as the steps go on.
   diverge / divergence: To run further and further away as the steps go on.
-  ridge / penalty / λ / lambda / L2: An extra loss, λ times the squared weights, that keeps weights small.
+  ridge / λ / lambda / L2: A penalty of λ times the sum of the squared weights.
+  penalty: An extra term in the loss that keeps the weights small.
   weight decay / weight_decay: Pulling every parameter a little towards 0 at each step.
   regularisation / regularization: Anything done to stop a model from fitting noise.
   overfitting / overfit: Learning the training data's noise, and so doing worse on new data.

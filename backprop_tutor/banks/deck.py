@@ -81,7 +81,7 @@ class Deck:
             # Never a written question first: their loader would hold up the start.
             self._drawn = turns.randrange(_WRITTEN_EVERY - 1)
         self._seen: set[int] = set()
-        self._starts_gently = easiest_first and level == 1
+        self._starts_gently = easiest_first
 
     def next(self) -> Question:
         """Each kind takes its turn, with a written question now and then."""

@@ -19,6 +19,7 @@ from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Problem
@@ -160,6 +161,8 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
     source: Generated | Written
     if is_generator:
         pools = {name: values for name, values in spec.numbers or () if values}
+        if any(sign(rate) <= 0 for rate in pools.get("rate", ())):
+            place.at("numbers", "rate").report("a learning rate has to be above 0")
         constraints = Constraints(spec.activation, spec.loss, pools)  # type: ignore[arg-type]
         source = Generated([topic], [spec.level] if spec.level else LEVELS, constraints, spec.count)
     else:

@@ -101,5 +101,5 @@ def _update(update: Update, steps: int, working: Working) -> list[str]:
     if update.freeze_biases:
         sentences.append("The biases stay as they are.")
     if 1 < steps <= MOST_WRITTEN_STEPS:
-        sentences.append("A (1) or (2) after a name counts the steps taken.")
+        sentences.append("The (1) or (2) after a name counts the steps taken.")
     return sentences

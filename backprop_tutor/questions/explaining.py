@@ -16,7 +16,8 @@ from backprop_tutor.questions.parts import (
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.lines import Line, line_of
 
-_MOST_HINTED_STEPS = 8
+_MOST_HINTED_STEPS = 6
+_MOST_NAMES_LISTED = 5
 _MOST_ORDERS_LISTED = 4
 
 
@@ -81,17 +82,23 @@ def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
     return stages
 
 
+def _listed(names: list[str]) -> str:
+    *most, last = names if len(names) <= _MOST_NAMES_LISTED else [*names[:3], "more"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def _number_hints(question: Question, part: NumberPart, known: Collection[str]) -> list[str]:
     working, cells = question.working, part.quantity.cells
     first = working.steps[cells[0]]
     route = [step for step in working.plan.route(cells[:1], known) if step.formula.names]
     idea = working.filled(first.why)
     if earlier := [label(name) for name in first.formula.names if name in {s.name for s in route}]:
-        idea += f" You need {' and '.join(earlier[:4])} first."
+        idea += f" First you need {_listed(earlier)}."
     stages = [idea.strip()] if idea else []
     if first.formula.names:
         shown = route[-_MOST_HINTED_STEPS:]
-        stages.append("\n".join(f"{label(s.name)} = {PLAIN.text(s.formula)}" for s in shown))
+        formulas = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in shown]
+        stages.append("\n".join(["The last steps are:"] * (len(route) > len(shown)) + formulas))
         line = line_of(working, first.name).stages()
         if len(line) == 3:
             stages.append(f"{label(first.name)} {' '.join(line[1])}")

@@ -33,7 +33,9 @@ TRANSPOSE_MISSED = Mistake("transpose-missed", "missed a transpose")
 INPUT_OMITTED = Mistake("input-omitted", "left out the input")
 BIAS_TIMES_INPUT = Mistake("bias-times-input", "multiplied a bias's gradient by the input")
 BIAS_TIMES_BIAS = Mistake("bias-times-bias", "multiplied a bias's gradient by the bias")
-OUTPUT_BIAS_ACTIVATED = Mistake("output-bias-activated", "used g(1) as the output bias's factor")
+OUTPUT_BIAS_ACTIVATED = Mistake(
+    "output-bias-activated", "put the output bias's 1 through the activation"
+)
 ONE_PATH_KEPT = Mistake("one-path-kept", "kept only one path at a branch")
 PATHS_MULTIPLIED = Mistake("paths-multiplied", "multiplied paths instead of adding them")
 ARRIVING_OMITTED = Mistake("chain-broken", "left out the gradient arriving from later on")

@@ -142,7 +142,9 @@ class _Gradients:
         return self._step(
             f,
             why,
-            mistakes.LOSS_SIGN.slip(-right, f"Raising f lowers {{{e}=}}, so a minus sign appears."),
+            mistakes.LOSS_SIGN.slip(
+                -right, f"Raising f lowers e, so a minus sign appears. Here {{{e}=}}."
+            ),
             mistakes.FACTOR_TWO.slip(*two),
             *self._mean_slips(right),
             skill="the loss's slope",

@@ -37,8 +37,9 @@ class Progress:
 
 
 class _Pen:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, *, is_tight: bool = False) -> None:
         self._progress = progress
+        self._space = "" if is_tight else " "
         self.values: set[str] = set()
 
     def value(self, name: str) -> Text:
@@ -46,12 +47,12 @@ class _Pen:
         if name not in progress.working:
             return Text()
         if name in progress.asked:
-            return text(f"{label(name)} = ?", "bold notice")
+            return text(f"{label(name)} = ?".replace(" ", self._space), "bold notice")
         if not progress.knows(name):
             return text(label(name), "aside")
         self.values.add(name)
         style = "" if name in progress.working.givens else "gradient" if "/" in name else "value"
-        return text(progress.working.equation(name), style)
+        return text(progress.working.equation(name).replace(" ", self._space), style)
 
     def vector(self, name: str, cells: Sequence[str]) -> Text:
         progress = self._progress
@@ -98,8 +99,8 @@ def network_diagram(network: Network, progress: Progress, *, with_gradients: boo
     is_small = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_DRAWN and layout.examples == 1
     if is_small and layout.activations[0] != "softmax":
         for is_tight in (False, True):
-            pen = _Pen(progress)
-            lines = _unit_by_unit(layout, pen, is_tight=is_tight)
+            pen = _Pen(progress, is_tight=is_tight)
+            lines = _unit_by_unit(layout, pen)
             lines += _gradients_back(layout, pen) if with_gradients else []
             if fits(lines):
                 return Diagram(lines, pen.values)
@@ -111,11 +112,9 @@ def network_diagram(network: Network, progress: Progress, *, with_gradients: boo
     return Diagram(folded([_outline(layout)]))
 
 
-def _unit_by_unit(layout: Layout, pen: _Pen, *, is_tight: bool) -> Lines:
+def _unit_by_unit(layout: Layout, pen: _Pen) -> Lines:
     units = layout.units(0)
     outputs = [pen.value(name) for name in ("s", "f", "y", "e", "R") if pen.value(name)]
-    dash = "" if is_tight else "─"
-    gap = " " * len(dash)
     rows: list[list[Text | str]] = []
     for unit in units:
         is_first, is_last = unit == 0, unit == units[-1]
@@ -127,7 +126,7 @@ def _unit_by_unit(layout: Layout, pen: _Pen, *, is_tight: bool) -> Lines:
         rows.append(
             [
                 pen.value("x") if is_first else Text(),
-                f" {dash if is_first else gap}{fork} ",
+                f" {'─' if is_first else ' '}{fork} ",
                 pen.value(layout.weight(0, unit, 0)),
                 " ~┬► " if layout.has_biases[0] else " ~─► ",
                 pen.value(z),
@@ -143,7 +142,7 @@ def _unit_by_unit(layout: Layout, pen: _Pen, *, is_tight: bool) -> Lines:
         rows.append(
             [
                 Text(),
-                f" {gap}{' ' if is_last else '│'} ",
+                f"  {' ' if is_last else '│'} ",
                 bias,
                 " ~╯  " if bias else "     ",
                 *(Text(), "", Text(), ""),
