@@ -90,7 +90,10 @@ def correcting(draw: Draw) -> Question:
 
 
 def finishing_a_step(draw: Draw) -> Question:
-    _, working = _second(draw)
+    update, run = _second(draw)
+    averages = {"mhat2": draw.number((-3, -2, 2, 3)), "vhat2": draw.number((16, 25, 100))}
+    settings = {"eta": update.rate, "epsilon": ZERO, "theta1": draw.number(STARTS)}
+    working = Working.of(settings | averages, run.steps["theta2"])
     text = unbroken(
         "Adam steps by `new θ = θ − η·m̂/(√v̂ + ε)`. Step 1 left θ at θ₁, and the corrected "
         f"averages of step 2 are already found. Finish step 2. {NO_EPSILON}"

@@ -27,7 +27,6 @@ def expected(n):
     [
         (1, "running-averages"),
         (1, "correcting"),
-        (1, "finishing-a-step"),
         (2, "first-step"),
         (2, "second-step"),
         (3, "two-steps"),
@@ -46,8 +45,9 @@ def test_each_wrong_correction_is_named():
         assert_named(question, "vhat2", n("v2") / (1 - n("beta2")), "correction-without-power")
 
 
-def test_a_dropped_root_is_named():
+def test_a_step_divides_by_the_root_and_a_dropped_root_is_named():
     for question, n in cases("adam", 1, "finishing-a-step"):
+        assert_right(question, "theta2", n("theta1") - n("eta") * n("mhat2") / sqrt(n("vhat2")))
         wrong = n("theta1") - n("eta") * n("mhat2") / n("vhat2")
         assert_named(question, "theta2", wrong, "root-dropped")
 

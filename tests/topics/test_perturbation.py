@@ -103,6 +103,9 @@ def test_the_error_shrinks_with_h_as_the_answer_says():
         ]
         assert keys(question) == approx(errors[:1])
         assert stated(right_option(question), "# times") == approx(errors[0] / errors[1])
+        at_0, at_1 = (round(exact_slope(curve, at)) for at in (0, 1))
+        exact = f"{at_0} + {at_1 - at_0}*w^{1 + back}"
+        assert "exact-for-estimate" in Attempt(question).mark(question.parts[0], exact).mistakes
 
 
 def test_a_nudge_that_is_too_small_prints_zero_and_a_larger_one_works(capsys):

@@ -26,6 +26,7 @@ CHECKING = "checking a gradient"
 
 HALF_THE_GAP = Mistake("half-the-gap", "divided a central difference by h instead of 2h")
 CHECK_MISREAD = Mistake("check-misread", "misread what a gradient check shows")
+EXACT_FOR_ESTIMATE = Mistake("exact-for-estimate", "gave the exact gradient for the estimate")
 ERROR_ORDER = Mistake("error-order", "misjudged how fast an estimate's error shrinks with h")
 
 _BUGS = {
@@ -175,8 +176,11 @@ def error_of_an_estimate(draw: Draw) -> Question:
     require(all(sign(working[name]) > 0 for name in ("R", "R_up", "R_down")), "a loss is below 0")
     require_friendly(working, "error", figures=6)
     term = polynomial("h", {power - 1: working["error"] / working["h"] ** (power - 1)})
+    formula = formula_part(working, "estimate", ["w", "h"], "Write the estimate using w and h.")
+    says = "The estimate only nears that as h shrinks. Put the nudged values of w into the loss."
     formula = replace(
-        formula_part(working, "estimate", ["w", "h"], "Write the estimate in terms of w and h."),
+        formula,
+        slips=(*formula.slips, EXACT_FOR_ESTIMATE.slip(slope.formula, says)),
         hint="Put the nudged values of w into the loss. Multiplying out will help later.",
         why=f"Multiplied out, that is {written(slope.formula + term)}.",
         skill=ESTIMATING,

@@ -137,7 +137,7 @@ def spectral_of_a_diagonal(draw: Draw) -> Question:
     first, second = map(exact, draw.one_of((-1, 1), (1, -1), (-1, -1)))
     directions = draw.one_of([first, ZERO, ZERO, second], [ZERO, first, second, ZERO])
     sizes = [exact(size) for size in draw.random.sample((0.5, 2, 3, 4, 6, 8), 2)]
-    text = "This gradient's singular values are the sizes of its two entries that are not 0."
+    text = "This gradient's singular values are the sizes of its two non-zero entries."
     why = "Here Q is just the signs of G, because of where its zeros lie. In general it is not."
     return _asked(text, _by_columns(draw, directions, sizes, slips), [_square("G")], why)
 
