@@ -18,7 +18,7 @@ glossary:
   prediction / f: The network's answer for an input.
   target / y: The answer that the network should have given.
   residual / e: The target minus the prediction, so how far off the network is.
-  loss / R: One number for how wrong the network is; smaller is better.
+  loss / R / L: One number for how wrong the network is; smaller is better.
   squared error / MSE / mean squared error / MSELoss: A loss that squares each miss; MSE is the average of those squares.
   forward pass: Working from the input through to the prediction and the loss.
   backpropagation / backward pass / backprop / backpropagate: Working back from the loss to find every gradient.
@@ -87,7 +87,7 @@ glossary:
   Adam: An update rule that divides the average gradient by the gradient's typical size.
   AdamW: Adam that shrinks the weights directly, and not through the gradient.
   running average / moving average: An average that is updated a little with each new value.
-  bias correction: Scaling up Adam's early averages, which start at 0 and so are too small.
+  bias correction: Scaling up Adam's early averages, which start at 0 and so are too close to 0.
   sign descent: Moving every parameter the same distance, against its gradient's sign.
   clipping / clip / clipped: Cutting down a gradient that is too large, before stepping.
   clamp / clamping / clamped: To hold a number between two limits.
@@ -110,6 +110,7 @@ glossary:
   branch: A place where one value is used by several later steps.
   diagonal: The entries of a matrix that run from its top left to its bottom right.
   standard deviation: The square root of the variance, so the typical size of the scatter.
+  abs: A number's size, without its sign.
   ceil: Rounds up to a whole number, so ceil(3.2) is 4.
   drop_last: A DataLoader setting that skips the last batch if it is not full.
   DataLoader: The part of PyTorch that hands out the training examples in batches.

@@ -58,6 +58,7 @@ MOMENTUM_AVERAGED = Mistake("momentum-averaged", "scaled the gradient by 1 − �
 OLD_VELOCITY = Mistake("old-velocity", "moved by the old velocity")
 NO_BIAS_CORRECTION = Mistake("no-bias-correction", "skipped Adam's bias correction")
 CORRECTION_WITHOUT_POWER = Mistake("correction-without-power", "used 1 − β for 1 − βᵗ")
+POWER_OF_DIFFERENCE = Mistake("power-of-difference", "used (1 − β)ᵗ for 1 − βᵗ")
 ROOT_DROPPED = Mistake("root-dropped", "dropped Adam's square root")
 GRADIENT_NOT_SQUARED = Mistake("gradient-not-squared", "did not square the gradient")
 DECAY_SWAPPED = Mistake("decay-swapped", "swapped β and 1 − β")

@@ -149,7 +149,7 @@ class Updater:
             return
         limit = self._value_limit()
         rescaling = limit / call("max", limit, call("sqrt", self._squares(self.moving)))
-        says = f"Each entry is held, on its own, between minus and plus {{{limit.name}=}}."
+        says = f"Each entry is held, on its own, between −{{{limit.name}}} and {{{limit.name}}}."
         for name, g in self._gradients.items():
             yield step(
                 f"clamped_{name}",
@@ -257,7 +257,7 @@ class Updater:
     def _momentum(self, name: str, block: Block) -> Iterator[Step]:
         g, alpha, rate = self._gradients[name], self._own("alpha"), self.rate
         old, new = Name(f"v_{name}"), Name(f"new_v_{name}")
-        kept = f"{{{alpha.name}=}} times the previous update, {{{old.name}}}, is added as it is."
+        kept = f"Add α times the previous update: here {{{alpha.name}}} times {{{old.name}}}."
         yield step(
             new.name,
             alpha * old - rate * g,
@@ -304,14 +304,17 @@ class Updater:
                 ),
                 skill="Adam's averages",
             )
-            says = f"Divide by 1 minus {{{decay.name}=}} to the power of the step number."
+            says = (
+                f"Raise {{{decay.name}=}} to the step number, take that from 1, and divide by it."
+            )
             yield step(
                 f"new_{letter}hat_{name}",
                 new / (1 - decay**self.clock),
                 f"the corrected average of the {what}",
-                "The average started at 0, so it is too small. Dividing by 1 − βᵗ corrects that.",
+                "The average started at 0, so it is too close to 0. Divide it by 1 − βᵗ.",
                 mistakes.NO_BIAS_CORRECTION.slip(new, says),
                 mistakes.CORRECTION_WITHOUT_POWER.slip(new / (1 - decay), says),
+                mistakes.POWER_OF_DIFFERENCE.slip(new / (1 - decay) ** self.clock, says),
                 skill="bias correction",
             )
         m, v = Name(f"new_mhat_{name}"), Name(f"new_vhat_{name}")

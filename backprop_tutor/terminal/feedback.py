@@ -123,16 +123,18 @@ def explanation(result: Result) -> str:
 def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
     """Every step with its reason. What the student missed is noted where it belongs."""
     missed = {r.part.name: r for r in results if r.mark and r.mark.verdict is Verdict.WRONG}
-    lines = [text("Working", "heading")]
+    just_said = answer_in_words(question, results[-1].part) if results else ""
+    lines = []
     for worked in worked_solution(question):
         for line in worked.lines:
             lines += paragraph(line.why, "aside", _INDENT) if line.why else []
             lines += line_lines(line, _INDENT * 2)
-        for note in worked.notes:
-            lines += paragraph(note, lead=_INDENT)
+        lines += [
+            line for n in worked.notes if n != just_said for line in paragraph(n, lead=_INDENT)
+        ]
         if miss := missed.get(worked.part.name):
             lines += _miss_note(miss)
-    return lines
+    return [text("Working", "heading"), *lines] if lines else []
 
 
 def _miss_note(miss: Result) -> Lines:

@@ -151,6 +151,7 @@ def _x_axis(xs: Span, margin: int, size: int) -> Text:
     for number in _round_numbers(xs, max(2, size // 6)):
         tick = f"{number:.6g}".replace("-", "−")
         at = margin + 2 + _dot((number, 0), xs, (0, 1), size, 1)[0] // 2 - (len(tick) - 1) // 2
+        at = max(at, margin + 2)
         if at >= free_from:
             axis = axis[:at] + tick + axis[at + len(tick) :]
             free_from = at + len(tick) + 1
