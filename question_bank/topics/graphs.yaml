@@ -48,6 +48,11 @@ questions:
         formula: change/0.01
         why: A slope is the change in f divided by the nudge that caused it.
         skill: adding paths at a branch
+        mistakes:
+          - id: change-for-slope
+            did: gave the change in f for its slope
+            formula: change
+            says: Divide it by the nudge, 0.01.
     parts:
       - {name: slope, prompt: "Estimate ∂f/∂x from these numbers."}
   - id: order-of-gradients
@@ -66,7 +71,7 @@ questions:
           - {answer: D C, id: one-path-kept, says: "x is used by p as well as by f, so it waits for ∂f/∂p."}
   - id: skip-connection
     level: 2
-    text: A block adds its input back on, so that f = x + h, where h is worked out from x. Here ∂h/∂x = {slope}.
+    text: A block adds its input back on, so that f = x + h, where h is worked out from x. The slope ∂h/∂x is {slope}.
     variables: {slope: [0.01, 0.02, 0.05, -0.01, -0.02, -0.05], g: [2, 3, 4, -2, -3]}
     show: []
     steps:
@@ -80,7 +85,7 @@ questions:
           - {id: chain-broken, formula: 1 + slope, says: "That is ∂f/∂x. The {g} that arrives multiplies it."}
     parts:
       - name: dR/dx
-        prompt: The gradient ∂R/∂f = {g} arrives. Find ∂R/∂x.
+        prompt: The gradient g = ∂R/∂f = {g} arrives from the loss R. Find ∂R/∂x.
         why: The direct path keeps the gradient from vanishing, however small the slope of h is.
   - id: uses-that-disagree
     level: 3

@@ -15,7 +15,7 @@ lesson: |
 
   They are the rules that you know for one weight, written for all the weights at once. ∂R/∂x is what arrives at the layer before, and the same steps start again.
 
-  Shapes are a good check: every gradient is shaped like the thing that it is the gradient of. With 3 inputs and 2 units, W and ∂R/∂W are 2×3, δ has 2 entries and ∂R/∂x has 3. A square W hides a missed transpose, so take most care there.
+  Shapes are a good check: here every gradient is shaped like the thing that it belongs to. With 3 inputs and 2 units, W and ∂R/∂W are 2×3, δ has 2 entries and ∂R/∂x has 3. A square W hides a missed transpose, so take most care there. Some courses write gradients as rows instead, which gives the transpose of each one above.
 
   If the loss is a sum over a batch, add up each example's δxᵀ.
 questions:
@@ -25,8 +25,8 @@ questions:
     variables: {n: [3, 5, 7], m: [2, 4, 6]}
     parts:
       - name: product
-        prompt: Which of these is ∂R/∂W?
-        hint: It has to be shaped like W, which is {m}×{n}.
+        prompt: Which of these is ∂R/∂W, laid out like W?
+        hint: W is {m}×{n}. Work out the shape of each product.
         why: A column of {m} times a row of {n} is {m}×{n}, like W. Each entry is a unit's δ times an input.
         skill: shapes
         options:
@@ -66,7 +66,7 @@ questions:
         cells: [[J11, J12], [J21, J22]]
   - id: off-unit-row
     level: 2
-    text: A layer finds z = W·x + b, then A = ReLU(z). For one example, z₂ is negative.
+    text: A layer finds z = W·x + b, then A = ReLU(z). For one example, z₂ is negative. ∂R/∂W is laid out like W.
     parts:
       - name: zeros
         prompt: Which part of ∂R/∂W is sure to be 0 for this example?

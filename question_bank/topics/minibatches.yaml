@@ -46,7 +46,7 @@ questions:
         why: A batch's gradient is right only on average. One batch can point the wrong way for the set as a whole.
         options:
           - {text: That batch was not typical of the whole set., right: true}
-          - text: The code has a bug, since every step must go down.
+          - text: The step's gradient was worked out wrongly.
             id: noise-taken-for-bug
             did: expected every SGD step to lower the whole loss
             says: A small step lowers the loss on its own batch. It promises nothing for the rest.
@@ -59,7 +59,7 @@ questions:
     text: Descent on the whole training set is stuck at the bottom of a shallow valley, where its gradient is 0. You switch to small random batches.
     parts:
       - name: effect
-        prompt: What can happen now?
+        prompt: What happens now?
         skill: batch size and noise
         hint: Numbers can average 0 without each being 0.
         why: The batches' gradients average to 0 there, but each one alone is usually not 0. That noise can carry the weights over a low hill, though nothing guarantees it.
@@ -69,7 +69,7 @@ questions:
             id: batch-gradient-exact
             did: took a batch's gradient for the exact one
             says: Only the mean over all the examples is 0. A few of them will pull one way or another.
-          - text: The weights are sure to reach the deepest valley.
+          - text: The noise steers the weights to the deepest valley.
             id: deepest-assumed
             did: expected descent to find the deepest valley
             says: Noise is random. It does not know where the deepest valley is.
@@ -114,6 +114,10 @@ questions:
         why: Divide the steps in the run by the steps in one epoch.
         skill: counting steps
         mistakes:
+          - formula: T * B / n
+            id: steps-not-whole
+            did: counted a fraction of a step
+            says: The short last batch takes a whole step too.
           - formula: T
             id: one-update-per-epoch
             did: counted one update per epoch

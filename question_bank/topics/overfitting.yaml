@@ -95,7 +95,7 @@ questions:
         prompt: Which figure should you report?
         skill: early stopping
         hint: Which examples have had no say in any choice that you made?
-        why: Choosing by the validation loss fits the validation set a little. Only examples that played no part in any choice give an unflattering figure.
+        why: Choosing by the validation loss fits the validation set a little. Only examples that played no part in any choice give a fair figure.
         options:
           - {text: Its loss on a test set that has not been used, right: true}
           - text: Its validation loss at the epoch that was kept
@@ -117,7 +117,7 @@ questions:
         why: Train, measure, compare with the best so far, and only then decide whether to stop.
         lines:
           - Update the weights on every training batch.
-          - Measure the validation loss of this epoch's weights.
+          - Measure the validation loss of the updated weights.
           - At a new best, save the weights and set misses to 0; if not, add 1.
           - If misses equals the patience, stop and load the saved weights.
         mistakes:

@@ -17,7 +17,7 @@ lesson: |
     yes or no     BCEWithLogitsLoss, with y shaped just like the output
     one of many   CrossEntropyLoss, with y as class numbers of shape (n,)
 
-  Given an output of shape (n, 1) and y of shape (n,), MSELoss warns and then compares every output with every target. CrossEntropyLoss applies softmax itself, so give it raw logits.
+  Given an output of shape (n, 1) and y of shape (n,), MSELoss warns and then compares every output with every target; a hand-written mean of squares does the same with no warning. MSELoss averages over the outputs as well as the examples. CrossEntropyLoss applies softmax itself, so give it raw logits.
 
   Large targets make large gradients. Train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
 

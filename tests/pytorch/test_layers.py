@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.topics.shown import draws, keys
+from tests.topics.reading import draws, keys_by_name
 
 torch = pytest.importorskip("torch")
 
@@ -13,7 +13,11 @@ def test_the_shapes_asked_for_are_pytorchs():
         exec(question.figures[0].source, names)
         asked = (re.search(r"[\w.]+\.grad", part.prompt)[0] for part in question.parts)
         weight, bias, x = (eval(name, names) for name in asked)
-        assert list(keys(question).values()) == [list(weight.shape), bias.numel(), list(x.shape)]
+        assert list(keys_by_name(question).values()) == [
+            list(weight.shape),
+            bias.numel(),
+            list(x.shape),
+        ]
 
 
 def test_linear_finds_w_times_each_row_plus_b():

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 from tests.support import of_kind
-from tests.topics.reading import keys, stated
+from tests.topics.reading import given, keys, stated
 
 torch = pytest.importorskip("torch")
 
@@ -10,8 +10,7 @@ torch = pytest.importorskip("torch")
 def dropping_only(unit, question):
     """What nn.Dropout passes on in training and at test time, and the outgoing weights."""
     activations, weights = (
-        torch.tensor([float(question.working[cell]) for cell in given.cells], dtype=torch.float64)
-        for given in question.given
+        torch.tensor(values, dtype=torch.float64) for values in given(question).values()
     )
     torch.manual_seed(0)
     dropout = torch.nn.Dropout(stated(question.text, "p = #"))
@@ -36,7 +35,7 @@ def test_training_and_test_outputs_match_pytorch():
         outputs = [(training @ weights).item(), (test @ weights).item()]
         assert keys(question) == approx([*training[training != 0].tolist(), *outputs])
     for question in of_kind("overfitting", 3, "two-conventions", 20):
-        unit = stated(question.parts[0].prompt, "unit #")
+        unit = stated(question.text, "only unit #")
         training, test, weights = dropping_only(unit, question)
         assert keys(question)[:2] == approx([(training @ weights).item(), (test @ weights).item()])
 
@@ -62,5 +61,5 @@ def test_parameter_counts_match_pytorch():
         sizes = stated(question.text, "# inputs"), stated(question.text, "# units")
         assert keys(question) == [count(*sizes)]
     for question in of_kind("overfitting", 3, "count-a-deep-network", 20):
-        sizes = (stated(question.parts[1].prompt, f"{letter} = #") for letter in "pKLC")
+        sizes = (given(question)[letter] for letter in "pKLC")
         assert keys(question) == [count(*sizes)]

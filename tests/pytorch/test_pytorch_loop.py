@@ -10,7 +10,7 @@ from itertools import permutations
 import pytest
 from pytest import approx
 
-from tests.topics.shown import draws, given, keys, right_option
+from tests.topics.reading import draws, given, keys_by_name, right_option
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -152,29 +152,39 @@ EFFECTS = {
         lambda outcome: outcome.is_like(limit=None),
     ),
     "The best weights are not safely kept.": (
-        "The model ends with the weights of its last epoch.",
+        "The model ends with its last weights, best or not.",
         lambda outcome: outcome.is_like(epochs=EPOCHS),
     ),
 }
 SOUND = "Nothing is wrong with this loop."
 
 
-def test_every_generated_loop_does_what_its_question_says():
+def test_every_generated_loop_has_the_fault_that_its_question_says():
     seen = set()
-    for question in questions("find-the-bug", 100) + questions("find-the-hidden-bug", 150):
-        fault, effect = map(right_option, question.parts)
-        outcome = outcome_of(question)
+    for question in questions("find-the-bug", 60) + questions("find-the-hidden-bug", 90):
+        fault, outcome = right_option(question), outcome_of(question)
         seen.add(fault)
         assert outcome.is_like() == (fault == SOUND), question.figures[0].source
-        assert outcome.warned == effect.startswith("It warns")
-        if fault == SOUND:
-            assert effect.startswith("Each step uses its own batch's gradient")
-            assert effect.endswith("clipped.") == bool(outcome.limit)
-        else:
-            stated, holds = EFFECTS[fault]
-            assert effect == stated
+        if fault != SOUND:
+            effect, holds = EFFECTS[fault]
+            assert effect[1:] in question.parts[0].why
             assert holds(outcome), question.figures[0].source
     assert seen == {*EFFECTS, SOUND}
+
+
+def test_every_generated_loop_does_what_its_question_says():
+    checks = dict(EFFECTS.values()) | {
+        "Each step uses its own batch's gradient and no other.": lambda o: o.is_like(limit=None),
+        "Each step uses its own batch's gradient, clipped.": lambda o: o.limit and o.is_like(),
+    }
+    seen = set()
+    for question in questions("predict-a-run", 60) + questions("predict-a-longer-run", 90):
+        effect, outcome = right_option(question), outcome_of(question)
+        seen.add(effect)
+        offered = [option.text for option in question.parts[0].options if option.text in checks]
+        assert [text for text in offered if checks[text](outcome)] == [effect]
+        assert outcome.warned == effect.startswith("It warns")
+    assert seen == set(checks)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 4, 10])
@@ -241,7 +251,7 @@ def test_each_line_does_what_is_said_of_it():
     for question in questions("what-a-line-does", 40):
         (part,) = question.parts
         line = question.figures[0].source.splitlines()[int(re.search(r"\d", part.prompt)[0]) - 1]
-        assert right_option(part) == job_of(line.strip())
+        assert right_option(question) == job_of(line.strip())
 
 
 def test_gradients_pile_up_and_the_weight_stays():
@@ -249,8 +259,8 @@ def test_gradients_pile_up_and_the_weight_stays():
         source = question.figures[0].source
         names = run(f"seen = []\n{source}\n    seen.append(w.grad.item())")
         first, both = names["seen"]
-        assert given(question) == approx({"g1": first, "g2": both - first})
-        assert keys(question) == approx({"stored": both, "final_w": names["w"].item()})
+        assert given(question) == approx({"w0": names["w"].item(), "g1": first, "g2": both - first})
+        assert keys_by_name(question) == approx({"stored": both, "final_w": names["w"].item()})
 
 
 @pytest.mark.parametrize("kind", ["trace-a-loop", "final-weight"])
@@ -260,7 +270,9 @@ def test_a_traced_loop_gives_the_numbers_in_its_key(kind):
         source = question.figures[0].source.replace("    loss.back", f"{own_gradient}    loss.back")
         names = run(f"{source}\n    after.append(w.item())", own=[], after=[])
         found = dict(zip(("g1", "g2", "w1", "w2"), names["own"] + names["after"], strict=True))
-        assert keys(question) == approx({name: found[name] for name in keys(question)}, abs=1e-4)
+        assert keys_by_name(question) == approx(
+            {name: found[name] for name in keys_by_name(question)}, abs=1e-4
+        )
 
 
 def test_a_broadcast_loss_is_as_stated_and_only_mseloss_warns():
@@ -269,14 +281,16 @@ def test_a_broadcast_loss_is_as_stated_and_only_mseloss_warns():
             warnings.simplefilter("always")
             names = run(question.figures[0].source)
         intended = nn.MSELoss()(names["f"], names["y"].unsqueeze(1))
-        assert keys(question) == approx({"intended": intended.item(), "loss": names["loss"].item()})
+        assert keys_by_name(question) == approx(
+            {"intended": intended.item(), "loss": names["loss"].item()}
+        )
         assert bool(caught) == ("MSELoss warns" in question.parts[1].why)
 
 
 def test_a_second_softmax_gives_the_stated_probability():
     for question in questions("second-softmax", 16):
         names = run(question.figures[0].source)
-        (probability,) = keys(question).values()
+        (probability,) = keys_by_name(question).values()
         assert -math.log(probability) == approx(names["loss"].item(), rel=1e-5)
         assert float(question.working["loss"]) == approx(names["loss"].item(), rel=1e-5)
         intended = nn.CrossEntropyLoss()(names["z"].log(), names["y"])
@@ -302,7 +316,9 @@ def weight_after(code, history):
 
 def test_the_best_weights_survive_only_if_copied():
     for question in questions("best-weights"):
-        assert keys(question) == approx({"final_w": weight_after(*question.figures)}, abs=1e-5)
+        assert keys_by_name(question) == approx(
+            {"final_w": weight_after(*question.figures)}, abs=1e-5
+        )
 
 
 def reaction(loss_fn, output, shape):
@@ -318,14 +334,14 @@ def reaction(loss_fn, output, shape):
 
 def test_only_the_right_target_shape_works_with_the_right_loss():
     for question in questions("loss-and-shape"):
-        loss, shape = question.parts
-        loss_fn = eval(right_option(loss))
+        _, shape = question.parts
+        loss_fn = eval(right_option(question, "loss"))
         output = torch.zeros(eval(re.search(r"shape (\(.*\))", question.text)[1]))
         assert isinstance(loss_fn, nn.CrossEntropyLoss) == (output.shape[1] > 1)
         assert isinstance(loss_fn, nn.BCEWithLogitsLoss) == ("whether" in question.text)
         for option in shape.options:
             expected = "warns" if isinstance(loss_fn, nn.MSELoss) else "error"
-            expected = "works" if option.text == right_option(shape) else expected
+            expected = "works" if option.text == right_option(question, "shape") else expected
             assert reaction(loss_fn, output, eval(option.text)) == expected
         assert ("warns" in shape.why) == isinstance(loss_fn, nn.MSELoss)
 
@@ -343,7 +359,7 @@ def test_mseloss_averages_over_outputs_too():
         )
         output, target = torch.zeros(examples, outputs), torch.zeros(examples, outputs)
         target[0, 0] = math.sqrt(total)
-        assert keys(question) == approx({"loss": nn.MSELoss()(output, target).item()})
+        assert keys_by_name(question) == approx({"loss": nn.MSELoss()(output, target).item()})
 
 
 def test_two_halved_backward_passes_make_one_step_on_the_joined_batch():
@@ -353,7 +369,7 @@ def test_two_halved_backward_passes_make_one_step_on_the_joined_batch():
     training.run(question.figures[0].source, first=first, second=second)
     training.batches = [tuple(map(torch.cat, zip(first, second, strict=True)))]
     assert same(training.weights, training.by_hand())
-    assert right_option(question.parts[0]) == "One step, as if on one batch twice the size."
+    assert right_option(question) == "One step, as if on one batch twice the size."
 
 
 def losses_on_prices(*, scaled, rate=0.01):

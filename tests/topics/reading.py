@@ -2,13 +2,21 @@
 
 import re
 
+from backprop_tutor.banks.deck import kinds
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.questions.figures import Plot, Table
 from backprop_tutor.questions.parts import ChoicePart, NumberPart
+from backprop_tutor.topics.index import LEVELS
+from tests.support import of_kind
 
 _AS_PYTHON = str.maketrans(
     {"−": "-", "\N{NO-BREAK SPACE}": " ", "²": "**2", "³": "**3", "⁴": "**4"}
 )
+
+
+def draws(topic, kind, count=30):
+    (level,) = (level for level in LEVELS if kind in kinds(topic, level))
+    return of_kind(topic, level, kind, count)
 
 
 def plain(text):
@@ -41,18 +49,38 @@ def plotted(question):
     return {series.label: series.points for series in plot.series}
 
 
+def _floats(question, quantity):
+    """A number, a list or a list of rows."""
+    grid = quantity.rows({cell: float(question.working[cell]) for cell in quantity.cells})
+    return [grid[0][0], grid[0], grid][len(quantity.shape)]
+
+
+def given(question):
+    return {quantity.name: _floats(question, quantity) for quantity in question.given}
+
+
 def keys(question):
+    return [float(question.working[cell]) for cell in question.asked]
+
+
+def keys_by_name(question):
     parts = (part for part in question.parts if isinstance(part, NumberPart))
-    return [float(question.working[cell]) for part in parts for cell in part.quantity.cells]
+    return {part.name: _floats(question, part.quantity) for part in parts}
 
 
-def right_option(question):
-    (part,) = (part for part in question.parts if isinstance(part, ChoicePart))
+def right_option(question, name=None):
+    """The name is needed only if the question has several choices."""
+    choices = (part for part in question.parts if isinstance(part, ChoicePart))
+    (part,) = (part for part in choices if name in (None, part.name))
     return part.options[part.right].text
 
 
-def named_mistakes(question, name, typed):
+def marked(question, name, answer):
     (part,) = (part for part in question.parts if part.name == name)
-    mark = Attempt(question).mark(part, f"{round(typed, 9):.10g}")
+    return Attempt(question).mark(part, str(answer))
+
+
+def named_mistakes(question, name, typed):
+    mark = marked(question, name, f"{round(typed, 9):.10g}")
     assert mark.verdict == "wrong"
     return mark.mistakes

@@ -4,7 +4,7 @@ import re
 import pytest
 from pytest import approx
 
-from tests.topics.shown import draws, given, keys, marked, right_option
+from tests.topics.reading import draws, given, keys_by_name, marked, right_option
 
 
 def sigmoid(z):
@@ -46,7 +46,7 @@ def test_gradients_at_a_sigmoid_match_finite_differences(kind):
             "dR/dz": slope(lambda z, y=y: cross_entropy(sigmoid(z), y), logit(f)),
             "dQ/dz": slope(lambda z, y=y, half=half: half * (y - sigmoid(z)) ** 2, logit(f)),
         }
-        assert keys(question) == {name: expected[name] for name in keys(question)}
+        assert keys_by_name(question) == {name: expected[name] for name in keys_by_name(question)}
 
 
 def logistic_loss(numbers, name):
@@ -61,11 +61,11 @@ def logistic_loss(numbers, name):
 def test_a_logistic_models_gradients_match_finite_differences(kind):
     for question in draws("classification", kind):
         numbers = given(question)
-        asked = [name for name in ("b", "w1", "w2") if f"dR/d{name}" in keys(question)]
+        asked = [name for name in ("b", "w1", "w2") if f"dR/d{name}" in keys_by_name(question)]
         assert asked
         for name in asked:
             expected = slope(logistic_loss(numbers, name), numbers[name])
-            assert keys(question)[f"dR/d{name}"] == expected
+            assert keys_by_name(question)[f"dR/d{name}"] == expected
 
 
 def test_the_formula_is_accepted_with_or_without_the_sigmoid_written_out():
@@ -81,7 +81,7 @@ def test_softmax_shares_add_the_exponentials():
     for question in draws("classification", "softmax-share"):
         z = given(question)["z"]
         share = softmax(z)[int(question.parts[1].name[1]) - 1]
-        assert list(keys(question).values()) == approx([sum(map(math.exp, z)), share])
+        assert list(keys_by_name(question).values()) == approx([sum(map(math.exp, z)), share])
 
 
 def test_softmax_loss_and_gradient_match_finite_differences():
@@ -89,20 +89,20 @@ def test_softmax_loss_and_gradient_match_finite_differences():
         f, right = given(question)["f"], given(question)["y"].index(1)
         assert sum(f) == approx(1)
         assert f"Class {right + 1} is right" in question.text
-        assert keys(question)["R"] == approx(-math.log(f[right]))
-        assert keys(question)["dR/dz"] == softmax_slopes([math.log(p) for p in f], right)
+        assert keys_by_name(question)["R"] == approx(-math.log(f[right]))
+        assert keys_by_name(question)["dR/dz"] == softmax_slopes([math.log(p) for p in f], right)
 
 
 def test_descent_raises_only_the_right_logit():
     for question in draws("classification", "softmax-chain"):
         right = int(re.search(r"Class (\d) is right", question.text)[1]) - 1
-        *_, at_logits, at_weights = keys(question).values()
+        *_, at_logits, at_weights = keys_by_name(question).values()
         assert at_logits == softmax_slopes(given(question)["z"], right)
         unit = int(re.search(r"class (\d)", question.parts[3].prompt)[1]) - 1
         assert at_weights == approx([at_logits[unit] * x for x in given(question)["x"]])
         assert [gradient < 0 for gradient in at_logits] == [k == right for k in range(3)]
         pushes = f"Class {right + 1}'s goes up, and the other two go down."
-        assert right_option(question.parts[-1]) == pushes
+        assert right_option(question) == pushes
 
 
 def test_a_student_who_uses_only_the_table_is_marked_correct():
@@ -110,10 +110,10 @@ def test_a_student_who_uses_only_the_table_is_marked_correct():
         numbers = given(question)
         table = {float(call.args[0].value): float(value) for call, value in question.lookups}
         x = numbers["x"]
-        powers = [table[row[0] * x[0] + row[1] * x[1]] for row in numbers["W1"]]
+        powers = [table[row[0] * x[0] + row[1] * x[1]] for row in numbers["W"]]
         delta = [power / sum(powers) - y for power, y in zip(powers, numbers["y"], strict=True)]
         answer = [[float(f"{d * one:.3g}") for one in x] for d in delta]
-        assert marked(question, "dR/dW1", answer).verdict == "correct"
+        assert marked(question, "dR/dW", answer).verdict == "correct"
 
 
 @pytest.mark.parametrize("kind", ["sigmoid-chain", "gradient-formula", "hidden-layer"])
@@ -122,13 +122,13 @@ def test_the_sigmoids_value_is_supplied(kind):
 
 
 def test_the_written_questions_hold():
-    (worst,) = draws("classification", "largest-loss", 1)[0].parts
-    losses = {o.text: -math.log(float(o.text.split(",")[0])) for o in worst.options}
+    (worst,) = draws("classification", "largest-loss", 1)
+    losses = {o.text: -math.log(float(o.text.split(",")[0])) for o in worst.parts[0].options}
     assert right_option(worst) == max(losses, key=losses.get)
     for question in draws("classification", "guessing-loss", 8):
         f = softmax([1.5] * int(question.working["C"]))[0]
-        assert keys(question) == approx({"f": f, "R": -math.log(f)})
+        assert keys_by_name(question) == approx({"f": f, "R": -math.log(f)})
     for question in draws("classification", "gradients-add-to-zero", 8):
         first = [float(question.working[name]) for name in ("g1", "g2")]
         z = [math.log(f) for f in (*first, 1 - sum(first))]
-        assert [*first, keys(question)["g3"]] == softmax_slopes(z, 2)
+        assert [*first, keys_by_name(question)["g3"]] == softmax_slopes(z, 2)

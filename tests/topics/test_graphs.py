@@ -3,7 +3,7 @@ import sympy
 from pytest import approx
 
 from backprop_tutor.notation.printing import SOURCE
-from tests.topics.shown import draws, given, keys, marked
+from tests.topics.reading import draws, given, keys_by_name, marked
 
 FUNCTIONS = {"max": sympy.Max, "relu": lambda z: sympy.Max(z, 0)}
 
@@ -35,8 +35,10 @@ def by_sympy(graph, name):
 )
 def test_keys_match_sympys_differentiation(kind):
     for question in draws("graphs", kind, 14):
-        expected = {name: float(by_sympy(question.problem, name)) for name in keys(question)}
-        assert keys(question) == approx(expected)
+        expected = {
+            name: float(by_sympy(question.problem, name)) for name in keys_by_name(question)
+        }
+        assert keys_by_name(question) == approx(expected)
 
 
 def test_the_shared_weights_formula_is_accepted_however_it_is_factored():
@@ -58,7 +60,7 @@ def convolution_loss(numbers):
 @pytest.mark.parametrize("kind", ["short-convolution", "convolution", "whole-convolution"])
 def test_a_convolutions_gradients_match_central_differences(kind):
     for question in draws("graphs", kind):
-        for name, key in keys(question).items():
+        for name, key in keys_by_name(question).items():
             losses = []
             for nudge in (1, -1):
                 numbers = given(question)
@@ -69,7 +71,7 @@ def test_a_convolutions_gradients_match_central_differences(kind):
 
 def test_each_wrong_way_to_combine_a_shared_weights_paths_is_named():
     for question in draws("graphs", "short-convolution"):
-        (name,), numbers = keys(question), given(question)
+        (name,), numbers = keys_by_name(question), given(question)
         inputs = numbers["x"][int(name[-1]) - 1 :]
         first, second = (slope * x for slope, x in zip(numbers["dR/dz"], inputs, strict=False))
         for mistake, answer in (
@@ -84,7 +86,7 @@ def test_the_templates_match_sympys_differentiation():
     x = sympy.Symbol("x")
     for question in draws("graphs", "skip-connection", 8):
         loss = question.working["g"] * (x + question.working["slope"] * x)
-        assert keys(question) == approx({"dR/dx": float(loss.diff(x))})
+        assert keys_by_name(question) == approx({"dR/dx": float(loss.diff(x))})
     for question in draws("graphs", "why-paths-add", 8):
         p, q = (100 * question.working[name] * x for name in "ab")
-        assert keys(question) == approx({"slope": float((p + q).diff(x))})
+        assert keys_by_name(question) == approx({"slope": float((p + q).diff(x))})

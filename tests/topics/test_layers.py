@@ -1,7 +1,7 @@
 import pytest
 from sympy import Matrix, diag
 
-from tests.topics.shown import draws, given, keys, marked
+from tests.topics.reading import draws, given, keys_by_name, marked
 
 
 def columns(question):
@@ -9,9 +9,9 @@ def columns(question):
 
 
 def assert_keys(question, **expected):
-    found = [[float(cell) for cell in Matrix(key)] for key in keys(question).values()]
+    found = [[float(cell) for cell in Matrix(key)] for key in keys_by_name(question).values()]
     assert found == [[float(cell) for cell in value] for value in expected.values()]
-    assert [Matrix(key).shape for key in keys(question).values()] == [
+    assert [Matrix(key).shape for key in keys_by_name(question).values()] == [
         value.shape for value in expected.values()
     ]
 
@@ -73,7 +73,7 @@ def test_two_layers_match_the_matrix_formulas(kind):
             "delta1": first,
             "dR/dW1": first * n["x"].T,
         }
-        assert_keys(question, **{name: expected[name] for name in keys(question)})
+        assert_keys(question, **{name: expected[name] for name in keys_by_name(question)})
 
 
 def test_a_batch_adds_its_outer_products():
@@ -81,8 +81,9 @@ def test_a_batch_adds_its_outer_products():
         n = columns(question)
         first, second = (n[f"delta_ex{k}"] * n[f"x_ex{k}"].T for k in (1, 2))
         assert_keys(question, weights=first + second, biases=n["delta_ex1"] + n["delta_ex2"])
-        only_one = [[float(cell) for cell in row] for row in first.tolist()]
-        assert "one-example-kept" in marked(question, "dR/dW", only_one).mistakes
+        for alone in (first, second):
+            typed = [[float(cell) for cell in row] for row in alone.tolist()]
+            assert "one-example-kept" in marked(question, "dR/dW", typed).mistakes
 
 
 def test_shapes_are_those_of_the_products():
@@ -90,4 +91,7 @@ def test_shapes_are_those_of_the_products():
         inputs, units = (int(word) for word in question.text.split() if word.isdigit())
         x, delta = Matrix.ones(inputs, 1), Matrix.ones(units, 1)
         at_weights = delta * x.T
-        assert list(keys(question).values()) == [list(at_weights.shape), len(at_weights.T * delta)]
+        assert list(keys_by_name(question).values()) == [
+            list(at_weights.shape),
+            len(at_weights.T * delta),
+        ]

@@ -66,7 +66,7 @@ def test_the_two_meanings_of_early_stopping_differ_and_both_miss_the_late_dip():
         losses = number_row(question, "validation")
         before_rise, _ = stop_early(losses, 1)
         best, last = stop_early(losses, stated(question.text, "once #"))
-        assert keys(question) == [before_rise, last, best]
+        assert keys(question) == [before_rise, best, last]
         dip = losses.index(min(losses)) + 1
         assert before_rise < best < last < dip
         assert "unseen-epoch-kept" in named_mistakes(question, "best_epoch", dip)
@@ -99,3 +99,11 @@ def test_each_dropout_convention_gives_its_average_training_output_at_test_time(
             for mask in product((False, True), repeat=3)
         )
         assert keys(question)[1:] == approx([average / (1 - p), average])
+
+
+def test_giving_one_modes_output_for_the_other_is_named():
+    for question in drawn(2, "train-then-test"):
+        *_, training, test = keys(question)
+        assert "dropped-at-test" in named_mistakes(question, "test_output", training)
+        all_scaled = test / (1 - stated(question.text, "p = #"))
+        assert "dropped-unit-kept" in named_mistakes(question, "training_output", all_scaled)

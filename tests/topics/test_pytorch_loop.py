@@ -3,7 +3,7 @@ import re
 from pytest import approx
 
 from backprop_tutor.questions.parts import letters
-from tests.topics.shown import draws, keys, marked
+from tests.topics.reading import draws, keys_by_name, marked
 
 
 def marked_order(question, *pieces):
@@ -25,7 +25,7 @@ def test_scaling_a_target_and_undoing_it_agree():
         mean, spread = map(float, re.findall(r"£(\d+)", question.text))
         prompts = " ".join(part.prompt for part in question.parts).replace("−", "-")
         rent, output, loss = map(float, re.findall(r"-?\d+(?:\.\d+)?", prompts))
-        scaled, predicted, real_loss = keys(question).values()
+        scaled, predicted, real_loss = keys_by_name(question).values()
         assert mean + spread * scaled == approx(rent)
         assert (predicted - mean) / spread == approx(output)
         missed_by = mean + spread * (output + loss**0.5) - predicted
@@ -33,7 +33,8 @@ def test_scaling_a_target_and_undoing_it_agree():
 
 
 def test_no_option_is_offered_twice():
-    for kind in ("what-a-line-does", "find-the-bug", "find-the-hidden-bug", "loss-and-shape"):
+    debugging = ("find-the-bug", "find-the-hidden-bug", "predict-a-run", "predict-a-longer-run")
+    for kind in ("what-a-line-does", "loss-and-shape", *debugging):
         for question in draws("pytorch-loop", kind, 60):
             for part in question.parts:
                 assert len({option.text for option in part.options}) == len(part.options) > 2

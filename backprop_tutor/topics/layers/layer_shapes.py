@@ -16,7 +16,7 @@ BATCH_IN_GRADIENT = Mistake("batch-in-gradient", "kept the batch in a parameter'
 
 WIDTHS = (3, 4, 5, 6, 7, 10, 12, 20)
 
-_SAME_SHAPE = "A gradient has one entry for each entry of the thing that it is the gradient of."
+_SAME_SHAPE = "A gradient has the same shape as the thing that it belongs to."
 
 
 def _shape_part(name: str, prompt: str) -> NumberPart:
@@ -57,9 +57,9 @@ def shapes(draw: Draw) -> Question:
     )
     text = unbroken(
         "A layer with {inputs} inputs and {units} units finds `z = W·x + b`, where x and z are "
-        "columns. R is the loss."
+        "columns. R is the loss, and ∂R/∂W is laid out like W."
     )
-    entries = ask("entries", "How many entries has ∂R/∂x?", is_count=True)
+    entries = ask("entries", "How many entries does ∂R/∂x have?", is_count=True)
     return question(text, working, _shape_part("gradient", "What shape is ∂R/∂W?"), entries)
 
 
@@ -96,7 +96,7 @@ def batch_shapes(draw: Draw) -> Question:
         unbroken("nn.Linear(inputs, outputs) finds `W·x + b` for each example, a row of x."),
         working,
         _shape_part("weight", f"What shape is {layer}.weight.grad?"),
-        ask("entries", f"How many entries has {layer}.bias.grad?", is_count=True),
+        ask("entries", f"How many entries does {layer}.bias.grad have?", is_count=True),
         _shape_part("input", "What shape is x.grad?"),
         figures=[Code(code)],
     )

@@ -20,7 +20,7 @@ ONE_UPDATE_PER_EPOCH = Mistake("one-update-per-epoch", "counted one update per e
 ONE_UPDATE_PER_EXAMPLE = Mistake("one-update-per-example", "counted one update per example")
 
 BATCH_SIZES = (8, 16, 20, 25, 32, 50, 64, 100)
-EPOCHS = (3, 4, 5, 10, 20, 50)
+EPOCHS = (3, 4, 5, 6, 10, 30)
 
 _SETTING = "There are {n} training examples, in minibatches of {B}."
 _KEEPS_LAST = "Any that are left over make a smaller last batch."
@@ -112,7 +112,7 @@ def count_a_run(draw: Draw) -> Question:
             skill=SKILL,
         ),
     )
-    dropping = "PyTorch's drop_last=True skips a short last batch. How many updates with that?"
+    dropping = "How many would there be with drop_last=True, which skips a short batch?"
     return question(
         f"{_SETTING} {_KEEPS_LAST} Training runs for {{epochs}} epochs.",
         working,

@@ -1,7 +1,6 @@
 """Scaling for dropout, under PyTorch's convention and under the original one."""
 
 from backprop_tutor.notation.formula import Name, add
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import ask, vector
@@ -57,6 +56,7 @@ def _weighted(dropped: int | None = None) -> str:
 
 
 def _test_output(dropped: int) -> Step:
+    all_on = "At test time no unit is dropped, and none is scaled."
     return step(
         "test_output",
         _weighted(),
@@ -66,7 +66,8 @@ def _test_output(dropped: int) -> Step:
             f"({_weighted()}) * (1 - p)", "Training did the scaling, so none is needed now."
         ),
         SCALED_AT_TEST.slip(f"({_weighted()}) / (1 - p)", "Only training divides by 1 − p."),
-        DROPPED_AT_TEST.slip(_weighted(dropped), "No unit is dropped at test time."),
+        DROPPED_AT_TEST.slip(_weighted(dropped), all_on),
+        DROPPED_AT_TEST.slip(f"({_weighted(dropped)}) / (1 - p)", all_on),
         skill=SKILL,
     )
 
@@ -100,6 +101,7 @@ def train_then_test(draw: Draw) -> Question:
         "the output in this training step",
         "Add up weight times scaled activation, over the units that are kept.",
         DROPPED_UNIT_KEPT.slip(kept + Name(f"w{dropped}") * Name(f"A{dropped}"), says),
+        DROPPED_UNIT_KEPT.slip(f"({_weighted()}) / (1 - p)", says),
         skill=SKILL,
     )
     working = Working.of(givens, *passed, output, _test_output(dropped))
@@ -108,7 +110,7 @@ def train_then_test(draw: Draw) -> Question:
     return question(
         unbroken(working.filled(text)),
         working,
-        *(ask(one.name, f"Find {label(one.name)}, {one.meaning}.") for one in passed),
+        *(one.name for one in passed),
         ask("training_output", "What is the output in this training step?"),
         ask("test_output", "What is the output at test time, after model.eval()?"),
         given=_LAYER,
@@ -134,7 +136,7 @@ def two_conventions(draw: Draw) -> Question:
             "(1 - p) * test_output",
             "the original method's output at test time",
             "In training each unit was there only a share 1 − p of the time, so shrink to match.",
-            UNSCALED.slip("test_output", "With every unit on, the sum is larger than in training."),
+            UNSCALED.slip("test_output", "Training counted each unit only 1 − p of the time."),
             CHANCE_SWAPPED.slip("p * test_output", "A unit was kept with chance 1 − p, not {p=}."),
             WRONG_WAY.slip("test_output / (1 - p)", "The sum has to shrink: multiply by 1 − p."),
             skill=SKILL,
@@ -143,14 +145,12 @@ def two_conventions(draw: Draw) -> Question:
     text = (
         f"{_OUTPUT} Dropout sets each unit to 0 with chance `{{p=}}`. To make the test output "
         "equal the average output in training, PyTorch scales during training only. The original "
-        "method scales at test time only."
+        f"method scales at test time only. In one training step, only unit {dropped} is dropped."
     )
     return question(
         unbroken(working.filled(text)),
         working,
-        ask(
-            "training_output", f"In PyTorch, training drops unit {dropped} alone. Find the output."
-        ),
+        ask("training_output", "Find the output in that training step in PyTorch."),
         ask("test_output", "Find the output at test time in PyTorch."),
         ask("original_output", "Find the output at test time under the original method."),
         given=_LAYER,

@@ -80,15 +80,13 @@ def _draw_run(draw: Draw, *, dips_late: bool = False) -> Run:
     return Run(tuple(losses), tuple(training), first_rise, best, patience)
 
 
-def _first_rise_step(run: Run) -> Step:
+def _first_rise_step(run: Run, *slips: Slip) -> Step:
     return step(
         "first_rise",
         number(run.first_rise),
         "the first epoch whose validation loss is above the one before",
         "Read along the validation row until a loss is higher than the one before it.",
-        RISE_NOT_SEEN.slip(
-            number(run.first_rise - 1), "The loss was still falling then. Give the epoch that rose."
-        ),
+        *slips,
         skill=STOPPING,
     )
 
@@ -146,7 +144,7 @@ def _patience_steps(run: Run, *slips: Slip) -> tuple[Step, Step]:
 def _patience_story(run: Run) -> str:
     return (
         f"The rise at epoch {run.first_rise} ends before the patience runs out. Epoch {run.best} "
-        f"reaches {run.validation[run.best - 1]}, and the next {run.patience} do not beat it."
+        f"reaches {run.validation[run.best - 1]}, and none of the next {run.patience} beats it."
     )
 
 
@@ -175,19 +173,18 @@ def read_the_curves(draw: Draw) -> Question:
     cures = {
         "rising": ("Going back to an earlier epoch", "has turned upwards: that is overfitting"),
         "falling": ("Training for more epochs", "is still falling: training stopped too soon"),
-        "level": ("Neither of these two changes", "has levelled off, and was never much lower"),
+        "level": ("Neither going back nor training on", "has levelled off, and was never lower"),
     }
     facts = f"At the end, the validation loss {cures[shape][1]}."
-    by_training = {("rising", "falling")}
+
+    def mistake(guess: str) -> Mistake:
+        return BEST_BY_TRAINING if (shape, guess) == ("rising", "falling") else CURVES_MISREAD
+
     part = draw.choice(
         "cure",
-        "Which is likely to give a clearly lower validation loss than at the end?",
+        "What is likely to bring the validation loss clearly below its last value?",
         cures[shape][0],
-        *(
-            Option(cure, BEST_BY_TRAINING if (shape, key) in by_training else CURVES_MISREAD, facts)
-            for key, (cure, _) in cures.items()
-            if key != shape
-        ),
+        *(Option(cure, mistake(key), facts) for key, (cure, _) in cures.items() if key != shape),
         why=facts,
         hint="Look only at the upper curve. Where is it lowest, and which way is it heading?",
         skill=READING,
@@ -198,9 +195,11 @@ def read_the_curves(draw: Draw) -> Question:
 
 def stop_with_patience(draw: Draw) -> Question:
     run = _draw_run(draw)
+    says = "The loss was still falling then. Give the epoch that rose."
+    rise = _first_rise_step(run, RISE_NOT_SEEN.slip(number(run.first_rise - 1), says))
     return question(
         f"Here early stopping means: {_PATIENCE_RULE}.",
-        Working.of({"patience": run.patience}, _first_rise_step(run), *_patience_steps(run)),
+        Working.of({"patience": run.patience}, rise, *_patience_steps(run)),
         ask("first_rise", "At which epoch does the validation loss first rise?", is_count=True),
         ask("best_epoch", "Which epoch is kept?", is_count=True, why=_patience_story(run)),
         ask("last_epoch", "After which epoch does training stop?", is_count=True),
@@ -225,14 +224,14 @@ def two_stopping_rules(draw: Draw) -> Question:
     steps = (_first_rise_step(run), before_rise, *_patience_steps(run, unseen))
     text = (
         "Early stopping has two meanings. The table shows a run that was never stopped.\n"
-        "Rule 1: stop at the first rise in validation loss, and keep the epoch before it.\n"
+        "Rule 1: stop at the first rise in validation loss, and go back one epoch.\n"
         f"Rule 2: {_PATIENCE_RULE}."
     )
     return question(
         text,
         Working.of({"patience": run.patience}, *steps),
         ask("kept_epoch", "Which epoch does rule 1 keep?", is_count=True),
-        ask("last_epoch", "After which epoch does rule 2 stop?", is_count=True),
         ask("best_epoch", "Which epoch does rule 2 keep?", is_count=True, why=_patience_story(run)),
+        ask("last_epoch", "After which epoch does rule 2 stop?", is_count=True),
         figures=run.figures[1:],
     )

@@ -178,10 +178,10 @@ NO_COPY = Bug(
     Mistake("best-not-copied", "overlooked best weights kept without a copy"),
     "The best weights are not safely kept.",
     f"{_LIVE} deepcopy(model.state_dict()) keeps them as they were.",
-    "The model ends with the weights of its last epoch.",
+    "The model ends with its last weights, best or not.",
     (
         Option(
-            "The model ends with the weights of its best epoch.",
+            "The model ends with its best weights, last or not.",
             Mistake("state-dict-as-copy", "took state_dict() for a copy"),
             _LIVE,
         ),
@@ -205,7 +205,7 @@ NO_BUG = Bug(
         Option(_FROZEN, BUG_IMAGINED, "The gradients are still there when step() runs."),
         _an_error(
             "The second backward() stops with an error.",
-            "Each pass makes a new loss, with a backward pass of its own.",
+            "Each round makes a new loss, with a backward pass of its own.",
         ),
     ),
 )

@@ -1,9 +1,10 @@
 """Generated training loops, each with one bug or none, for the student to check."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from backprop_tutor.questions.figures import Code
-from backprop_tutor.questions.parts import Option
+from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.drawing import Draw
 from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
@@ -19,6 +20,9 @@ from backprop_tutor.topics.pytorch_loop.loop_lines import (
 )
 
 SKILL = "finding bugs in a loop"
+
+_CLIPPED_OWN = "Each step uses its own batch's gradient, clipped."
+_SILENT = "Nothing stops with an error, which is why this bug is so easy to miss."
 
 
 def order_with(draw: Draw, bug: Bug, *, clips: bool) -> Order:
@@ -100,57 +104,80 @@ def _false_faults(loop: _Loop) -> list[Option]:
         options += sound(bugs.TARGET_SHAPE, "CrossEntropyLoss wants a flat list of class numbers.")
     else:
         options += sound(bugs.TARGET_SHAPE, "The two things that reach the loss have one shape.")
-    options += sound(bugs.NO_ZERO_GRAD, "zero_grad() clears them in every pass.")
+    options += sound(bugs.NO_ZERO_GRAD, "zero_grad() clears them in every round.")
     if loop.bug is not bugs.NO_STEP:
         options += sound(bugs.WIPED, "No zero_grad() comes between backward() and step().")
-    return options + sound(bugs.NO_STEP, "step() is called in every pass.")
+    return options + sound(bugs.NO_STEP, "step() is called in every round.")
 
 
-def _debugging(draw: Draw, bug: Bug, extra: str) -> Question:
-    classifies = bug is bugs.SOFTMAX_TWICE or (
-        bug is not bugs.TARGET_SHAPE and draw.one_of(True, False)
-    )
-    loop = _Loop(bug, order_with(draw, bug, clips=extra == "clips"), classifies, extra == "best")
-    text, code = _drawn(draw, loop)
+def _fault(draw: Draw, loop: _Loop) -> ChoicePart:
+    bug = loop.bug
     missed = [] if bug is bugs.NO_BUG else [Option(bugs.NO_BUG.fault, bug.missed, bug.why)]
     tempting, *others = _false_faults(loop)
-    wrong = [*missed, tempting, *draw.random.sample(others, 2 - len(missed))]
-    fault = draw.choice(
+    effect = bug.effect[0].lower() + bug.effect[1:]
+    return draw.choice(
         "fault",
         "What is wrong with this loop, if anything?",
         bug.fault,
-        *wrong,
-        why=bug.why,
+        *missed,
+        tempting,
+        *draw.random.sample(others, 2 - len(missed)),
+        why=bug.why if bug is bugs.NO_BUG else f"{bug.why} As the code stands, {effect}",
         hint="Follow one batch through, and ask what each line has to work on when it runs.",
         skill=SKILL,
     )
-    effect = draw.choice(
+
+
+def _effect(draw: Draw, loop: _Loop) -> ChoicePart:
+    bug = loop.bug
+    return draw.choice(
         "effect",
-        "What happens when it runs?",
-        _CLIPPED_OWN if bug is bugs.NO_BUG and extra == "clips" else bug.effect,
+        "This loop may have a bug. What happens when it runs?",
+        _CLIPPED_OWN if bug is bugs.NO_BUG and "clip" in loop.order else bug.effect,
         *bug.false_effects,
-        why=bug.why if bug is bugs.NO_BUG else _SILENT,
+        why=bug.why if bug is bugs.NO_BUG else f"{bug.why} {_SILENT}",
         hint="PyTorch does just what each line says, and does not check that it makes sense.",
         skill=SKILL,
     )
-    return Question(text, (fault, effect), figures=(code,))
 
 
-_CLIPPED_OWN = "Each step uses its own batch's gradient, clipped."
-_SILENT = "Nothing stops with an error, which is why this bug is so easy to miss."
+def _loop(draw: Draw, bug: Bug, *, clips: bool = False, keeps_best: bool = False) -> _Loop:
+    classifies = bug is bugs.SOFTMAX_TWICE or (
+        bug is not bugs.TARGET_SHAPE and draw.one_of(True, False)
+    )
+    return _Loop(bug, order_with(draw, bug, clips=clips), classifies, keeps_best)
+
+
+def _short_loop(draw: Draw) -> _Loop:
+    bug = draw.one_of(bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.TARGET_SHAPE, bugs.NO_BUG)
+    return _loop(draw, bug)
+
+
+def _long_loop(draw: Draw) -> _Loop:
+    """It either clips or keeps its best weights."""
+    seen_before = draw.one_of(bugs.TARGET_SHAPE, bugs.NO_BUG, bugs.NO_BUG)
+    bug = draw.one_of(bugs.EARLY_CLIP, bugs.NO_COPY, bugs.SOFTMAX_TWICE, seen_before)
+    clips = bug is bugs.EARLY_CLIP or (bug is not bugs.NO_COPY and draw.one_of(True, False))
+    return _loop(draw, bug, clips=clips, keeps_best=not clips)
+
+
+def _asking(draw: Draw, loop: _Loop, part: Callable[[Draw, _Loop], ChoicePart]) -> Question:
+    """Never both parts: on paper, the options for the effect would give the fault away."""
+    text, code = _drawn(draw, loop)
+    return Question(text, (part(draw, loop),), figures=(code,))
 
 
 def find_the_bug(draw: Draw) -> Question:
-    bug = draw.one_of(bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.TARGET_SHAPE, bugs.NO_BUG)
-    return _debugging(draw, bug, "")
+    return _asking(draw, _short_loop(draw), _fault)
+
+
+def predict_a_run(draw: Draw) -> Question:
+    return _asking(draw, _short_loop(draw), _effect)
 
 
 def find_the_hidden_bug(draw: Draw) -> Question:
-    either = draw.one_of("clips", "best")
-    bug, extra = draw.one_of(
-        (bugs.EARLY_CLIP, "clips"),
-        (bugs.NO_COPY, "best"),
-        (bugs.SOFTMAX_TWICE, either),
-        (draw.one_of(bugs.TARGET_SHAPE, bugs.NO_BUG, bugs.NO_BUG), either),
-    )
-    return _debugging(draw, bug, extra)
+    return _asking(draw, _long_loop(draw), _fault)
+
+
+def predict_a_longer_run(draw: Draw) -> Question:
+    return _asking(draw, _long_loop(draw), _effect)

@@ -127,11 +127,14 @@ def what_a_line_does(draw: Draw) -> Question:
         _JOBS[role],
         *[*_MISREADINGS.get(role, ()), *others][:3],
         why=_IN_FULL[role],
-        hint="Each pass predicts, measures the loss, finds the gradients and moves the weights.",
+        hint="Each round predicts, measures the loss, finds the gradients and moves the weights.",
         skill=SKILL,
     )
     code = Code("\n".join(indented("for x, y in loader:", [lines[role] for role in order])))
-    text = "This PyTorch loop trains a model, one batch of inputs x and targets y at a time."
+    text = (
+        "This PyTorch loop trains a model, one batch of inputs x and targets y at a time. Each "
+        "weight's gradient is stored in its .grad."
+    )
     return Question(text, (part,), figures=(code,))
 
 
@@ -167,7 +170,7 @@ def _ordering(draw: Draw, roles: Order, aim: str, rule: str = "") -> Question:
     )
     text = (
         "These lines are the body of a PyTorch loop over batches of inputs x and targets y. "
-        f"Each pass has to move the weights by that same batch's gradient{aim}."
+        f"Each round of the loop has to move the weights by that same batch's gradient{aim}."
     )
     return Question(text, (draw.shuffled(part),))
 

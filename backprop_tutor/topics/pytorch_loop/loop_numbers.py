@@ -13,7 +13,7 @@ from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
-from backprop_tutor.topics.classification import softmax_steps
+from backprop_tutor.topics.classification.softmax import softmax_steps
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
 from backprop_tutor.topics.pytorch_loop.loop_bugs import Bug
@@ -28,20 +28,19 @@ from backprop_tutor.topics.pytorch_loop.loop_lines import (
 )
 from backprop_tutor.topics.shared.excerpts import (
     excerpt,
-    layered_model,
+    line_gradient,
     named,
     numbered,
-    renamed,
     under,
 )
 
 SKILL = "what a loop does to the numbers"
 
 PAIRS_MISCOUNTED = Mistake("pairs-miscounted", "divided by the examples, not by all the pairs")
-TOTAL_FOR_OWN = Mistake("total-for-own", "gave the stored total for one pass's gradient")
+TOTAL_FOR_OWN = Mistake("total-for-own", "gave the stored total for one round's gradient")
 COPY_FOLLOWS = Mistake("copy-follows-model", "had a copy go on changing with the model")
 
-PASSES = (1, 2)
+ROUNDS = (1, 2)
 
 _WHATS_MISSING = "Two of a training loop's usual five lines are missing. What would each have done?"
 
@@ -55,12 +54,8 @@ _LINES: dict[Role, str] = {
 
 
 def _gradient_steps(k: int, weight: str) -> list[Step]:
-    """Pass k's way to its gradient g, for the model f = w·x."""
-    names = {name: f"{name}{k}" for name in "xyfe"} | {"W1_1_1": weight, "dR/dW1_1_1": f"g{k}"}
-    steps = renamed(layered_model((1, 1), ("linear",), biases=False), names)
-    steps[f"g{k}"] = replace(steps[f"g{k}"], meaning="the gradient for w of just the loss")
-    route = Plan(steps.values()).route([f"g{k}"])
-    return [replace(one, meaning=f"{one.meaning} in pass {k}", skill=SKILL) for one in route]
+    steps = line_gradient("squared", k, weight, f"round {k}")
+    return [replace(one, skill=SKILL) for one in steps]
 
 
 def _update_steps(k: int, gradient: str, *, clamps: bool) -> list[Step]:
@@ -70,13 +65,13 @@ def _update_steps(k: int, gradient: str, *, clamps: bool) -> list[Step]:
     *clamping, move = (
         s.renamed({old: Name(new) for old, new in names.items()}) for s in updater.steps
     )
-    return [*clamping, replace(move, meaning=f"the value of w after pass {k}")]
+    return [*clamping, replace(move, meaning=f"the value of w after round {k}")]
 
 
 @cache
-def _two_passes(bug: Bug, *, clips: bool) -> Plan:
+def _two_rounds(bug: Bug, *, clips: bool) -> Plan:
     steps = []
-    for k in PASSES:
+    for k in ROUNDS:
         steps += _gradient_steps(k, f"w{k - 1}")
         *clamping, intended = _update_steps(k, f"g{k}", clamps=clips)
         formula = substitute(intended.formula, {one.name: one.formula for one in clamping})
@@ -87,11 +82,11 @@ def _two_passes(bug: Bug, *, clips: bool) -> Plan:
             (move,) = _update_steps(k, f"g{k}", clamps=False)
             steps.append(replace(move, why=f"{bug.why} {move.why}").with_slips(missed))
         elif bug is bugs.NO_ZERO_GRAD and k > 1:
-            says = "That is what w.grad holds. g₂ is only what pass 2 adds to it."
+            says = "That is what w.grad holds. g₂ is only what round 2 adds to it."
             steps[-1] = steps[-1].with_slips(
                 TOTAL_FOR_OWN.slip(steps[-1].formula + Name("g1"), says)
             )
-            meaning = f"what w.grad holds in pass {k}"
+            meaning = f"what w.grad holds in round {k}"
             steps.append(
                 step("stored", "g1 + g2", meaning, bug.why, bug.missed.slip("g2", bug.why))
             )
@@ -101,7 +96,7 @@ def _two_passes(bug: Bug, *, clips: bool) -> Plan:
     if bug is bugs.NO_BUG and not clips:
         (piled,) = _update_steps(2, "stored", clamps=False)
         formula = substitute(piled.formula, {"stored": Name("g1") + Name("g2")})
-        says = "zero_grad() runs between the two backward() calls, so pass 2 starts afresh."
+        says = "zero_grad() runs between the two backward() calls, so round 2 starts afresh."
         steps[-1] = steps[-1].with_slips(bugs.BUG_IMAGINED.slip(formula, says))
     return Plan(steps)
 
@@ -112,13 +107,13 @@ def _python(value: Value) -> str:
 
 def _one_weight(draw: Draw) -> dict[str, Value]:
     givens = {"w0": draw.number((-2, -1, 0.5, 1.5, 2, 3), "weights")}
-    for k, x in zip(PASSES, draw.numbers(2, (-2, -1, 2, 3), "x"), strict=True):
+    for k, x in zip(ROUNDS, draw.numbers(2, (-2, -1, 2, 3), "x"), strict=True):
         givens |= {f"x{k}": x, f"y{k}": draw.number(range(-4, 7), "y")}
     return givens
 
 
 def _small_loop(working: Working, body: list[str], *setup: str) -> Code:
-    pairs = (f"({in_full(working[f'x{k}'])}, {in_full(working[f'y{k}'])})" for k in PASSES)
+    pairs = (f"({in_full(working[f'x{k}'])}, {in_full(working[f'y{k}'])})" for k in ROUNDS)
     start = f"w = torch.tensor({_python(working['w0'])}, requires_grad=True)"
     loop = indented(f"for x, y in [{', '.join(pairs)}]:", body)
     return Code("\n".join([start, *setup, *loop]))
@@ -126,14 +121,14 @@ def _small_loop(working: Working, body: list[str], *setup: str) -> Code:
 
 def _tracing(draw: Draw, bug: Bug, *earlier: str, clips: bool = False) -> Question:
     givens = _one_weight(draw) | {"eta": draw.number((0.05, 0.1, 0.2, 0.25), "rate")}
-    lines, text = dict(_LINES), "This loop may have a bug. It makes two passes, and its loss is R."
+    lines, text = dict(_LINES), "This loop goes round twice, and it may have a bug."
     if clips:
         givens["c"] = draw.number((2, 3, 4))
         lines["clip"] = f"clip_grad_norm_([w], {in_full(givens['c'])})"
         text += " With one weight, clip_grad_norm_ clamps a stored gradient to between −c and c."
-    working = Working(_two_passes(bug, clips=clips), givens)
+    working = Working(_two_rounds(bug, clips=clips), givens)
     require_friendly(working, "w2", "g1", "g2", figures=3)
-    require(all(sign(working[f"g{k}"]) for k in PASSES), "a gradient is 0")
+    require(all(sign(working[f"g{k}"]) for k in ROUNDS), "a gradient is 0")
     require(not clips or abs(as_decimal(working["g1"])) > givens["c"], "nothing needs clipping")
     optimiser = f"opt = torch.optim.SGD([w], lr={in_full(givens['eta'])})"
     code = _small_loop(working, [lines[r] for r in order_with(draw, bug, clips=clips)], optimiser)
@@ -146,18 +141,18 @@ def gradients_pile_up(draw: Draw) -> Question:
     stays = BACKWARD_MOVES_WEIGHTS
     working = Working.of(
         _one_weight(draw),
-        *(one for k in PASSES for one in _gradient_steps(k, "w0")),
+        *(one for k in ROUNDS for one in _gradient_steps(k, "w0")),
         step("stored", "g1 + g2", "", GRADIENTS_ADD, GRADIENT_REPLACED.slip("g2", GRADIENTS_ADD)),
         step("final_w", "w0", "", WEIGHTS_STAY, stays.slip("w0 - stored", WEIGHTS_STAY)),
     )
     require(sign(working["g1"]) and sign(working["g2"]), "a gradient is 0")
-    text = "This loop makes two passes. On its own, each pass's loss gives w one gradient, g."
+    text = "This loop goes round twice. g₁ and g₂ are the gradients for w of each round's own loss."
     return question(
         text,
         working,
         ask("stored", "What does w.grad hold after the loop?", hint=_WHATS_MISSING, skill=SKILL),
         ask("final_w", "What is w after the loop?", hint=_WHATS_MISSING, skill=SKILL),
-        given=["g1", "g2"],
+        given=["w0", "g1", "g2"],
         figures=[_small_loop(working, [_LINES[role] for role in ("predict", "score", "backward")])],
     )
 
@@ -233,15 +228,18 @@ def second_softmax(draw: Draw) -> Question:
     outputs = ", ".join(_python(working[name]) for name in logits)
     code = (
         f"z = torch.tensor([[{outputs}]])  # from softmax\n"
-        f"y = torch.tensor([{right - 1}])  # classes count from 0\n"
+        f"y = torch.tensor([{right - 1}])\n"
         "loss = nn.CrossEntropyLoss()(z, y)"
     )
     part = ask(
         share.name,
-        "The loss is −ln of a probability for the right class. Find that probability.",
-        why="So the loss is about {loss}. Without the extra softmax it would be about {intended}.",
+        "What probability does CrossEntropyLoss work out for the right class?",
+        why="The loss is −ln of that, about {loss}. One softmax would give about {intended}.",
     )
-    text = "By mistake, a model's outputs went through softmax before they reached the loss."
+    text = (
+        "By mistake, a model's outputs went through softmax before they reached the loss. They "
+        "are z₁ for class 0 and z₂ for class 1, and y holds the right class."
+    )
     return question(text, working, *under(SKILL, part), figures=[Code(code)])
 
 

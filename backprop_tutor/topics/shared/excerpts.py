@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask
 from backprop_tutor.solver.layout import Layout
@@ -52,6 +54,22 @@ def excerpt(steps: Mapping[str, Step], givens: Givens, *targets: str) -> Working
         for step in route
     )
     return Working.of(givens, *kept)
+
+
+@cache
+def line_gradient(loss: Loss, at: int, weight: str, whose: str) -> tuple[Step, ...]:
+    """From f = w·x on example number `at` to g, the gradient of that example's own loss."""
+    names = {name: f"{name}{at}" for name in "xyfe"}
+    names |= {"W1_1_1": weight, "dR/df": f"dR{at}/df{at}", "dR/dW1_1_1": f"g{at}"}
+    steps = renamed(layered_model((1, 1), ("linear",), loss, biases=False), names)
+    meanings = (
+        f"the prediction for {whose}",
+        f"the residual for {whose}",
+        f"how {whose}'s loss changes with its prediction",
+        f"the gradient for w of {whose}'s own loss {label(f'R{at}')}",
+    )
+    route = Plan(steps.values()).route([f"g{at}"])
+    return tuple(replace(one, meaning=says) for one, says in zip(route, meanings, strict=True))
 
 
 def numbered(stem: str, count: int) -> list[str]:

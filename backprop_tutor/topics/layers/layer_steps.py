@@ -1,0 +1,111 @@
+"""The solver's steps for one layer, under the names and in the words of matrix form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from backprop_tutor.notation.formula import Name, call, operands
+from backprop_tutor.questions.parts import Quantity, matrix, vector
+from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.backward import local_slopes
+from backprop_tutor.solver.steps import Mistake, Step, step
+from backprop_tutor.topics.shared.excerpts import (
+    layered_model,
+    numbered,
+    renamed,
+)
+
+TO_WEIGHTS = "a layer's weight gradients"
+TO_INPUTS = "going back through a matrix"
+THROUGH_RELU = "ReLU's Jacobian"
+
+ONE_EXAMPLE_KEPT = Mistake("one-example-kept", "used only one example of the batch")
+MEAN_FOR_SUM = Mistake("mean-for-sum", "averaged where the loss is a sum")
+
+
+@dataclass(frozen=True)
+class LayerNames:
+    """One layer's vectors and matrices."""
+
+    inputs: int
+    units: int
+
+    def per_input(self, stem: str) -> Quantity:
+        return vector(stem, numbered(stem, self.inputs))
+
+    def per_unit(self, stem: str) -> Quantity:
+        return vector(stem, numbered(stem, self.units))
+
+    def per_weight(self, stem: str) -> Quantity:
+        return matrix(stem, [numbered(row, self.inputs) for row in numbered(stem, self.units)])
+
+    @cached_property
+    def from_solver(self) -> dict[str, str]:
+        """The layer is the solver's second. A linear one before it gives x a gradient."""
+        names: dict[str, str] = {}
+        for j in range(1, self.inputs + 1):
+            names |= {f"z1_{j}": f"x{j}", f"A1_{j}": f"x{j}"}
+            names |= {f"W2_{k}_{j}": f"W{k}{j}" for k in range(1, self.units + 1)}
+        for k in range(1, self.units + 1):
+            names |= {f"z2_{k}": f"z{k}", f"b2_{k}": f"b{k}", f"f{k}": f"A{k}"}
+            names[f"dR/dz2_{k}"] = f"delta{k}"
+        return names
+
+
+def _reworded(old: Step, meaning: str, why: str, says: Mapping[Mistake, str] | None = None) -> Step:
+    """With `says`, only the slips that it lists are kept."""
+    if says is not None:
+        slips = (replace(s, says=says[s.mistake]) for s in old.slips if s.mistake in says)
+        old = replace(old, slips=tuple(slips))
+    return replace(old, meaning=meaning, why=why)
+
+
+@cache
+def layer_steps(layer: LayerNames) -> dict[str, Step]:
+    model = layered_model((1, layer.inputs, layer.units), ("linear", "relu"))
+    steps = renamed(model, layer.from_solver)
+    for j in range(1, layer.inputs + 1):
+        column = ", ".join(f"{{W{k}{j}}}" for k in range(1, layer.units + 1))
+        rule = f"Entry {j} of Wᵀδ is column {j} of W, [{column}], times δ entry by entry, added up."
+        says = {
+            mistakes.TRANSPOSE_MISSED: f"That uses a row of W, as W·δ does. {rule}",
+            mistakes.OUTGOING_WEIGHT_OMITTED: rule,
+            mistakes.ONE_PATH_KEPT: f"Each input feeds every unit. {rule}",
+        }
+        why = "∂R/∂x = Wᵀδ: each column of W times δ, entry by entry, added up."
+        steps[f"dR/dx{j}"] = _reworded(steps[f"dR/dx{j}"], f"the gradient at input {j}", why, says)
+        for k in range(1, layer.units + 1):
+            name, meaning = f"dR/dW{k}{j}", f"the gradient of the weight to unit {k} from input {j}"
+            why = "∂R/∂W = δxᵀ: each entry is its row's δ times its column's x."
+            steps[name] = _reworded(steps[name], meaning, why)
+    for k in range(1, layer.units + 1):
+        why = "The Jacobian is diagonal: an entry passes where z is above 0, and is otherwise 0."
+        steps[f"delta{k}"] = _reworded(steps[f"delta{k}"], f"the gradient at unit {k}'s z", why)
+        steps[f"J{k}{k}"] = _jacobian_entry(steps[f"A{k}"], k)
+    return steps
+
+
+def _jacobian_entry(activation: Step, k: int) -> Step:
+    says = f"ReLU's slope is 1 if z is above 0, and otherwise 0. Here {{z{k}=}}."
+    return step(
+        f"J{k}{k}",
+        local_slopes(activation, {f"z{k}"})[f"z{k}"],
+        f"ReLU's slope at unit {k}",
+        "Each A depends only on its own z, with slope 1 if z is above 0 and otherwise 0.",
+        mistakes.SLOPE_IS_ACTIVATION.slip(activation.formula, says),
+        mistakes.MASK_FROM_GRADIENT.slip(call("relu_slope", Name(f"dR/dA{k}")), says),
+    )
+
+
+@cache
+def batch_steps() -> dict[str, Step]:
+    names = {f"W1_{k}_{j}": f"W{k}{j}" for k in (1, 2) for j in (1, 2)}
+    names |= {f"b1_{k}": f"b{k}" for k in (1, 2)}
+    names |= {f"dR/df{k}_ex{n}": f"delta{k}_ex{n}" for k in (1, 2) for n in (1, 2)}
+    steps = renamed(layered_model((2, 2), ("linear",), examples=2), names)
+    says = "The loss adds up both examples, so their two gradients are added."
+    for name in (*LayerNames(2, 2).per_weight("dR/dW").cells, "dR/db1", "dR/db2"):
+        both = steps[name].formula
+        alone = (ONE_EXAMPLE_KEPT.slip(one, says) for one in operands(both, "+"))
+        steps[name] = steps[name].with_slips(*alone, MEAN_FOR_SUM.slip(both / 2, says))
+    return steps

@@ -1,0 +1,124 @@
+"""Going back through one layer, from a gradient that is given."""
+
+from backprop_tutor.notation.numbers import Value
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.parts import Quantity, ask, vector
+from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.drawing import Draw, question
+from backprop_tutor.topics.layers.layer_steps import (
+    THROUGH_RELU,
+    TO_INPUTS,
+    TO_WEIGHTS,
+    LayerNames,
+    batch_steps,
+    layer_steps,
+)
+from backprop_tutor.topics.shared.excerpts import (
+    excerpt,
+    named,
+    numbered,
+    under,
+)
+
+WEIGHTS = (-3, -2, -1, 2, 3, 4)
+INPUTS = (-3, -2, 2, 3, 4)
+GRADIENTS = (-4, -3, -2, 2, 3, 5)
+SIZES = (2, 3, 4, 5)
+
+_LAYER = unbroken("A layer finds `z = W·x + b`, where x and z are columns")
+_DELTA = "δ is ∂R/∂z, the gradient of the loss R at z."
+
+
+def _filled(draw: Draw, quantity: Quantity, options: tuple[float, ...]) -> dict[str, Value | float]:
+    return named(quantity.cells, draw.random.sample(options, len(quantity.cells)))
+
+
+def _at_relu(draw: Draw, layer: LayerNames) -> dict[str, Value | float]:
+    """One unit is off, and the sign of an arriving gradient never tells which."""
+    signs = draw.random.sample([(1, 1), (1, -1), (-1, -1)], layer.units)
+    sizes = draw.random.sample(SIZES, layer.units), draw.random.sample(SIZES, layer.units)
+    givens: dict[str, Value | float] = {}
+    for stem, at in (("z", 0), ("dR/dA", 1)):
+        values = [pair[at] * size for pair, size in zip(signs, sizes[at], strict=True)]
+        givens |= named(layer.per_unit(stem).cells, values)
+    return givens
+
+
+def weight_gradient(draw: Draw) -> Question:
+    layer = LayerNames(*draw.settled((2, 2), (3, 2), (2, 3)))
+    x, delta = layer.per_input("x"), layer.per_unit("delta")
+    at_w, at_b = layer.per_weight("dR/dW"), layer.per_unit("dR/db")
+    givens = _filled(draw, x, INPUTS) | _filled(draw, delta, GRADIENTS)
+    working = excerpt(layer_steps(layer), givens, *at_w.cells, *at_b.cells)
+    parts = under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W."), at_b)
+    return question(f"{_LAYER}. {_DELTA}", working, *parts, given=[x, delta])
+
+
+def input_gradient(draw: Draw) -> Question:
+    layer = LayerNames(*draw.settled((2, 2), (2, 2), (3, 2)))
+    w, delta, at_x = layer.per_weight("W"), layer.per_unit("delta"), layer.per_input("dR/dx")
+    givens = _filled(draw, w, WEIGHTS) | _filled(draw, delta, GRADIENTS)
+    working = excerpt(layer_steps(layer), givens, *at_x.cells)
+    part = ask(at_x, "Find ∂R/∂x, the gradient that goes back to the layer before.")
+    return question(f"{_LAYER}. {_DELTA}", working, *under(TO_INPUTS, part), given=[w, delta])
+
+
+def through_relu(draw: Draw) -> Question:
+    layer = LayerNames(2, 3)
+    diagonal = vector("diagonal", ["J11", "J22", "J33"])
+    delta = layer.per_unit("delta")
+    targets = (*diagonal.cells, *layer.per_unit("A").cells, *delta.cells)
+    text = unbroken(
+        "A layer ends with `A = ReLU(z)`, entry by entry. The gradient of the loss R has come "
+        "back as far as A."
+    )
+    return question(
+        text,
+        excerpt(layer_steps(layer), _at_relu(draw, layer), *targets),
+        *under(
+            THROUGH_RELU,
+            ask(diagonal, "The Jacobian J = ∂A/∂z is 0 off its diagonal. Give the diagonal."),
+            ask(delta, "Find δ = ∂R/∂z."),
+        ),
+        given=[layer.per_unit("z"), layer.per_unit("dR/dA")],
+    )
+
+
+def whole_layer(draw: Draw) -> Question:
+    layer = LayerNames(2, 3)
+    w, x, delta = layer.per_weight("W"), layer.per_input("x"), layer.per_unit("delta")
+    at_w, at_x = layer.per_weight("dR/dW"), layer.per_input("dR/dx")
+    givens = _at_relu(draw, layer) | _filled(draw, w, WEIGHTS) | _filled(draw, x, INPUTS)
+    targets = (*layer.per_unit("A").cells, *at_w.cells, *at_x.cells)
+    text = unbroken(
+        f"{_LAYER}, then `A = ReLU(z)`. The forward pass is done, and the gradient of the loss R "
+        "has come back as far as A. Take it through the layer."
+    )
+    return question(
+        text,
+        excerpt(layer_steps(layer), givens, *targets),
+        *under(THROUGH_RELU, ask(delta, "Find δ = ∂R/∂z.")),
+        *under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W.")),
+        *under(TO_INPUTS, at_x),
+        given=[w, x, layer.per_unit("z"), layer.per_unit("dR/dA")],
+    )
+
+
+def batch_of_two(draw: Draw) -> Question:
+    def of_example(stem: str, n: int) -> Quantity:
+        return vector(f"{stem}_ex{n}", [f"{cell}_ex{n}" for cell in numbered(stem, 2)])
+
+    shown = []
+    givens: dict[str, Value | float] = {}
+    for n in (1, 2):
+        for stem, options in (("x", INPUTS), ("delta", GRADIENTS)):
+            shown.append(of_example(stem, n))
+            givens |= _filled(draw, shown[-1], options)
+    at_w, at_b = LayerNames(2, 2).per_weight("dR/dW"), LayerNames(2, 2).per_unit("dR/db")
+    text = f"{_LAYER}. The loss R is a sum over a batch of two examples, marked ⁽¹⁾ and ⁽²⁾."
+    return question(
+        f"{text} {_DELTA}",
+        excerpt(batch_steps(), givens, *at_w.cells, *at_b.cells),
+        *under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W."), at_b),
+        given=shown,
+    )
