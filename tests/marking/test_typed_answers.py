@@ -111,3 +111,8 @@ def test_the_tutors_own_line_of_working_is_correct_when_pasted_back(topic):
                 for pasted in (line.text(), line.stages()[1][1]):
                     assert attempt.mark(worked.part, pasted).verdict == "correct", pasted
             attempt.reveal(worked.part)
+
+
+def test_a_key_with_a_tight_tolerance_is_correct_when_typed_back():
+    question = number_question("sigmoid(1)", tolerance=read_number("1e-6"))
+    assert marked(question, question.key(question.parts[0])).verdict == "correct"
