@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from backprop_tutor.banks.loading import load_bank
-from backprop_tutor.cli.main import collect_garbage_seldom
+from backprop_tutor.cli.startup import get_ready_for_answers
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session.chooser import Chooser
 from backprop_tutor.session.history import History, history_path
@@ -186,7 +186,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=list(GROUPS))
     parser.add_argument("--peer", help="a Python that has QuizGenerator 0.31.2 installed")
     arguments = parser.parse_args()
-    collect_garbage_seldom()
+    get_ready_for_answers()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     unit = cost(sys.executable, "-c", "import sympy", repeats=11).seconds
     print(f"One unit is {unit:.3f} s.\n\n| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")

@@ -53,8 +53,10 @@ glossary:
   regularisation / regularization: Anything done to stop a model from fitting noise.
   overfitting / overfit: Learning the training data's noise, and so doing worse on new data.
   underfitting / underfit: Not yet fitting even the training data well.
-  training set / training data / training loss: The examples that the network learns from, and its loss on them.
-  validation / validation set / validation loss: Examples kept out of training, to check the network on new data.
+  training set / training data: The examples that the network learns from.
+  training loss: The loss on the examples that the network learns from.
+  validation / validation set: Examples kept out of training, to check the network on new data.
+  validation loss: The loss on examples kept out of training, so on new data.
   test set: Examples used only once, at the very end, for an honest score.
   early stopping: Ending training when the validation loss stops improving.
   patience: How many epochs without a new best to allow before stopping.
@@ -111,6 +113,7 @@ glossary:
   diagonal: The entries of a matrix that run from its top left to its bottom right.
   standard deviation: The square root of the variance, so the typical size of the scatter.
   abs: A number's size, without its sign.
+  floor: Rounds down to a whole number, so floor(3.8) is 3.
   ceil: Rounds up to a whole number, so ceil(3.2) is 4.
   drop_last: A DataLoader setting that skips the last batch if it is not full.
   DataLoader: The part of PyTorch that hands out the training examples in batches.

@@ -1,6 +1,5 @@
 """Each command imports what it needs when it runs, so that help and completion are instant."""
 
-import gc
 import sys
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from backprop_tutor import __version__
 from backprop_tutor.cli import bank, export, learn, mark, practice, progress, solve
+from backprop_tutor.cli.startup import collect_garbage_seldom
 from backprop_tutor.errors import TutorError
 
 app = typer.Typer(
@@ -41,11 +41,6 @@ def _start(
         raise typer.Exit
     if context.invoked_subcommand is None:
         practice.practice()
-
-
-def collect_garbage_seldom() -> None:
-    """Importing sympy makes many lasting objects, which frequent collections would scan in vain."""
-    gc.set_threshold(200_000, 20, 100)
 
 
 def main() -> None:

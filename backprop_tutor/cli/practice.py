@@ -1,7 +1,5 @@
 """practice and exam."""
 
-from importlib import import_module
-from threading import Timer
 from typing import Annotated
 
 import typer
@@ -17,11 +15,10 @@ from backprop_tutor.cli.options import (
     seed_or_new,
     topic_ids,
 )
+from backprop_tutor.cli.startup import get_ready_while_the_student_reads
 from backprop_tutor.errors import TutorError
 
 _LONGEST_EXAM_MINUTES = 24 * 60
-_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille", "pygments.lexers.python")
-_SECONDS_TO_THE_FIRST_PROMPT = 0.3
 
 
 def practice(
@@ -55,21 +52,8 @@ def practice(
     )
     sitting = Practice(order, memory, None if bank else count, probes=screen.is_attended)
     if screen.is_attended:
-        _load_the_rest_while_the_student_reads()
+        get_ready_while_the_student_reads()
     PracticeView(sitting, screen, Glossary(bank.glossary if bank else None)).run()
-
-
-def _load_the_rest_while_the_student_reads() -> None:
-    def load() -> None:
-        from backprop_tutor.notation.reading import read_formula
-
-        read_formula("1")
-        for module in _NEEDED_LATER:
-            import_module(module)
-
-    timer = Timer(_SECONDS_TO_THE_FIRST_PROMPT, load)
-    timer.daemon = True
-    timer.start()
 
 
 def exam(

@@ -56,7 +56,8 @@ class Style:
     def fraction(self, top: Piece, bottom: Piece) -> Piece:
         above, below = self.within(top, Binding.NEGATIVE), self.within(bottom, Binding.POWER)
         slash = "/" if above.isdigit() and below.isdigit() else " / "
-        return above + slash + below, min(Binding.QUOTIENT, max(top[1], Binding.NEGATIVE))
+        is_negative = top[1] == Binding.NEGATIVE
+        return above + slash + below, Binding.NEGATIVE if is_negative else Binding.QUOTIENT
 
     def power(self, base: str, exponent: Piece) -> str:
         if exponent[0].isdecimal():

@@ -106,7 +106,7 @@ def read_numbers(
 
 def _readings(spellings: Iterable[str], shape: Shape, e_is_taken: bool) -> tuple[Reading, ...]:
     readings: dict[tuple[Value, ...], Reading] = {}
-    failures = []
+    misshapen, failures = [], []
     for spelling in dict.fromkeys(spellings):
         try:
             reading = _reading(spelling, e_is_taken)
@@ -116,9 +116,12 @@ def _readings(spellings: Iterable[str], shape: Shape, e_is_taken: bool) -> tuple
         if reading.shape == tuple(size for size in shape if size > 1):
             readings.setdefault(reading.values, reading)
         else:
-            failures.append(f"I need {describe(shape)}, and that is {describe(reading.shape)}")
+            turned = ", so check for a transpose" * (reading.shape == shape[::-1] != shape)
+            misshapen.append(
+                f"I need {describe(shape)}, and that is {describe(reading.shape)}{turned}"
+            )
     if not readings:
-        raise Unreadable(failures[0])
+        raise Unreadable((misshapen or failures)[0])
     return tuple(readings.values())
 
 

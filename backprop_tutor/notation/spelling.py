@@ -50,11 +50,15 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r"(?i)^[A-Z][^:=]*:|[-=]>| is |^it'?s ", "="),
     (r"\|([^|]+)\|", r" abs(\1)"),
 )
-_UNITS = "step|update|epoch|(?:mini)?batch|example|point|parameter|weight|bias|unit|layer|pass|time"
+_UNITS = (
+    "step|update|epoch|(?:mini)?batch|example|point|parameter|weight|bias|unit|layer|pass|time"
+    "|pound"
+)
 _WORDS_IN_NUMBERS: Rewrites = (
     (r"(?i)^(?:about|around|roughly|approx(?:imately|\.)?) ?", ""),
     (rf"(?i)^(?:{_UNITS}) (?=[0-9]+$)|(?<=[0-9])(?:st|nd|rd|th)?(?: (?:{_UNITS})(?:e?s)?)?$", ""),
     (r"(?i)\b(?:minus|negative) ", "-"),
+    (r"£ ?", ""),
     (r"(?i)\bzero\b", "0"),
     (r"(?i) ?per ?cent\b", "%"),
     (r"(?i),? and ", ", "),

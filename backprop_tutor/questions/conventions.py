@@ -54,7 +54,7 @@ def _network(layout: Layout) -> str:
     if not layout.is_islp:
         rule = "Each layer finds `z = W·(its input) + b`, and passes on its activation of z."
         rule = rule if any(layout.has_biases) else rule.replace(" + b", "")
-        return rule + " W₁[2,3] is the weight in layer 1 to unit 2 from its input 3."
+        return rule + " W₁[i,j] is the weight in layer 1 to unit i from its input j."
 
     def defined(name: str) -> str:
         step = model_steps[name]

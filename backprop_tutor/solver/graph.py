@@ -37,7 +37,9 @@ def branch_slips(paths: Sequence[Path]) -> Iterator[Slip]:
         return
     through = ", ".join(label(path.through) for path in paths[:_MOST_PATHS_TRIED_ALONE])
     through += ", …" if len(paths) > _MOST_PATHS_TRIED_ALONE else ""
-    says = f"It is used in {len(paths)} places ({through}), and their contributions are added."
+    says = (
+        f"The value is used in {len(paths)} places ({through}), and their contributions are added."
+    )
     for path in paths[:_MOST_PATHS_TRIED_ALONE]:
         yield mistakes.ONE_PATH_KEPT.slip(path.contribution, says)
     yield mistakes.PATHS_MULTIPLIED.slip(multiply(*(path.contribution for path in paths)), says)
@@ -47,9 +49,9 @@ def _gradient_step(output: str, name: str, paths: list[Path], nodes: dict[str, F
     slips = list(branch_slips(paths))
     users = [label(path.through) for path in paths]
     if not paths:
-        why = "The output does not depend on it."
+        why = f"The output does not depend on {label(name)}."
     elif len(paths) > 1:
-        why = "It is used in several places: multiply along each path, then add the paths."
+        why = f"{label(name)} is used in several places: multiply along each path, then add them."
     elif paths[0].through == output:
         why = f"Differentiate the formula for {users[0]}, holding everything else still."
     else:

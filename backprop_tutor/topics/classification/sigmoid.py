@@ -125,7 +125,9 @@ def hidden_layer(draw: Draw) -> Question:
     regression, _ = draw_network(draw, draw.activation("relu"), small=True)
     hidden, output = regression.layers
     layers = (hidden, replace(output, activation="sigmoid"))
-    network = Network(layers, regression.x, ((exact(draw.settled(0, 1)),),), "cross-entropy")
+    network = Network(
+        layers, regression.x, ((exact(draw.settled(0, 1)),),), draw.loss("cross-entropy")
+    )
     working = working_of(network)
     require_moderate(working["s"])
     unit = on_unit(draw, working, "relu")

@@ -1,0 +1,30 @@
+"""Keeping imports and garbage collection out of the moments when someone is waiting."""
+
+import gc
+from importlib import import_module
+from threading import Timer
+
+_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille", "pygments.lexers.python")
+_SECONDS_TO_THE_FIRST_PROMPT = 0.3
+
+
+def collect_garbage_seldom() -> None:
+    """Importing sympy makes many lasting objects, which frequent collections would scan in vain."""
+    gc.set_threshold(200_000, 20, 100)
+
+
+def get_ready_for_answers() -> None:
+    from backprop_tutor.notation.reading import read_number
+
+    read_number("1 + 1")
+    for module in _NEEDED_LATER:
+        import_module(module)
+    # From here on, many small collections are better than one that can be felt.
+    gc.freeze()
+    gc.set_threshold(5_000, 10, 100)
+
+
+def get_ready_while_the_student_reads() -> None:
+    timer = Timer(_SECONDS_TO_THE_FIRST_PROMPT, get_ready_for_answers)
+    timer.daemon = True
+    timer.start()
