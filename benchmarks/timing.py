@@ -23,7 +23,8 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 AT_A_PROMPT, _AT_A_PAUSE = "Type your answer", "Press Enter"
-_VERDICTS = ("✓", "✗", "Shown", "nothing is lost")
+_VERDICTS, _REFUSALS = ("✓", "✗"), ("I could not read", "is close, but")
+_REPLIES = (*_VERDICTS, *_REFUSALS, "Shown")
 
 
 @dataclass(frozen=True)
@@ -78,14 +79,14 @@ def to_verdicts(random: Random, count: int, *arguments: object) -> Iterator[floa
         numbers = [str(random.randint(-20, 20) / 2) for _ in range(4)]
         guesses = [numbers[0], "a", *(", ".join(numbers[:n]) for n in (2, 3)), "show"]
         tutor.send(guesses[refusals])
-        tutor.expect_exact(["read as", "not readable yet", "reveal this", pexpect.TIMEOUT], 0.2)
+        tutor.expect_exact(["read as", "not readable yet", "reveal this", pexpect.TIMEOUT], 0.1)
         start = perf_counter()
         tutor.send("\r")
-        verdict = _VERDICTS[tutor.expect_exact(list(_VERDICTS))]
-        if verdict in "✓✗":
+        reply = _REPLIES[tutor.expect_exact(list(_REPLIES))]
+        if reply in _VERDICTS:
             yield perf_counter() - start
             count -= 1
-        refusals = refusals + 1 if verdict == _VERDICTS[-1] else 0
+        refusals = refusals + 1 if reply in _REFUSALS else 0
         while tutor.expect_exact([AT_A_PROMPT, _AT_A_PAUSE]):
             tutor.send("\r")
     tutor.close(force=True)

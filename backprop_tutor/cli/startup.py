@@ -4,7 +4,7 @@ import gc
 from importlib import import_module
 from threading import Timer
 
-_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille", "pygments.lexers.python")
+_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille")
 _SECONDS_TO_THE_FIRST_PROMPT = 0.3
 
 
@@ -15,8 +15,11 @@ def collect_garbage_seldom() -> None:
 
 def get_ready_for_answers() -> None:
     from backprop_tutor.notation.reading import read_number
+    from backprop_tutor.terminal.figures import highlighted
 
+    # Each builds a parser on first use.
     read_number("1 + 1")
+    highlighted("x = 1")
     for module in _NEEDED_LATER:
         import_module(module)
     # From here on, many small collections are better than one that can be felt.

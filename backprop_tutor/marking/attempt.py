@@ -61,6 +61,10 @@ class Attempt:
         except Unreadable as reason:
             return Mark(Verdict.UNREADABLE, note=f"{reason}.")
 
+    def work_ahead(self, part: Part) -> None:
+        if isinstance(part, NumberPart):
+            self._marker(part).work_ahead(self._right, self._wrong)
+
     def preview(self, part: Part, text: str) -> str:
         """How the text reads, with no hint of whether it is right. Raises Unreadable."""
         if isinstance(part, NumberPart):

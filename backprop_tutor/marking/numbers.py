@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
 from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted, is_within
@@ -29,10 +29,7 @@ class NumberMarker:
         self._part = part
         self._by_mistake = lru_cache(maxsize=64)(lambda pins: self.outcomes.by_mistake(dict(pins)))
         self._from_the_tutors_figures = cache(self.outcomes.from_the_tutors_figures)
-
-    @cached_property
-    def _by_rounding(self) -> list[Targets]:
-        return list(dict.fromkeys(self.outcomes.by_rounding()))
+        self._by_rounding = cache(lambda: list(dict.fromkeys(self.outcomes.by_rounding())))
 
     def mark(self, reading: Reading, right: Values, wrong: Values) -> Mark:
         """`right` and `wrong` hold the student's own earlier answers."""
@@ -83,7 +80,7 @@ class NumberMarker:
         outcomes = self.outcomes
         yield Verdict.CORRECT, outcomes.key
         right, wrong = self._own(right, outcomes.inputs), self._wrong_here(wrong, outcomes.inputs)
-        for targets in self._by_rounding:
+        for targets in self._by_rounding():
             yield Verdict.CORRECT, targets
         for rounding in (None, outcomes.as_printed) if right else ():
             for targets in outcomes.starting_from(right, rounding):
@@ -107,11 +104,19 @@ class NumberMarker:
                 return False
         return True
 
-    def fitting(self, typed: Sequence[Decimal], right: Values, wrong: Values) -> list[WrongOutcome]:
+    def work_ahead(self, right: Values, wrong: Values) -> None:
+        """Fills the caches that `mark` would."""
+        self._by_rounding()
+        self._wrong_outcomes(right, wrong)
+
+    def _wrong_outcomes(self, right: Values, wrong: Values) -> list[WrongOutcome]:
         right = self._own(right, self.outcomes.inputs_of_slips)
         wrong = self._wrong_here(wrong, self.outcomes.inputs_of_slips)
         starts = [{**right, **wrong}, right] if wrong else [right]
-        outcomes = [one for pinned in starts for one in self._by_mistake(tuple(pinned.items()))]
+        return [one for pinned in starts for one in self._by_mistake(tuple(pinned.items()))]
+
+    def fitting(self, typed: Sequence[Decimal], right: Values, wrong: Values) -> list[WrongOutcome]:
+        outcomes = self._wrong_outcomes(right, wrong)
         if not any(accepted(outcome.targets, typed) for outcome in outcomes):
             near = (one.habit for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
             outcomes = list(filter(None, map(self._from_the_tutors_figures, near)))

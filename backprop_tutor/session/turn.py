@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, replace
+from functools import cache
 from math import factorial
 
 from backprop_tutor.marking.attempt import Attempt
@@ -51,6 +52,7 @@ class Turn:
         self._id = uuid.uuid4().hex[:16]
         self._hints_taken = 0
         self._search: tuple[SlipSearch, Result] | None = None
+        self._mistakes_tested = cache(lambda: Audit(question).tested() if question.kind else [])
 
     @property
     def is_over(self) -> bool:
@@ -73,6 +75,11 @@ class Turn:
     @property
     def misses(self) -> list[Result]:
         return [result for result in self.results if not result.is_right]
+
+    def work_ahead(self) -> None:
+        """Does what does not depend on the answer, so that the verdict need not wait for it."""
+        self.attempt.work_ahead(self.part)
+        self._mistakes_tested()
 
     def hint(self) -> tuple[str, int, int]:
         """The next hint, its number, and how many there are. Past the last, the last again."""
@@ -143,7 +150,7 @@ class Turn:
     def _record(self, result: Result, verdict: str, mode: str) -> None:
         question, part = self.question, result.part
         is_last = verdict == SKIPPED or (mode != PROBE and part is question.parts[-1])
-        tested = Audit(question).tested() if is_last and question.kind else []
+        tested = self._mistakes_tested() if is_last else []
         named = result.causes if len(result.causes) == 1 else ()
         self._memory.record(
             Answer(

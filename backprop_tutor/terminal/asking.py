@@ -104,6 +104,7 @@ class Asker:
         prompt = prompt_lines(turn.question, turn.part, "Check: " if turn.probe else count)
         if self._screen.is_live:
             self._screen.draw(self._fitted(title, board, message, prompt))
+            turn.work_ahead()
         else:
             self._log(title, board, turn, message, prompt)
         return self._screen.read(lambda typed: self._status(turn, typed, clock()), clock())
