@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -34,6 +35,9 @@ module = import_module(f"{folder}.neural_network_questions")
 module.EndToEndTrainingQuestion(name="q", points_value=1).instantiate(rng_seed=1)
 """
 
+# A machine's speed drifts, so each row is set against the latest few timings of the unit.
+_UNITS_COMPARED_WITH = 3
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -58,16 +62,24 @@ def starting(bench: Bench) -> Rows:
     words = {"COMP_WORDS": "backprop-tutor practice --topic ba", "COMP_CWORD": "3"}
     completing = {"_BACKPROP_TUTOR_COMPLETE": "complete_bash", **words}
     yield "shell completion", cost(TUTOR, repeats=7, environment=completing)
-    yield "first question, no options", median(to_first_question() for _ in range(7))
-    firsts = {
-        topic: median(to_first_question("-t", topic, "-l", level) for level in LEVELS * 2)
-        for topic in TOPICS
-    }
-    yield _worst("first question", firsts)
-    if bench.peer:
-        yield "QuizGenerator, one question", cost(bench.peer, "-c", _PEER, repeats=5)
+    yield from _first_questions(bench)
     yield "learn backprop", cost(TUTOR, "learn", "backprop", repeats=5)
     yield "exam, to the end of its input", cost(TUTOR, "exam", repeats=5)
+
+
+def _first_questions(bench: Bench) -> Rows:
+    """Everything takes turns, so that a slow spell of the machine falls on all alike."""
+    plain, peer, by_topic = [], [], defaultdict(list)
+    for level in LEVELS * 3:
+        for topic in TOPICS:
+            by_topic[topic].append(to_first_question("-t", topic, "-l", level))
+        plain.append(to_first_question())
+        if bench.peer:
+            peer.append(cost(bench.peer, "-c", _PEER).seconds)
+    yield "first question, no options", median(plain)
+    yield _worst("first question", {topic: median(runs) for topic, runs in by_topic.items()})
+    if peer:
+        yield "QuizGenerator, one question", median(peer)
 
 
 def _worst(work: str, by_topic: dict[str, float]) -> tuple[str, float]:
@@ -181,6 +193,10 @@ GROUPS: dict[str, Callable[[Bench], Rows]] = {
 }
 
 
+def _unit() -> float:
+    return cost(sys.executable, "-c", "import sympy", repeats=3).seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(GROUPS))
@@ -188,15 +204,18 @@ def main() -> None:
     arguments = parser.parse_args()
     get_ready_for_answers()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    unit = cost(sys.executable, "-c", "import sympy", repeats=11).seconds
-    print(f"One unit is {unit:.3f} s.\n\n| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")
+    print("| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")
+    units = [_unit()]
     for name in arguments.only or GROUPS:
         with TemporaryDirectory() as folder:
             os.environ["BACKPROP_TUTOR_HOME"] = folder
             for work, found in GROUPS[name](Bench(Random(), Path(folder), arguments.peer)):
+                units.append(_unit())
+                unit = median(units[-_UNITS_COMPARED_WITH:])
                 seconds = found.seconds if isinstance(found, Cost) else found
                 memory = f"{found.megabytes:.0f}" if isinstance(found, Cost) else ""
                 print(f"| {work} | {seconds / unit:.3g} | {seconds:.3f} | {memory} |", flush=True)
+    print(f"\nOne unit took {min(units):.2f} to {max(units):.2f} s, median {median(units):.2f} s.")
 
 
 if __name__ == "__main__":
