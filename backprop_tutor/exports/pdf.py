@@ -17,9 +17,9 @@ _LATEX = re.compile(r"\\\\[(\[]|\\\\[a-z]+\{|\$\$")
 def write(paper: Paper, worksheet: BinaryIO, key: BinaryIO | None = None) -> list[str]:
     if not find_spec("typst"):
         raise TutorError(
-            "A PDF needs typst, which comes with the pdf extra. In the checkout, run "
-            "pip install '.[pdf]', or from anywhere, pip install 'backprop-tutor[pdf] @ git+URL' "
-            "with the repository's URL. With pipx: pipx inject backprop-tutor typst."
+            "A PDF needs typst, which comes with the pdf extra. In the project's folder, run "
+            ".venv/bin/pip install '.[pdf]', or uv tool install '.[pdf]' if you use uv. "
+            "With pipx, run pipx inject backprop-tutor typst."
         )
     notes = Notes()
     asked: list[str] = []

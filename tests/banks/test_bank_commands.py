@@ -8,8 +8,8 @@ import yaml
 from backprop_tutor.banks.bank import bank_of_topics
 from backprop_tutor.banks.builtin import FOLDER
 from backprop_tutor.topics.index import TOPICS
-from tests.banks.commands import REFERENCE, run
-from tests.support import as_yaml
+from tests.banks.support import REFERENCE
+from tests.support import as_yaml, run
 
 BUILT_IN = sorted(FOLDER.rglob("*.yaml"))
 

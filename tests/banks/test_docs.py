@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from backprop_tutor.solver.training import working_of
-from tests.banks.commands import REFERENCE, run
+from tests.banks.support import REFERENCE
 from tests.banks.test_problem_files import problem
+from tests.support import run
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -39,7 +40,7 @@ def test_the_guide_runs_from_start_to_end(tmp_path, monkeypatch):
                 assert ran.code == 0, (command, ran.err)
                 assert words(shown) in words(ran.out)
     grades = Path("grades.csv").read_text("utf-8").splitlines()[1:]
-    assert [row.split(",")[:2] for row in grades] == [["Ada", "3"], ["Ben", "2"], ["Chi", "2"]]
+    assert [row.split(",")[:2] for row in grades] == [["s1", "3"], ["s2", "2"], ["s3", "2"]]
 
 
 @pytest.mark.parametrize("name", ["banks", "problem-files"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from backprop_tutor.banks.loading import load_bank
-from tests.banks.commands import marks
+from tests.banks.support import marks
 
 FOLDER = Path(__file__).parent / "format_1"
 

@@ -2,7 +2,7 @@ import pytest
 
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.yaml_tree import parse_yaml
-from tests.banks.commands import faults_in
+from tests.banks.support import faults_in
 
 NETWORK = """kind: network
 layers:

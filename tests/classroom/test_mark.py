@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from backprop_tutor.banks.bank import bank_of_topics
 from backprop_tutor.topics.index import TOPICS
-from tests.banks.commands import REFERENCE, run
-from tests.support import as_yaml, questions_from
+from tests.banks.support import REFERENCE
+from tests.support import as_yaml, questions_from, run
 
 SET = f"""title: Week 4
 questions:

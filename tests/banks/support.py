@@ -1,38 +1,12 @@
-import io
-import sys
-from contextlib import redirect_stderr, redirect_stdout
-from typing import NamedTuple
-from unittest.mock import patch
-
 import pytest
 
 from backprop_tutor.banks.faults import FaultyFile
-from backprop_tutor.cli.main import main
 from backprop_tutor.marking.attempt import Attempt
 from tests.support import questions_from
 
 REFERENCE = """{kind: network, x: 2, y: 3, loss: squared, update: {rule: gd, rate: 0.05}, layers: [
     {weights: [[1], [-1]], biases: [0, 1], activation: relu},
     {weights: [[1, 2]], biases: [0.5], activation: linear}]}""".replace("\n", "")
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-
-def run(*arguments):
-    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
-    with (
-        patch.object(sys, "argv", ["backprop-tutor", *map(str, arguments)]),
-        patch.object(sys, "stdin", io.StringIO()),
-        redirect_stdout(out),
-        redirect_stderr(err),
-        pytest.raises(SystemExit) as ended,
-    ):
-        main()
-    return Ran(ended.value.code or 0, out.buffer.getvalue().decode(), err.getvalue())
 
 
 def faults_in(text):
