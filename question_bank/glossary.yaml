@@ -128,4 +128,4 @@ glossary:
   state_dict: PyTorch's table of a model's current weights, by name.
   ball / ball step: A trust region that limits the length of the whole move.
   box / box step: A trust region that limits each entry of the move on its own.
-  sign: 1 for a positive number, −1 for a negative one, and 0 for 0.
+  sign: Whether a number is plus or minus; sign(z) gives 1 or −1, and 0 for 0.

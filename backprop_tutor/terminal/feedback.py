@@ -78,7 +78,7 @@ def probing(question: Question, result: Result, *, is_first: bool) -> Lines:
         if is_first
         else " either. Let's go back a little further."
     )
-    return paragraph(words, lead=text("✗ Not quite. ", "wrong"))
+    return paragraph(words, lead=text("✗ Not quite. ", "wrong"), hang=_INDENT)
 
 
 def verdict_lines(question: Question, result: Result) -> Lines:
