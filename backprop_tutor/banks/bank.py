@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import accumulate, compress, count, cycle, islice, repeat
 from random import Random
 from typing import Protocol
@@ -18,7 +19,7 @@ class Source(Protocol):
         """The topic and level of each question in turn, without drawing any."""
 
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
-        """Without end. Variants have the same kinds of question, with other numbers."""
+        """Without end. Variants have the same questions and parts, with other numbers."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,13 @@ class Generated:
             yield topic, self.levels[share]
 
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
-        decks: dict[tuple[str, int], Deck] = {}
+        @cache
+        def deck(topic: str, level: int, variant: int) -> Deck:
+            return Deck(topic, level, seed, self.constraints, variant=variant)
+
         for topic, level in self.labels():
-            if (topic, level) not in decks:
-                decks[topic, level] = Deck(topic, level, seed, self.constraints, variant=variant)
-            yield decks[topic, level].next()
+            first = deck(topic, level, 1).next()
+            yield first if variant == 1 else deck(topic, level, variant).twin(first)
 
 
 @dataclass(frozen=True)

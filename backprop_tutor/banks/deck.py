@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _WRITTEN_EVERY = 4
 _TRIES_FOR_A_NEW_ONE = 8
+_TRIES_FOR_THE_SAME_PARTS = 200
 
 
 def generators(topic: str, level: int) -> dict[str, Maker]:
@@ -112,6 +113,15 @@ class Deck:
         for _ in range(_TRIES_FOR_A_NEW_ONE):
             question = self._draw(kind, self._constraints)
             if self._is_new(question):
+                break
+        return question
+
+    def twin(self, original: Question) -> Question:
+        """Other numbers under the same headings, so that one form can collect every variant."""
+        self._is_new(original)
+        for _ in range(_TRIES_FOR_THE_SAME_PARTS):
+            question = self.of_kind(original.kind)
+            if [part.name for part in question.parts] == [part.name for part in original.parts]:
                 break
         return question
 

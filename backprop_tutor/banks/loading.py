@@ -89,8 +89,8 @@ def load_bank(path: Path) -> Bank:
     return bank
 
 
-def depend_on_the_seed(bank: Bank) -> list[bool]:
-    """For each question, whether another seed or variant could change its answers."""
+def depends_on_the_seed(bank: Bank) -> bool:
+    """Whether another seed or variant could change an answer."""
 
     def is_drawn(source: Source) -> bool:
         if isinstance(source, Written):
@@ -98,7 +98,7 @@ def depend_on_the_seed(bank: Bank) -> list[bool]:
         return isinstance(source, Generated)
 
     every = (is_drawn(entry.source) for entry in bank.entries for _ in range(entry.count))
-    return list(compress(every, bank.kept or repeat(1)))
+    return any(compress(every, bank.kept or repeat(1)))
 
 
 def read_bank(place: Place) -> Bank:

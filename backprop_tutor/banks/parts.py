@@ -40,12 +40,20 @@ from backprop_tutor.solver.steps import Mistake, Slip, Step
 
 _BUILT_IN = {m.id: m for m in vars(mistakes).values() if isinstance(m, Mistake)}
 _NO_KEY = "If this is a handout, use the set that was exported with its answers"
+_NAMES_OTHER_OPTIONS = re.compile(
+    r"(?i:\bof the (?:above|below)\b)|^(?i:both |neither |either )?[A-F] (?:and|n?or) [A-F]\.?$"
+)
 _FIELDS_OF = {
     "number": {"tolerance", "cells", "mistakes"},
     "formula": {"symbols", "mistakes"},
     "choice": {"options"},
     "order": {"lines", "shuffled", "code", "also", "mistakes"},
 }
+_LOOKS_ROUNDED = re.compile(r"[-−]?(?:0?\.0*[1-9][0-9]|[1-9][0-9]*\.[0-9])[0-9]+(?<![05])")
+_TAKEN_AS_EXACT = (
+    "{} is taken as exact, so an answer with more figures would be wrong. If it is rounded, "
+    "write it in full, as in 1/3 or sqrt(2), or give a tolerance"
+)
 _SPECIAL_FIELDS = set().union(*_FIELDS_OF.values())
 
 
@@ -139,6 +147,8 @@ class PartBuilder:
                 raise TutorError(f"'{name}' needs the name '{taken[0]}' for an entry. Rename one")
             quantity, stored_key = Quantity(spec.name, tuple(cells), shape), None
             steps = [Step(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
+            if spec.tolerance is None and _LOOKS_ROUNDED.fullmatch(spec.answer):
+                place.at("answer").report(_TAKEN_AS_EXACT.format(spec.answer), is_warning=True)
         for mistake, answer, says, here in self._wrong_answers(spec, place):
             with here.catching():
                 formulas, shape = self._array(answer, here)
@@ -201,7 +211,8 @@ class PartBuilder:
             raise TutorError(f"exactly one option needs 'right: true'. {_NO_KEY}")
         key = right.pop()
         options[key] = Option(texts[key])
-        return BuiltPart(replace(part, options=tuple(options), right=key), shuffles=not by_position)
+        shuffles = not by_position and not any(map(_NAMES_OTHER_OPTIONS.search, texts))
+        return BuiltPart(replace(part, options=tuple(options), right=key), shuffles=shuffles)
 
     def _order(self, spec: PartSpec, place: Place) -> BuiltPart:
         count = len(spec.lines)

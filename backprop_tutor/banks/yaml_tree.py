@@ -24,6 +24,8 @@ _LATEX_THAT_STARTS_WITH_N = "n(?:abla|u|eq?|eg|orm|ot|otin|ewline|i|[lg]eq|mid|o
 _ESCAPE = re.compile(rf"\\({_LATEX_THAT_STARTS_WITH_N}(?![A-Za-z])|.)", re.DOTALL)
 _ESCAPES_MEANT = {*'n"\\/uUx \n\r'}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_LIST_OF_NUMBERS = re.compile(r"\[([-−+0-9.,/\s]*)\]")
+_NUMBER_WITH_COMMAS = re.compile(r"[-−+]?(?:[0-9]+,[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)")
 _CURES = {
     "unknown escape": "Put text with backslashes in 'single quotes'.",
     "hexdecimal": "Put text with backslashes in 'single quotes'.",
@@ -61,6 +63,8 @@ def _cure(problem: str, text: str) -> str:
     if text.startswith("```"):
         return "Remove the lines of ``` around it."
     cures = (cure for sign, cure in _CURES.items() if sign in problem)
+    if re.search(r": '[^'\n]*\w'\w", text):
+        return next(cures, "Inside 'single quotes', write an apostrophe twice: 'it''s'.")
     return next(cures, "Check the indentation, and put text with signs in 'single quotes'.")
 
 
@@ -110,7 +114,7 @@ class _Builder:
         else:
             self._reach(depth + 1, event)
             is_list = isinstance(event, yaml.SequenceStartEvent)
-            node = self._items(depth + 1) if is_list else self._fields(depth + 1)
+            node = self._items(event, depth + 1) if is_list else self._fields(depth + 1)
         assert isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             self._report(event, "tags that start with ! are not read. Put the text in quotes.")
@@ -155,14 +159,28 @@ class _Builder:
                 self._report(event, f"in double quotes, \\{lost[0]} is a control code. {cure}")
         return _CONTROLS.sub("", value)
 
-    def _items(self, depth: int) -> Items:
+    def _items(self, start: yaml.Event, depth: int) -> Items:
         items = Items()
         items.lines = []
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             if (item := self._node(event, depth)) is not None:
                 items.append(item)
                 items.lines.append(_line(event))
+        assert start.start_mark
+        assert event.end_mark
+        span = start.start_mark.index, event.end_mark.index
+        if plain := _LIST_OF_NUMBERS.fullmatch(self._text, *span):
+            self._check_commas(start, plain[1])
         return items
+
+    def _check_commas(self, event: yaml.Event, numbers: str) -> None:
+        """In [0,5, 1,5] and [1,000], YAML would part the numbers at every comma."""
+        pieces = re.split(r",\s+", numbers.strip())
+        for piece in filter(_NUMBER_WITH_COMMAS.fullmatch, pieces):
+            if len(pieces) > 1 or re.search(",0[0-9]", piece):
+                cure = "Write numbers as 0.5 or 1000, with a comma and a space between them."
+                self._report(event, f"{piece[:30]} could be one number or several. {cure}")
+                return
 
     def _fields(self, depth: int) -> Fields:
         fields = Fields()

@@ -9,9 +9,11 @@ from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 
 STUDENT = "student"
-VARIANT = "variant"
 
-_NAMES_FOR_STUDENT = (STUDENT, "studentname", "studentid", "name", "fullname")
+_NAMES_FOR_STUDENT = (
+    *(STUDENT, "studentname", "studentid", "studentnumber", "name", "fullname"),
+    *("emailaddress", "email", "username"),
+)
 # Between two digits it counts, or q1-1 would be q11.
 _SPACING = re.compile(r"(?<![0-9])[\s_-]|[\s_-](?![0-9])")
 
@@ -26,13 +28,17 @@ def folded(text: str) -> str:
     return _SPACING.sub("", visible.casefold().strip(" '*:#"))
 
 
-def column_called(cells: Sequence[str], *names: str) -> int | None:
+def _column_called(cells: Sequence[str], *names: str) -> int | None:
     written = [folded(cell) for cell in cells]
     return next((written.index(name) for name in names if name in written), None)
 
 
 def student_column(cells: Sequence[str]) -> int | None:
-    return column_called(cells, *_NAMES_FOR_STUDENT)
+    return _column_called(cells, *_NAMES_FOR_STUDENT)
+
+
+def variant_column(cells: Sequence[str]) -> int | None:
+    return _column_called(cells, "variant", "version")
 
 
 def likeness_to_headings(cells: Sequence[str]) -> int:

@@ -1,16 +1,12 @@
 """Which mistakes and which parts cost a class most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from backprop_tutor.classroom.results import Marked, Result
 from backprop_tutor.marking.marks import Verdict
-from backprop_tutor.questions.parts import ChoicePart
 from backprop_tutor.solver.steps import Mistake
-
-_FEWEST_ANSWERS_TO_JUDGE_BY = 10
-_LEAST_SHARE_ABOVE_CHANCE = 0.2
 
 
 @dataclass
@@ -58,12 +54,3 @@ def part_costs(results: Sequence[Result]) -> list[PartCost]:
         for heading, marks in by_heading.items()
     )
     return sorted((cost for cost in costs if cost.lost), key=lambda cost: -cost.lost)
-
-
-def looks_like_another_paper(marks: Iterable[Marked]) -> bool:
-    """Whether hardly more answers are right than guessing would make them."""
-    answered = [marked for marked in marks if marked.typed]
-    chance = sum(1 / len(m.part.options) for m in answered if isinstance(m.part, ChoicePart))
-    right = sum(marked.verdict is Verdict.CORRECT for marked in answered)
-    expected = chance + _LEAST_SHARE_ABOVE_CHANCE * (len(answered) - chance)
-    return len(answered) >= _FEWEST_ANSWERS_TO_JUDGE_BY and right < expected

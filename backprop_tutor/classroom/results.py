@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ from backprop_tutor.classroom.columns import heading
 from backprop_tutor.classroom.scripts import Script, Sheet
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Mark, Verdict
+from backprop_tutor.notation.numbers import as_decimal, to_figures
 from backprop_tutor.questions.parts import NumberPart, Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
+from backprop_tutor.solver.working import USUAL_FIGURES
 
 _DATE = re.compile(
     r"(?:[0-9]{1,2}([/.-])[0-9]{1,2}\1(?:[0-9]{2}|20[0-9]{2})"
@@ -31,6 +34,8 @@ class Marked(NamedTuple):
     mistakes: tuple[Mistake, ...]
     """Each one explains the answer. With several, it does not show which was made."""
     note: str
+    unexplained: tuple[Decimal, ...] = ()
+    """A wrong answer's numbers, to three figures, if no mistake leads to them."""
 
     @property
     def heading(self) -> str:
@@ -90,7 +95,9 @@ def _marked(attempt: Attempt, part: Part, cells: Sequence[str], doubt: str) -> M
     else:
         mark = attempt.answer(part, typed)
     mistakes = tuple(cause.mistake for cause in mark.causes)
-    return Marked(attempt.question, part, typed, mark.verdict, mistakes, mark.note)
+    numbers = mark.values.values() if mark.verdict is Verdict.WRONG and not mistakes else ()
+    unexplained = tuple(to_figures(as_decimal(number), USUAL_FIGURES) for number in numbers)
+    return Marked(attempt.question, part, typed, mark.verdict, mistakes, mark.note, unexplained)
 
 
 def _spoilt(part: Part, typed: str) -> str:

@@ -57,7 +57,7 @@ def read_sheet(path: Path, paper: Callable[[int], list[Question]], variant: int 
     rows = [row for row in table.rows if row.cells != top.cells]  # Joined files repeat them.
     if not rows:
         raise TutorError(f"{path} has no students. Add a row for each below the headings.")
-    variants = columns.column_called(top.cells, columns.VARIANT)
+    variants = columns.variant_column(top.cells)
     sat = [variant if variants is None else _variant(row.cell(variants)) for row in rows]
     papers = {number: paper(number) for number in sorted(set(filter(None, sat)) or {variant})}
     sheet = Sheet(str(path), table.separator == ";", papers)

@@ -1,7 +1,7 @@
 import json
 import sys
 from collections.abc import Sequence
-from itertools import compress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,14 +46,14 @@ def mark(
     if output:
         _check_output(output, (file, answers), force)
 
-    from backprop_tutor.banks.loading import depend_on_the_seed
+    from backprop_tutor.banks.loading import depends_on_the_seed
     from backprop_tutor.classroom.scripts import read_sheet
     from backprop_tutor.exports import gradebook
     from backprop_tutor.terminal.class_report import marked_with_progress, show_class
     from backprop_tutor.terminal.console import report
 
     bank = bank_in(file, topics, level, count, seed)
-    is_drawn = any(depend_on_the_seed(bank))
+    is_drawn = depends_on_the_seed(bank)
     sheet = read_sheet(answers, lambda number: list(bank.questions(number)), variant)
     if not is_drawn and len(sheet.papers) > 1:
         raise TutorError(
@@ -63,9 +63,8 @@ def mark(
     for notice in sheet.notices:
         report(notice, "notice")
     results = marked_with_progress(sheet)
-    doubt = _doubt_about_the_paper(bank, sheet, results)
-    if doubt and is_drawn and seed is None:
-        raise TutorError(f"{doubt} If this is the right paper, add --seed {bank.seed} to mark it.")
+    if is_drawn and seed is None:
+        _refuse_another_paper(bank, sheet, results)
     if output:
         with written_whole(output, overwrite=force) as written:
             gradebook.write(sheet.headings, results, written)
@@ -73,7 +72,7 @@ def mark(
         _print_marks(results)
     drawn_by = f" (seed {bank.seed}, variant {', '.join(map(str, sheet.papers))})" * is_drawn
     show_class(results, f"{bank.title or file}{drawn_by}", stderr=as_json)
-    if doubt:
+    if doubt := _doubt(results):
         report(doubt, "notice")
     report(f"Wrote {output}." if output else "For a gradebook, add -o GRADES.csv.")
 
@@ -85,21 +84,31 @@ def _check_output(output: Path, inputs: Sequence[Path], force: bool) -> None:
         refuse_to_overwrite(output)
 
 
-def _doubt_about_the_paper(bank: "Bank", sheet: "Sheet", results: Sequence["Result"]) -> str:
-    from backprop_tutor.banks.loading import depend_on_the_seed
-    from backprop_tutor.classroom.costs import looks_like_another_paper
+def _refuse_another_paper(bank: "Bank", sheet: "Sheet", results: Sequence["Result"]) -> None:
+    from backprop_tutor.classroom.doubts import looks_like_another_paper, telling_marks
 
-    is_drawn = depend_on_the_seed(bank)
-    drawn = {question for paper in sheet.papers.values() for question in compress(paper, is_drawn)}
-    marks = (m for result in results for m in result.marks if not drawn or m.question in drawn)
-    if not looks_like_another_paper(marks):
-        return ""
-    if not drawn:
+    redrawn = replace(bank, seed=bank.seed + 1).questions()
+    if looks_like_another_paper(telling_marks(sheet, results, redrawn)):
+        raise TutorError(
+            "So few answers are right that the class may have had other numbers. Give the --seed "
+            "that the paper was exported with, and its --variant. If this is the right paper, "
+            f"add --seed {bank.seed} to mark it."
+        )
+
+
+def _doubt(results: Sequence["Result"]) -> str:
+    from backprop_tutor.classroom.doubts import disputed_parts, looks_like_another_paper
+    from backprop_tutor.classroom.scripts import listing
+
+    if looks_like_another_paper(marked for result in results for marked in result.marks):
         return "So few answers are right that the class may have sat another set or variant."
-    return (
-        "So few answers are right that the class may have had other numbers. Give the --seed "
-        "that the paper was exported with, and its --variant."
-    )
+    if disputed := disputed_parts(results):
+        return (
+            f"For {listing(disputed)}, more students agree on another answer than give the key, "
+            "and no known mistake explains it. Check the key, and whether the class sat another "
+            "set or variant."
+        )
+    return ""
 
 
 def _print_marks(results: Sequence["Result"]) -> None:

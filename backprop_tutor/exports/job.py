@@ -54,7 +54,8 @@ class Job:
         fixed = Notes()
         for name in self._first_draws:
             if name not in self._varied:
-                fixed.add("the same in every version, with no numbers to draw afresh.", name)
+                note = "the same in every version, except that options and lines may be reshuffled."
+                fixed.add(note, name)
         return [*self._notes, *fixed.texts()]
 
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:

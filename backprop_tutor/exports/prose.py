@@ -12,6 +12,7 @@ _LOWERED = "₀-₎ₐ-ₜᵢⱼ"
 _RAISED = "⁰¹²³⁴-ⁿᵀᵗᵏ"
 _LETTER = "A-Za-zα-ω"
 _SYMBOL = re.compile(
+    r"(?P<text>\b[A-Z](?: [A-Z]\b){2,})|"  # An order, such as C B A D.
     rf"(?P<subscript>[{_LOWERED}]+)|(?P<superscript>[{_RAISED}]+)"
     rf"|(?<![^\W\d{_LOWERED}{_RAISED}½])(?<!['’.\\])(?P<variable>"
     # Before an index or a sign, any letter is a symbol. Elsewhere a, A and I may be words.
@@ -31,8 +32,8 @@ def runs(text: str) -> Iterator[tuple[Role, str]]:
     for found in _SYMBOL.finditer(text):
         if found.start() > done:
             yield "text", text[done : found.start()]
-        if found["variable"]:
-            yield "variable", found[0]
+        if found["text"] or found["variable"]:
+            yield "text" if found["text"] else "variable", found[0]
         else:
             yield "subscript" if found["subscript"] else "superscript", normalize("NFKC", found[0])
         done = found.end()

@@ -90,11 +90,12 @@ class Attempt:
         marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
         if marks[0].verdict is Verdict.WRONG and "%" in text:
             self._check_per_cent(part, text)
-        if len(marks) == 1:
-            return marks[0]
         for mark in marks:
             if mark.verdict.earns_credit:
                 return mark
+        # Where decimals are known to take a comma, thousands are only the benefit of the doubt.
+        if len(marks) == 1 or (self._decimal_comma and not part.quantity.shape):
+            return marks[0]
         ways = " or ".join(mark.read_as for mark in marks)
         if len(ways) > _LONGEST_ECHO:
             raise Unreadable("it can be read in two ways; use points in decimals, commas in lists")

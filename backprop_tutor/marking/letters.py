@@ -18,7 +18,7 @@ def _folded(text: str) -> str:
 
 
 def read_choice(part: ChoicePart, text: str) -> int:
-    """A letter, the option's own words, or both, as an online form saves them."""
+    """A letter, the option's words, both as a form saves them, or the 'Yes' of 'Yes, since…'."""
     typed = _folded(text)
     offered = ascii_uppercase[: len(part.options)]
     texts = [_folded(option.text) for option in part.options]
@@ -27,8 +27,10 @@ def read_choice(part: ChoicePart, text: str) -> int:
         index = offered.index(found[1])
         if found[2] in ("", texts[index]):
             return index
-    if texts.count(typed) == 1:
-        return texts.index(typed)
+    openings = [re.split("[,;:.] ", words)[0] for words in texts]
+    for spellings in (texts, openings):
+        if spellings.count(typed) == 1:
+            return spellings.index(typed)
     raise Unreadable(f"I need one letter from A to {offered[-1]}")
 
 

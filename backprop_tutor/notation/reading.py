@@ -141,8 +141,9 @@ def _number_spellings(text: str, decimal_comma: bool) -> Iterator[str]:
         yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", _with_points(text))
     yield text
     yield re.sub(r"^(-?[0-9.]+)e\^\(?([+-]?[0-9]+)\)?$", r"\1e\2", text)
-    if not decimal_comma and re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", text):
-        yield text.replace(",", "")
+    for gap, point in [(",", "."), *([(".", ","), (" ", ",")] if decimal_comma else [])]:
+        if re.fullmatch(rf"-?[1-9][0-9]{{0,2}}([{gap}][0-9]{{3}})+([{point}][0-9]+)?", text):
+            yield text.replace(gap, "").replace(point, ".")
 
 
 def _list_spellings(text: str) -> Iterator[str]:
@@ -151,7 +152,11 @@ def _list_spellings(text: str) -> Iterator[str]:
         yield f"{found[1]}, {found[2]}"
     for spelling in (text, _with_points(text)):
         yield spelling
-        yield re.sub(r"(?<=[0-9)\].%]) (?=[+-]?[0-9.(\[A-Za-z])|(?<=\])(?=\[)", ",", spelling)
+        yield _with_commas(spelling)
+
+
+def _with_commas(text: str) -> str:
+    return re.sub(r"(?<=[0-9)\].%]) (?=[+-]?[0-9.(\[A-Za-z])|(?<=\])(?=\[)", ",", text)
 
 
 def _reading(text: str, e_is_taken: bool) -> Reading:
@@ -216,7 +221,8 @@ def read_array(text: str) -> tuple[list[Formula], Shape]:
     """A key from a file: one formula, or a list or matrix of them, row by row."""
     if re.fullmatch(r"[-0-9 ]*[0-9][, ][0-9][0-9/,.]*", cleaned := normalised(text)):
         return [Num(read_number(cleaned))], ()
-    entries, shape = _flattened(parse(cleaned))
+    is_spaced_list = re.fullmatch(r"\[[-+0-9./ ;\[\]]*\]", cleaned)
+    entries, shape = _flattened(parse(_with_commas(cleaned) if is_spaced_list else cleaned))
     return [_without_lists(entry) for entry in entries], shape
 
 

@@ -209,3 +209,24 @@ def test_a_constraint_that_cannot_be_met_is_a_fault():
     (fault,) = faults_in("questions:\n- {topic: forward}\n- {topic: backprop, activation: softmax}")
     assert fault.line == 3
     assert "softmax" in fault.message
+
+
+def test_variants_have_the_same_parts_with_other_numbers():
+    bank = bank_from("questions: [{topic: gd-step, count: 9}, {topic: backprop, count: 9}]")
+    for first, second in zip(bank.questions(1), bank.questions(2), strict=True):
+        assert [part.name for part in first.parts] == [part.name for part in second.parts]
+        assert not first.problem or first.problem != second.problem
+
+
+@pytest.mark.parametrize("last", ["Both A and B", "None of the above"])
+def test_options_that_name_each_other_keep_their_order(last):
+    options = f"[one, two, {{text: {last}, right: true}}]"
+    bank = bank_from(f"questions: [{{count: 12, parts: [{{name: p, options: {options}}}]}}]")
+    assert {question.key(question.parts[0]) for question in bank.questions()} == {"C"}
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"), [("[1 2; 3 4]", "[[1, 2], [3, 4]]"), ("[1 -2]", "1, -2")]
+)
+def test_a_key_may_part_its_entries_with_spaces(key, typed):
+    assert verdicts(question_from(f"{{parts: [{{name: m, answer: {key}}}]}}"), typed) == ["correct"]

@@ -190,3 +190,14 @@ def test_another_encoding_is_named_as_the_cause(tmp_path):
     (path := tmp_path / "bank.yaml").write_text("format: 1\ntitle: é\n", "cp1252")
     with pytest.raises(TutorError, match=r"bank\.yaml:2: this is not UTF-8"):
         load_bank(path)
+
+
+@pytest.mark.parametrize("numbers", ["[0,5, 1,5]", "[1,000, 2,000]", "[1,000]", "[0,05]"])
+def test_a_comma_that_may_be_inside_a_number_is_a_fault(numbers):
+    (fault,) = faults_in(f"questions:\n- parts: [{{name: v, answer: {numbers}}}]")
+    assert (fault.line, "one number or several" in fault.message) == (2, True)
+
+
+@pytest.mark.parametrize("numbers", ["[1,2]", "[[1,2], [3,4]]", "[1,2,3, 4]", "[0.5,1.5, 2]"])
+def test_a_list_with_no_spaces_is_no_fault(numbers):
+    assert question_from(f"parts: [{{name: v, answer: {numbers}}}]").parts[0].quantity.shape

@@ -328,3 +328,35 @@ def test_any_text_below_the_headings_is_marked_or_refused():
         assert verdicts(ran)["Zoë"] == VERDICTS["Zoë"]
 
     check()
+
+
+def test_fixed_questions_do_not_hide_that_the_class_had_other_numbers():
+    fixed = "  - {id: f, count: 40, parts: [{name: a, answer: 2}, {name: b, lines: [p, q]}]}\n"
+    Path("bank.yaml").write_text(DRAWN + fixed)
+    run("export", "bank.yaml", "--seed", 8, "-o", "eight.yaml")
+    headings = [*DRAWN_HEADINGS, *(f"f-{number}.a" for number in range(1, 41))]
+    twelve = [q.key(q.parts[0]) for q in questions_from(Path("eight.yaml").read_text("utf-8"))][:12]
+    refused = mark(as_csv([headings, ["A", *twelve, *["2"] * 40]]), questions="bank.yaml")
+    assert refused.code == 1
+    assert "--seed" in refused.err
+
+
+def test_a_key_that_the_class_outvotes_is_named():
+    def notices(*answers):
+        rows = ([f"s{at}", *ROWS[0][1:5], a, ROWS[0][6]] for at, a in enumerate(answers))
+        return " ".join(mark(as_csv([HEADINGS, *rows])).err.split())
+
+    assert "For own.a, more students agree" in notices("2/3", "0.667", "0.6667", "1/3")
+    assert "agree" not in notices("2/3", "5", "6", "1/3")
+    assert "agree" not in notices(*["2/3", "1/3"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [("79,510", "correct"), ("79.510", "correct"), ("79 510", "correct"), ("79,511", "wrong")],
+)
+def test_thousands_are_read_where_decimals_take_a_comma(typed, verdict):
+    Path("set.yaml").write_text(
+        "questions: [{id: q, parts: [{name: n, type: count, answer: 79510}]}]"
+    )
+    assert verdicts(mark(f"Email Address;q.n\ns1;{typed}\n", "--json")) == {"s1": [verdict]}
