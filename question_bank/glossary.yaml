@@ -22,7 +22,8 @@ glossary:
   squared error / MSE / mean squared error / MSELoss: A loss that squares each miss; MSE is the average of those squares.
   forward pass: Working from the input through to the prediction and the loss.
   backpropagation / backward pass / backprop / backpropagate: Working back from the loss to find every gradient.
-  slope / derivative / ∂: How fast one number changes when another is nudged.
+  slope: How fast one number changes when another is nudged.
+  derivative / ∂ / partial derivative: A slope, so read ∂R/∂f as "how much R rises for each small rise in f".
   gradient / g: How fast the loss changes when a number is nudged up, written like ∂R/∂w.
   chain rule: To find the slope across several steps, multiply each step's slope.
   gradient descent / descent: Lowering the loss by small steps against the gradient.

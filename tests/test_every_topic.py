@@ -19,6 +19,7 @@ from backprop_tutor.marking.outcomes import Outcomes
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, letters
+from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.support import as_yaml, drawn, of_every_kind, questions_from
 
@@ -104,7 +105,7 @@ def test_each_listed_mistake_marks_wrong_and_is_named(topic, level):
                     named.add(mistake)
         listed = {mistake.id for mistake in Audit(question).tested()}
         assert listed, f"{question.kind} recognises no mistake"
-        assert listed <= named, question.kind
+        assert listed - LONG_SHOTS <= named, question.kind
 
 
 @everywhere

@@ -33,16 +33,19 @@ def topics(as_json: AsJson = False) -> None:
 
 def learn(
     words: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="TOPIC-OR-TERM",
             help="A topic from 'topics', or a term such as 'learning rate'.",
             autocompletion=lambda incomplete: [t for t in TOPICS if t.startswith(incomplete)],
         ),
-    ],
+    ] = None,
     seed: Seed = None,
 ) -> None:
     """Read a short lesson, or look up a term."""
+    if not words:
+        topics()
+        return
     wanted = " ".join(words)
     try:
         topic = topic_id(wanted)

@@ -1,16 +1,18 @@
 """One student's way through one question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
 from functools import lru_cache
 
-from backprop_tutor.marking.formulas import mark_formula
+from backprop_tutor.marking.formulas import mark_formula, worked_out
 from backprop_tutor.marking.letters import mark_choice, mark_order
 from backprop_tutor.marking.marks import Mark, Verdict
 from backprop_tutor.marking.numbers import NumberMarker, read_as
 from backprop_tutor.marking.outcomes import WrongOutcome
-from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.notation.grammar import Unreadable
-from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.numbers import Value, is_short, sign
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_formula
 from backprop_tutor.notation.spelling import visible
@@ -32,6 +34,8 @@ class Attempt:
         """The steps whose values the student has: supplied, answered or shown."""
         self._right: dict[str, Value] = {}
         self._wrong: dict[str, Value] = {}
+        self._by_own_formula: dict[Decimal, Value] = {}
+        """For a right value, what the student's wrong formula for it comes to."""
         self._decimal_comma = decimal_comma
 
     def answer(self, part: Part, text: str) -> Mark:
@@ -41,7 +45,13 @@ class Attempt:
             own = self._right if mark.verdict is Verdict.CORRECT else self._wrong
             own.update(mark.values)
             self.known = self.known.union(mark.values)
+        if mark.verdict is Verdict.WRONG and isinstance(part, FormulaPart):
+            self._carry_formula(part, text)
         return mark
+
+    def _carry_formula(self, part: FormulaPart, text: str) -> None:
+        if (values := worked_out(self.question.working, part, text)) and all(map(sign, values)):
+            self._by_own_formula[typed_number(values[0])] = values[1]
 
     def reveal(self, part: Part) -> None:
         if isinstance(part, NumberPart):
@@ -88,6 +98,7 @@ class Attempt:
     def _mark_numbers(self, part: NumberPart, text: str) -> Mark:
         marker = self._marker(part)
         marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
+        marks = [self._following_own_formula(mark) for mark in marks]
         if marks[0].verdict is Verdict.WRONG and "%" in text:
             self._check_per_cent(part, text)
         for mark in marks:
@@ -100,6 +111,16 @@ class Attempt:
         if len(ways) > _LONGEST_ECHO:
             raise Unreadable("it can be read in two ways; use points in decimals, commas in lists")
         raise Unreadable(f"it could be {ways}")
+
+    def _following_own_formula(self, mark: Mark) -> Mark:
+        if not self._by_own_formula or mark.verdict is not Verdict.WRONG or len(mark.values) > 1:
+            return mark
+        ((name, typed),) = mark.values.items()
+        key = self.question.working[name]
+        own = self._by_own_formula.get(typed_number(key))
+        if own is not None and Target.of(own, loose=not is_short(key)).accepts(typed_number(typed)):
+            return replace(mark, verdict=Verdict.FOLLOW_THROUGH, causes=())
+        return mark
 
     def _check_per_cent(self, part: NumberPart, text: str) -> None:
         """A key of 25 may be a percentage, and then 25% is not a wrong answer."""

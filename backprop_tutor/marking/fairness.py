@@ -14,6 +14,7 @@ from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.working import Working, changes
 
@@ -75,7 +76,7 @@ class Audit:
         for mistake, swaps in self._live.items():
             if next(iter(swaps)) in self._parts or self._shows(swaps):
                 self._tested.append(mistake)
-            elif not self._never_shows(swaps):
+            elif mistake.id not in LONG_SHOTS and not self._never_shows(swaps):
                 yield f"the wrong rule '{mistake.id}' gives the right answer"
         for part in self._question.parts:
             if isinstance(part, ChoicePart):
@@ -98,12 +99,16 @@ class Audit:
                 wrong = evaluate(slip.formula, self._working.values)
             except MathError:
                 continue
-            if self._passes_for(step.name, wrong, right):
+            shows = not self._passes_for(step.name, wrong, right)
+            if shows:
+                self._live.setdefault(slip.mistake, {}).setdefault(step.name, slip.formula)
+            if slip.mistake.id in LONG_SHOTS:
+                continue
+            if not shows:
                 if not self._always_equal(step, slip.formula):
                     rule = slip.mistake.id
                     yield f"the wrong rule '{rule}' gives the right {label(step.name)}"
                 continue
-            self._live.setdefault(slip.mistake, {}).setdefault(step.name, slip.formula)
             for other, value in seen:
                 if other != slip.mistake and self._passes_for(step.name, wrong, value):
                     rules = f"'{other.id}' and '{slip.mistake.id}'"

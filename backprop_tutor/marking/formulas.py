@@ -40,6 +40,15 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     return Mark(Verdict.WRONG, tuple(causes.values()), read_as=read_as)
 
 
+def worked_out(working: Working, part: FormulaPart, text: str) -> tuple[Value, Value] | None:
+    """The key and a typed formula, each with the question's numbers put in."""
+    typed = _read(working, part, text)
+    if all(name in working for name in (*part.key.names, *typed.names)):
+        with suppress(MathError):
+            return evaluate(part.key, working.values), evaluate(typed, working.values)
+    return None
+
+
 def _read(working: Working, part: FormulaPart, text: str) -> Formula:
     """1/2x could mean two things, but whoever has the key x/2 meant the usual one."""
     try:

@@ -9,7 +9,7 @@ from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
 
-_LEAD_IN = r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S)? ?[:=]? ?"
+_LEAD_IN = r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE)? ?[:=]? ?"
 
 
 def _folded(text: str) -> str:
@@ -17,8 +17,17 @@ def _folded(text: str) -> str:
     return " ".join(words).rstrip(".?!")
 
 
+def _bare(words: str) -> str:
+    return re.sub("^(?:AN?|THE|IT|THEY) ", "", words)
+
+
+def _gist(option: str) -> str:
+    """The 'yes' of 'Yes, since…', or the 'vanishes' of 'It vanishes: …'."""
+    return _bare(re.split("[,;:.] ", option)[0])
+
+
 def read_choice(part: ChoicePart, text: str) -> int:
-    """A letter, the option's words, both as a form saves them, or the 'Yes' of 'Yes, since…'."""
+    """A letter, the option's words, or both, as an online form saves them."""
     typed = _folded(text)
     offered = ascii_uppercase[: len(part.options)]
     texts = [_folded(option.text) for option in part.options]
@@ -27,10 +36,9 @@ def read_choice(part: ChoicePart, text: str) -> int:
         index = offered.index(found[1])
         if found[2] in ("", texts[index]):
             return index
-    openings = [re.split("[,;:.] ", words)[0] for words in texts]
-    for spellings in (texts, openings):
-        if spellings.count(typed) == 1:
-            return spellings.index(typed)
+    for spellings, wanted in ((texts, typed), (list(map(_gist, texts)), _bare(typed))):
+        if spellings.count(wanted) == 1:
+            return spellings.index(wanted)
     raise Unreadable(f"I need one letter from A to {offered[-1]}")
 
 

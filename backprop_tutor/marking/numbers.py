@@ -120,7 +120,9 @@ class NumberMarker:
         if not any(accepted(outcome.targets, typed) for outcome in outcomes):
             near = (one.habit for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
             outcomes = list(filter(None, map(self._from_the_tutors_figures, near)))
-        return [outcome for outcome in outcomes if accepted(outcome.targets, typed)]
+        fitting = [outcome for outcome in outcomes if accepted(outcome.targets, typed)]
+        explained = {outcome.step for outcome in fitting if not outcome.is_long_shot}
+        return [one for one in fitting if not (one.is_long_shot and one.step in explained)]
 
 
 def causes_of(fitting: Sequence[WrongOutcome]) -> list[Cause]:

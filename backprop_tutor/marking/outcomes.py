@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.notation.formula import Op
-from backprop_tutor.notation.numbers import MathError, Value, as_decimal, is_short, tidy
+from backprop_tutor.notation.numbers import MathError, Value, as_decimal, is_short, rounded, tidy
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.solver.steps import Slip, Step
 from backprop_tutor.solver.working import Rounding, Values, varied
 
@@ -33,6 +34,9 @@ _MOST_EFFORT = 60_000
 class WrongOutcome:
     habit: int
     """Its place among the part's habits."""
+    step: str
+    """The first whose value it changes."""
+    is_long_shot: bool
     targets: Targets
     values: Values
     explain: Callable[[], Cause]
@@ -77,6 +81,14 @@ class Outcomes:
     def as_printed(self, name: str, value: Value) -> Value:
         return value if name in self.cells else tidy(value, self.working.shown_figures(name))
 
+    def _as_accepted(self, name: str, value: Value) -> Value:
+        """To the fewest figures that count, at every step whose true value does not end."""
+        is_kept = name in self.cells or is_short(self.working[name])
+        return value if is_kept else rounded(value, self.working.figures(name))
+
+    def _as_accepted_where_long(self, name: str, value: Value) -> Value:
+        return value if name in self.cells else tidy(value, self.working.figures(name))
+
     def _as_looked_up(self, name: str, value: Value) -> Value:
         """Rounded only where it comes from a table, as σ(z) does."""
         formula = self.working.steps[name].formula
@@ -94,9 +106,6 @@ class Outcomes:
         """The right method on rounded values, at each place where rounding is reasonable."""
         working, printed = self.working, self._printed
 
-        def as_accepted(name: str, value: Value) -> Value:
-            return value if name in self.cells else tidy(value, working.figures(name))
-
         def from_start(rounding: Rounding) -> Iterator[Targets]:
             with suppress(MathError):
                 pinned = printed(self._supplied)
@@ -110,7 +119,14 @@ class Outcomes:
             yield from self.starting_from(printed(self.inputs), rounding)
         yield from from_start(self._as_looked_up)
         yield from from_start(self.as_printed)
-        for targets in from_start(as_accepted):
+        steps = (name for name in operands if name in working.steps)
+        cut_short = {name: self._as_accepted(name, working[name]) for name in steps}
+        for targets in chain(
+            from_start(self._as_accepted_where_long),
+            from_start(self._as_accepted),
+            self.starting_from(cut_short),
+            self.starting_from(printed(self.inputs), self._as_accepted),
+        ):
             if is_within(_MOST_DRIFT_FROM_EARLY_ROUNDING, self.key, [t.number for t in targets]):
                 yield targets
 
@@ -167,7 +183,8 @@ class Outcomes:
             return None
         name = next(name for name in habit if values[name] != right[name])
         explain = partial(self._cause, habit[name], name, own)
-        return WrongOutcome(at, self.targets(values), values, explain)
+        is_long_shot = habit[name].mistake.id in LONG_SHOTS
+        return WrongOutcome(at, name, is_long_shot, self.targets(values), values, explain)
 
     def _cause(self, slip: Slip, step: str, own: Values) -> Cause:
         return Cause(slip.mistake, self.working.filled(slip.says, own), step)

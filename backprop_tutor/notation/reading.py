@@ -170,7 +170,7 @@ def _reading(text: str, e_is_taken: bool) -> Reading:
     entries, shape = _flattened(formula)
     for name in (name for entry in entries for name in entry.names):
         if name == "e" and e_is_taken:
-            raise Unreadable("e has its own meaning here; put in its number, or write exp(…)")
+            raise Unreadable("I need a number, so put in the value of e (Euler's is exp(1))")
         if name.lower() in FUNCTIONS:
             raise not_a_symbol(name, ())
         raise Unreadable(f"I need numbers, and '{name[:40]}' is not one")

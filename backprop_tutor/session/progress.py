@@ -41,6 +41,8 @@ class Progress:
     """The share right in each block of recent answers, oldest first."""
     mistakes: list[MistakeProgress]
     due: list[str]
+    weakest: str | None
+    """The topic of the commonest mistake not yet mended, or else the least known with a miss."""
 
 
 def progress_of(learner: Learner, now: float) -> Progress:
@@ -67,7 +69,16 @@ def progress_of(learner: Learner, now: float) -> Progress:
         trend=[recent[start : start + TREND_BLOCK].count("1") / TREND_BLOCK for start in starts],
         mistakes=[MistakeProgress(name, h.did, h.times, h.is_mended) for name, h in habits],
         due=[topic for topic, state in states.items() if state.is_due(now)],
+        weakest=_weakest(learner),
     )
+
+
+def _weakest(learner: Learner) -> str | None:
+    live = [h for h in learner.habits.values() if h.times > 1 and h.topic and not h.is_mended]
+    if live:
+        return max(live, key=lambda habit: habit.times).topic
+    missed = [t for t, state in learner.topics.items() if state.misses and not state.is_mastered]
+    return min(missed, key=lambda topic: learner.topic(topic).known, default=None)
 
 
 def answer_rows(answers: Iterable[Answer]) -> Iterator[list[str]]:

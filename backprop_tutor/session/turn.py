@@ -32,6 +32,8 @@ class Result:
     """The earlier step that a search found to be wrong."""
     last_check: "Result | None" = None
     """The answer that ended a search."""
+    rounded: tuple[str, ...] = ()
+    """The earlier steps that the search found to be rounded too far."""
 
     @property
     def is_right(self) -> bool:
@@ -95,6 +97,9 @@ class Turn:
         if mark.verdict is Verdict.UNREADABLE:
             return result
         if mark.verdict is Verdict.IMPRECISE and self._mode == PRACTICE:
+            if self._search and part.name not in self._search[1].rounded:
+                search, first = self._search
+                self._search = search, replace(first, rounded=(*first.rounded, part.name))
             return result
         if self._search and self.probe:
             return self._probed(self.probe, result)

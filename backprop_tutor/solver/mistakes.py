@@ -11,6 +11,7 @@ SOFTMAX_WITHOUT_EXP = Mistake("softmax-without-exp", "left exp out of the softma
 RESIDUAL_FLIPPED = Mistake("residual-flipped", "took the residual the wrong way round")
 LOSS_CONVENTION = Mistake("loss-convention", "mixed up e² and ½e²")
 SQUARE_OMITTED = Mistake("square-omitted", "did not square the residual")
+SQUARE_NEGATIVE = Mistake("square-negative", "kept a minus sign in a square")
 LOG_SIGN = Mistake("log-sign", "dropped the minus sign of the cross-entropy")
 LOG_BASE_TEN = Mistake("log-base-ten", "used log₁₀ for ln")
 SUM_FOR_MEAN = Mistake("sum-for-mean", "added up without averaging")
@@ -31,6 +32,7 @@ OTHER_UNITS_WEIGHT = Mistake("other-units-weight", "used the other unit's weight
 UPDATED_WEIGHT_USED = Mistake("updated-weight-used", "used an already updated weight")
 TRANSPOSE_MISSED = Mistake("transpose-missed", "missed a transpose")
 INPUT_OMITTED = Mistake("input-omitted", "left out the input")
+WEIGHT_FOR_INPUT = Mistake("weight-for-input", "multiplied by the weight instead of its input")
 BIAS_TIMES_INPUT = Mistake("bias-times-input", "multiplied a bias's gradient by the input")
 BIAS_TIMES_BIAS = Mistake("bias-times-bias", "multiplied a bias's gradient by the bias")
 OUTPUT_BIAS_ACTIVATED = Mistake(
@@ -76,3 +78,9 @@ SIGN_FOR_BALL = Mistake("sign-for-ball", "took the sign step for the ball step")
 BALL_FOR_BOX = Mistake("ball-for-box", "took the ball step for the sign step")
 SIGN_OF_ZERO = Mistake("sign-of-zero", "took sign(0) to be 1")
 SINGULAR_VALUES_KEPT = Mistake("singular-values-kept", "kept the singular values")
+
+LONG_SHOTS = frozenset({SQUARE_NEGATIVE.id, WEIGHT_FOR_INPUT.id})
+"""Passed over where another mistake in the same step fits, and never a reason to draw again.
+
+Multiplying by a weight of 1, for one, is better described as leaving out the input.
+"""

@@ -280,7 +280,11 @@ class _Gradients:
             mistakes.INPUT_OMITTED.slip(
                 _replacing(right, dict.fromkeys(inputs, UNITY)),
                 f"This weight's input, {{{inputs[0]}=}}, also multiplies it.",
-            )
+            ),
+            mistakes.WEIGHT_FOR_INPUT.slip(
+                substitute(right, dict.fromkeys(inputs, Name(weight))),
+                f"Use what goes into the weight, {{{inputs[0]}=}}, and not {{{weight}=}} itself.",
+            ),
         ]
         if layer > 0 and layout.activations[layer - 1] != "linear":
             sums = [Name(layout.weighted_sum(layer - 1, source, ex)) for ex in self.examples]

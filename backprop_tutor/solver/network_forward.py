@@ -159,7 +159,7 @@ def _loss(layout: Layout) -> Step:
     )
 
 
-def _at_outputs(layout: Layout, letter: str) -> list[Formula]:
+def _at_outputs(layout: Layout, letter: str) -> list[Name]:
     places = product(range(layout.examples), layout.units(layout.last))
     return [Name(layout.at_output(letter, unit, example)) for example, unit in places]
 
@@ -172,9 +172,14 @@ def _squared_error(layout: Layout) -> tuple[Formula, str, list[Slip]]:
     why = "Square the residual" if len(residuals) == 1 else "Add up the squared residuals"
     why += " and halve it." if is_halved else ", so that a miss either way counts."
     convention = "The loss here is ½e², with the half." if is_halved else "The loss here has no ½."
+    here = f"Here {{{residuals[0].name}=}}."
     slips = [
         mistakes.LOSS_CONVENTION.slip(other_scale * squares, convention),
-        mistakes.SQUARE_OMITTED.slip(scale * add(*residuals), "The loss uses e × e."),
+        mistakes.SQUARE_OMITTED.slip(scale * add(*residuals), f"The loss uses e × e. {here}"),
+        mistakes.SQUARE_NEGATIVE.slip(
+            scale * add(*(e * call("abs", e) for e in residuals)),
+            "A square is never negative. On a calculator, use brackets: (−3)² is 9, but −3² is −9.",
+        ),
     ]
     return scale * squares, why, slips
 

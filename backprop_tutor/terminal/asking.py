@@ -11,19 +11,21 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal.board import Board, prompt_lines
 from backprop_tutor.terminal.console import text
-from backprop_tutor.terminal.layout import Lines, flow, paragraph
+from backprop_tutor.terminal.layout import Lines, flow, paragraph, width
 from backprop_tutor.terminal.screen import Screen
 
 COMMANDS = {
     "hint": "a nudge; ask again for more",
     "show": "reveal this answer",
     "skip": "go to the next question",
+    "learn": "read this topic's lesson",
     "what": "explain a word, as in: what gradient",
     "help": "this list",
     "quit": "stop, with a summary",
 }
 _MOST_LINES_OF_TERMS = 4
 _OTHER_NAMES = {"exit": "quit", "?": "help"}
+_ASKING_FOR_A_NUDGE = re.compile(r"(?i)(?:idk|dunno|(?:i )?do(?:n['’]?t| not) know)[.!?]*")
 _HOW_TO_ANSWER = (
     "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
     "Keep three significant figures."
@@ -36,10 +38,13 @@ class Leaving(Exception):
 
 def command_in(typed: str) -> tuple[str, str]:
     """The command and what follows it, or two empty strings for an answer."""
+    if _ASKING_FOR_A_NUDGE.fullmatch(typed.strip()):
+        return "hint", ""
     word, _, rest = re.sub("^[:/]", "", typed.strip()).partition(" ")
     word = word.lower() if word == "?" else word.lower().rstrip("?!.").removesuffix("'s")
     word = _OTHER_NAMES.get(word, word)
-    return (word, rest.strip()) if word == "what" or (word in COMMANDS and not rest) else ("", "")
+    is_command = word == "what" or (word in (*COMMANDS, "back") and not rest)
+    return (word, rest.strip()) if is_command else ("", "")
 
 
 def term_lines(term: Term) -> Lines:
@@ -86,9 +91,12 @@ class Asker:
         if not rest:
             return paragraph("Name the word too, as in: what gradient")
         try:
-            return term_lines(self._glossary.look_up(rest))
+            term = self._glossary.look_up(rest)
         except TutorError as error:
             return paragraph(str(error))
+        self._met.add(term)
+        self._waiting = [other for other in self._waiting if other != term]
+        return term_lines(term)
 
     def ask(
         self,
@@ -143,11 +151,12 @@ class Asker:
             else "{}:{:02} left · ".format(*divmod(int(seconds_left), 60))
         )
         if command := command_in(typed)[0]:
-            return f"  {clock}{command}: {self._commands.get(command, 'not in an exam')}"
+            return f"  {clock}{command}: {self._commands.get(command, 'not here')}"
         word = typed.strip().lower()
         if not word or (len(word) > 1 and any(name.startswith(word) for name in self._commands)):
-            names = (name.replace("what", "what WORD") for name in self._commands)
-            return f"  {clock}Type your answer, or: {' · '.join(names)}"
+            names = [name.replace("what", "what WORD") for name in self._commands]
+            roomy = f"  {clock}Type your answer, or: {' · '.join(names)}"
+            return roomy if len(roomy) <= width() else f"  {clock}Type your answer, or help"
         try:
             return f"  {clock}read as {turn.attempt.preview(turn.part, typed)}"
         except TutorError as reason:

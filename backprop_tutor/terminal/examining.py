@@ -20,6 +20,7 @@ from backprop_tutor.terminal.screen import Screen
 from backprop_tutor.terminal.summaries import summary_lines
 
 _EXAM_COMMANDS = {
+    "back": "return to the part before",
     "skip": COMMANDS["skip"],
     "help": COMMANDS["help"],
     "quit": "hand the paper in",
@@ -44,37 +45,57 @@ class ExamView:
         )
         ending: Lines = []
         try:
-            title = f"Exam: {len(exam.turns)} question{'s' * (len(exam.turns) > 1)}"
+            title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
             screen.tell([*heading(title), *paragraph(_RULES + limit), Text()])
-            for number, turn in enumerate(exam.turns, 1):
-                self._question(number, turn)
+            self._sit()
         except TimeoutError:
             ending = [text("Time is up.", "notice")]
         except (Leaving, EOFError, KeyboardInterrupt):
             pass
+        turns = exam.hand_in()
         screen.keep([*ending, Text()])
         if trouble := exam.memory.take_trouble():
             report(trouble, "notice")
         with suppress(Leaving, EOFError, KeyboardInterrupt):
             screen.tell([*heading("Result"), *self._score(), Text()])
-            for number, turn in enumerate(exam.turns, 1):
+            for number, turn in enumerate(turns, 1):
                 if len(turn.misses) or len(turn.results) < len(turn.question.parts):
                     screen.tell(_review(number, turn))
             screen.tell(self._summary())
 
-    def _question(self, number: int, turn: Turn) -> None:
-        exam, question = self._exam, turn.question
-        title = title_lines(number, len(exam.turns), question)
-        message: Lines = []
-        while not turn.is_over:
-            numbers = (r for r in turn.results if isinstance(r.part, NumberPart) and r.typed)
-            own = {result.part.name: result.typed for result in numbers}
-            board = Board(question, question.supplied, turn.part, own)
-            typed = self._asker.ask(title, board, turn, message, exam.seconds_left)
+    def _sit(self) -> None:
+        exam, message = self._exam, list[Text]()
+        while not exam.is_at_the_end or self._goes_back():
+            question = exam.at
+            typed = self._ask(message)
             if exam.seconds_left() == 0:
                 raise TimeoutError
-            message = self._asker.aside(typed) or _reply(turn, typed)
-        self._screen.keep([] if self._screen.is_live else [Text()])
+            message = self._asker.aside(typed) or _reply(exam, typed)
+            if exam.at != question and not self._screen.is_live:
+                self._screen.keep([Text()])
+
+    def _ask(self, message: Lines) -> str:
+        exam, turn = self._exam, self._exam.draft
+        title = title_lines(exam.at + 1, len(exam.questions), turn.question)
+        numbers = (r for r in turn.results if isinstance(r.part, NumberPart) and r.typed)
+        own = {result.part.name: result.typed for result in numbers}
+        board = Board(turn.question, turn.question.supplied, turn.part, own)
+        if earlier := exam.earlier_answer:
+            message = message + paragraph(
+                f"Enter alone keeps your answer: {earlier[:200]}", "aside"
+            )
+        return self._asker.ask(title, board, turn, message, exam.seconds_left)
+
+    def _goes_back(self) -> bool:
+        if not self._screen.is_live:
+            return False
+        self._screen.draw(
+            paragraph("That was the last part. Press Enter to hand in, or type back.")
+        )
+        typed = self._screen.read(lambda typed: "", self._exam.seconds_left())
+        if command_in(typed)[0] == "back":
+            self._exam.back()
+        return not self._exam.is_at_the_end
 
     def _score(self) -> Lines:
         exam = self._exam
@@ -86,14 +107,16 @@ class ExamView:
         return [*heading("In all"), *self._score(), *summary_lines(summary, with_count=False)]
 
 
-def _reply(turn: Turn, typed: str) -> Lines:
+def _reply(exam: Exam, typed: str) -> Lines:
     if (command := command_in(typed)[0]) == "skip":
-        turn.skip()
+        exam.skip()
+    elif command == "back":
+        exam.back()
     elif command:
         return paragraph(
             "Not in an exam. Answer, or press Enter alone to leave it blank.", "notice"
         )
-    elif (result := turn.answer(typed)).mark and result.mark.verdict is Verdict.UNREADABLE:
+    elif (result := exam.answer(typed)).mark and result.mark.verdict is Verdict.UNREADABLE:
         return feedback.asked_again(result, result.mark)
     return []
 

@@ -87,7 +87,8 @@ def verdict_lines(question: Question, result: Result) -> Lines:
         return _own_line(question, part, text("✓ Correct. ", "right")) + _reading(result)
     if verdict is Verdict.FOLLOW_THROUGH:
         words = f"{_as_read(result)} follows through from your earlier answer. With right values:"
-        return paragraph(words, lead=text("✓ Right method. ", "right")) + _own_line(question, part)
+        lead = text("✓ Right method. ", "right")
+        return paragraph(words, lead=lead, hang=_INDENT) + _own_line(question, part)
     if verdict is Verdict.IMPRECISE and result.mark:
         words = f"{_as_read(result)} is rounded too far. {result.mark.note}"
         return paragraph(words, lead=text("~ Half a mark. ", "notice")) + _own_line(question, part)
@@ -115,6 +116,9 @@ def explanation(result: Result) -> str:
     if causes and not isinstance(wrong.part, ChoicePart):
         ways = " or ".join(cause.mistake.did for cause in causes[:_MOST_CAUSES_LISTED])
         return f"{where}More than one slip leads to {typed}: check whether you {ways}."
+    if result.rounded:
+        names = " and ".join(map(label, result.rounded))
+        return f"{where}{typed} may come from rounding {names} too far. Keep more figures."
     if isinstance(wrong.part, NumberPart):
         return f"{where}{typed} matches no slip that I know, so compare your working with this."
     return f"You gave {typed}."

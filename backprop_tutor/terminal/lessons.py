@@ -23,9 +23,13 @@ def example_lines(question: Question) -> Lines:
     return spaced(board, prompts, working_lines(question))
 
 
+def lesson_lines(topic: str) -> Lines:
+    return [*heading(topic, TOPICS[topic].title), *paragraph(lesson(topic)), Text()]
+
+
 def lesson_pages(topic: str, example: Question) -> list[Lines]:
     next_step = flow([text(practise_command(topic), "bold")], lead=text("Now try: ", "notice"))
     return [
-        [*heading(topic, TOPICS[topic].title), *paragraph(lesson(topic)), Text()],
+        lesson_lines(topic),
         [*heading("A worked example"), *spaced(example_lines(example), next_step)],
     ]

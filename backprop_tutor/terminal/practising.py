@@ -18,9 +18,10 @@ from backprop_tutor.terminal.asking import Asker, Leaving, command_in
 from backprop_tutor.terminal.board import Board
 from backprop_tutor.terminal.console import report, text
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
-from backprop_tutor.terminal.lessons import example_lines
+from backprop_tutor.terminal.lessons import example_lines, lesson_lines
 from backprop_tutor.terminal.screen import Screen
 from backprop_tutor.terminal.summaries import summary_lines
+from backprop_tutor.topics.index import TOPICS
 
 _LEVEL_THAT_KNOWS_THE_WORDS = 3
 
@@ -100,6 +101,10 @@ class PracticeView:
                 return _hint_lines(turn)
             case "show":
                 return feedback.verdict_lines(question, turn.show())
+            case "learn":
+                return self._teach(question.topic)
+            case "back":
+                return paragraph("That works only in an exam. Here each answer stands.", "aside")
             case "skip":
                 turn.skip()
                 return [text("Skipped.", "notice")]
@@ -112,6 +117,12 @@ class PracticeView:
         if result.mark and result.mark.verdict.asks_again:
             return feedback.asked_again(result, result.mark)
         return feedback.probing(question, result, is_first=not was_probe)
+
+    def _teach(self, topic: str) -> Lines:
+        if topic not in TOPICS:
+            return paragraph("This question has no lesson. Type hint for a nudge.", "aside")
+        self._screen.tell(lesson_lines(topic))
+        return []
 
 
 def _hint_lines(turn: Turn) -> Lines:

@@ -20,7 +20,7 @@ def progress_lines(progress: Progress) -> Lines:
     started = [topic for topic in progress.topics if topic.questions]
     if not progress.answered and not started:
         return paragraph("Nothing answered yet. Run backprop-tutor to start.")
-    title = heading("Progress", f"{progress.right:,} of {progress.answered:,} parts right")
+    title = heading("Progress", f"{progress.right:,} of {progress.answered:,} answers right")
     bars = columns([_topic_row(topic, topic.id in progress.due) for topic in started])
     if waiting := [topic.id for topic in progress.topics if not topic.questions]:
         bars += paragraph(", ".join(waiting), "aside", text("Not started: ", "aside"))
@@ -67,7 +67,6 @@ def _mistakes(progress: Progress) -> Lines:
 
 def _next(progress: Progress) -> Lines:
     lines = paragraph(", ".join(progress.due) or "nothing today", lead=text("Due: ", "heading"))
-    if learning := [topic for topic in progress.topics if topic.questions and not topic.mastered]:
-        weakest = min(learning, key=lambda topic: topic.mastery)
-        lines += paragraph(practise_command(weakest.id), lead=text("Weakest: ", "heading"))
+    if progress.weakest:
+        lines += paragraph(practise_command(progress.weakest), lead=text("Weakest: ", "heading"))
     return lines

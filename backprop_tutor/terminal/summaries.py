@@ -13,8 +13,9 @@ def summary_lines(summary: Summary, *, with_count: bool = True) -> Lines:
     if not summary.parts:
         return paragraph("Nothing answered yet, so there is nothing to sum up.")
     hinted = f", {summary.hinted} with a hint" if summary.hinted else ""
+    shown = f"; {summary.shown} shown" if summary.shown else ""
     parts = f"{summary.parts} part{'s' * (summary.parts > 1)}"
-    lines = paragraph(f"{summary.right} of {parts} right{hinted}.") if with_count else []
+    lines = paragraph(f"{summary.right} of {parts} right{hinted}{shown}.") if with_count else []
     if summary.strong:
         lines += _row("Strong:", "right", ", ".join(map(str, summary.strong)))
     if summary.slips:

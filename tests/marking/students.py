@@ -10,7 +10,7 @@ import sympy
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Mark, Verdict
 from backprop_tutor.marking.search import SlipSearch
-from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.numbers import Value, is_short
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part
@@ -20,6 +20,7 @@ from tests.marking.paper import Number, Paper, sigmoid
 
 HAND_BACKPROP = ("forward", "backprop", "gd-step")
 HABITS = ("exact", "rounds as the tutor does", "uses the σ table", "carries accepted values")
+EARLY_ROUNDING = "rounds every step to three figures"
 SOURCES = ("printed values", "accepted values", "a mixture")
 
 
@@ -54,9 +55,12 @@ class HandStudent:
         self._table = {PLAIN.text(call): value for call, value in question.lookups}
 
     def _keep(self, name: str, value: Fraction) -> Fraction:
+        working = self._question.working
+        if self._habit == EARLY_ROUNDING and name in working.steps and not is_short(working[name]):
+            return to_figures(value, working.figures(name))
         if self._habit != "rounds as the tutor does" or to_figures(value, 7) == value:
             return value
-        return to_figures(value, self._question.working.shown_figures(name))
+        return to_figures(value, working.shown_figures(name))
 
     def _look_up(self, z: Fraction) -> Number:
         listed = self._table.get(f"σ({as_text(z)})".replace("-", "−"))

@@ -162,3 +162,39 @@ def test_an_accepted_value_may_be_mixed_with_a_printed_one(typed, verdict):
     for part in question.parts[:2]:
         attempt.answer(part, "2.72")
     assert attempt.mark(question.parts[2], typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("answers", "mistakes"),
+    [
+        ({"dR/df": "-4", "A1": "5", "dR/dbeta1": "-4 * 1.5"}, ["weight-for-input"]),
+        ({"e": "-5", "R": "-5^2"}, ["square-negative"]),
+    ],
+)
+def test_a_long_shot_is_named_where_nothing_else_fits(answers, mistakes):
+    assert marks(answers)[-1].mistakes == mistakes
+
+
+def test_multiplying_by_a_weight_of_one_is_leaving_out_the_input():
+    network = replace(NETWORK, layers=(layer([[1], [-3]], [2, 2], "relu"), NETWORK.layers[1]))
+    assert marks({"dR/dw11": "-6"}, network)[0].mistakes == ["input-omitted"]
+
+
+@pytest.mark.parametrize(("typed", "verdict"), [("-6", "follow-through"), ("-7", "wrong")])
+def test_a_wrong_formula_is_followed_through_to_its_value(typed, verdict):
+    working = working_of(NETWORK)
+    formula = formula_part(working, "dR/dw11", ["e", "beta1", "x"], "Write it.")
+    question = problem_question(NETWORK, parts=[formula, "dR/dw11"], working=working)
+    attempt = Attempt(question)
+    assert attempt.answer(formula, "-2 e beta1").verdict == "wrong"
+    assert attempt.answer(question.parts[1], typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [("0.5 - 0.1*5.62", "correct"), ("0.5 - 0.1*5.63", "correct"), ("0.5 - 0.1*5.65", "wrong")],
+)
+def test_three_figures_at_every_step_are_enough_even_where_they_nearly_cancel(typed, verdict):
+    layers = (layer([[2], [2]], [2, 2], "sigmoid"), layer([[0.5, 0.5]], [3], "linear"))
+    network = replace(NETWORK, layers=layers, x=((exact(0.5),),), y=((exact(1),),))
+    assert marks({"new_beta1": typed}, network)[0].verdict == verdict

@@ -10,7 +10,7 @@ from backprop_tutor.solver.steps import step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import question as question_about
 from tests.marking.support import cases, formula_question, marked, number_question
-from tests.support import of_every_kind
+from tests.support import of_every_kind, questions_from
 
 NUMBERS = [row for rows in cases("typed_numbers").values() for row in rows]
 FORMULAS = [(names, *row) for names, rows in cases("typed_formulas").items() for row in rows]
@@ -54,6 +54,16 @@ def test_an_unknown_symbol_is_answered_with_those_allowed():
 )
 def test_a_choice_is_read_from_its_letter_or_its_words(typed, verdict):
     assert marked(CHOICE, typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "read_as"),
+    [("yes", "A"), ("saddle point", "B"), ("vanishes", "C"), ("i think c", "C"), ("no", "")],
+)
+def test_an_options_opening_words_pick_it_unless_another_shares_them(typed, read_as):
+    texts = ["Yes, as z > 0", "A saddle point", "It vanishes: 0.25ⁿ", "No, never", "No, not now"]
+    (question,) = questions_from(f"questions: [parts: [{{name: p, options: {texts}, answer: A}}]]")
+    assert marked(question, typed).read_as == read_as
 
 
 @pytest.mark.parametrize(

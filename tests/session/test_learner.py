@@ -82,3 +82,12 @@ def test_a_summary_names_what_happened_and_nothing_else():
 
 def test_a_hinted_or_shown_answer_is_no_strength():
     assert summarise([answer(hints=2), answer("shown", skill="other")]).strong == []
+
+
+def test_a_habit_is_not_crowded_out_by_later_one_offs():
+    habit = [answer("wrong", topic="backprop", skill="w", mistakes=LEFT_OUT) for _ in range(8)]
+    others = [answer("wrong", skill=f"s{n}", mistakes={f"m{n}": f"did {n}"}) for n in range(6)]
+    summary = summarise([*habit, *[answer(topic="backprop", skill="w")] * 2, *others, habit[0]][5:])
+    assert summary.slips[0] == "left out the input 4 times"
+    assert summary.weakest == ("backprop", 1)
+    assert summarise([*habit, *others]).slips[0] == "left out the input 8 times"

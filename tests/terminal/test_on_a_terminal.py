@@ -122,3 +122,15 @@ def test_an_exam_ends_by_itself_when_the_time_is_up():
     terminal.sees("In all", "Score: 0 of 8")
     assert "Time is up" in terminal.raw
     assert terminal.ends_cleanly()
+
+
+def test_the_last_answer_of_an_exam_can_be_changed(tmp_path):
+    (file := tmp_path / "bank.yaml").write_text("questions: [{parts: [{name: a, answer: 1}]}]")
+    terminal = Terminal("exam", file)
+    terminal.types("9", "Press Enter to hand in")
+    terminal.child.send("back\r")
+    terminal.sees("keeps your answer: 9")
+    terminal.types("1", "Press Enter to hand in")
+    terminal.child.send("\r")
+    terminal.sees("Score: 1 of 1")
+    assert terminal.ends_cleanly()

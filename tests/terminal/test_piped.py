@@ -185,3 +185,27 @@ def test_bad_input_names_the_cure(arguments, cure):
     assert ran.code
     assert cure in ran.err
     assert not ran.out
+
+
+def test_an_exam_answer_can_be_changed_until_the_paper_is_handed_in(tmp_path):
+    (file := tmp_path / "bank.yaml").write_text(
+        "questions: [{count: 3, parts: [{name: a, answer: 1}, {name: b, answer: 2}]}]"
+    )
+    typed = "back 9 2 back back 1 _ skip back 1 2 1 2".replace(" ", "\n").replace("_", "")
+    assert "Score: 6 of 6" in run("exam", file, typed=typed).out
+    assert json.loads(run("progress", "--json").out)["answered"] == 6
+
+
+def test_help_at_the_prompt_costs_no_answer_and_says_each_thing_once():
+    out = run("practice", "-t", "forward", typed="what epoch\nlearn\ni dont know\n").out
+    assert out.count("• epoch:") == 1
+    assert TOPICS["forward"].title in out
+    assert "Hint 1 of" in out
+    assert "Nothing answered" in out
+
+
+def test_progress_calls_no_topic_weakest_until_something_is_missed():
+    run("practice", *FIXED, "--count", 1, typed=keys(drawn("backprop", 2, 1, "7")))
+    assert json.loads(run("progress", "--json").out)["weakest"] is None
+    run("practice", "-t", "ridge", "--count", 1, typed="show\n" * 9)
+    assert "Weakest: backprop-tutor practice --topic ridge" in run("progress").out
