@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from string import ascii_uppercase
 from typing import Any
 
@@ -83,6 +84,13 @@ def quantity_from(name: str, cells: list[list[str]]) -> Quantity:
     return matrix(name, cells) if len(cells[0]) > 1 else vector(name, [row[0] for row in cells])
 
 
+def _cell_names(name: str, shape: Shape) -> list[str]:
+    """Such as v_2 in a vector, and W_12 in a matrix."""
+    gap = "_" if max(shape, default=0) > 9 else ""
+    places = product(*(range(1, size + 1) for size in shape))
+    return [f"{name}_{gap.join(map(str, place))}" for place in places] if shape else [name]
+
+
 class PartBuilder:
     def __init__(
         self,
@@ -142,7 +150,7 @@ class PartBuilder:
             raise TutorError(f"'{name}' is a variable. Give the part a name of its own")
         else:
             formulas, shape = self._array(spec.answer, place.at("answer"))
-            cells = [f"{name}_{index + 1}" for index in range(len(formulas))] if shape else [name]
+            cells = _cell_names(name, shape)
             if taken := [cell for cell in cells if cell in self._known]:
                 raise TutorError(f"'{name}' needs the name '{taken[0]}' for an entry. Rename one")
             quantity, stored_key = Quantity(spec.name, tuple(cells), shape), None

@@ -25,6 +25,7 @@ _EXAM_COMMANDS = {
     "help": COMMANDS["help"],
     "quit": "hand the paper in",
 }
+_AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (
     "Each part is worth one mark, and nothing is marked until the end. Keep three significant "
     "figures. The right method on your own earlier slip still earns its mark. "
@@ -87,15 +88,15 @@ class ExamView:
         return self._asker.ask(title, board, turn, message, exam.seconds_left)
 
     def _goes_back(self) -> bool:
-        if not self._screen.is_live:
-            return False
-        self._screen.draw(
-            paragraph("That was the last part. Press Enter to hand in, or type back.")
-        )
-        typed = self._screen.read(lambda typed: "", self._exam.seconds_left())
-        if command_in(typed)[0] == "back":
-            self._exam.back()
-        return not self._exam.is_at_the_end
+        while self._screen.is_live:
+            self._screen.draw(paragraph(_AT_THE_END))
+            typed = self._screen.read(lambda typed: "", self._exam.seconds_left())
+            if not typed.strip() or command_in(typed)[0] == "quit":
+                break
+            if command_in(typed)[0] == "back":
+                self._exam.back()
+                return True
+        return False
 
     def _score(self) -> Lines:
         exam = self._exam
