@@ -63,11 +63,13 @@ def refusals(questions: Iterable[Question]) -> Tally:
 
 
 def early_rounding(questions: Iterable[Question]) -> Tally:
-    """Questions in which rounding every step to three figures cost a student a mark."""
+    """Questions in which rounding every step to three figures got an answer marked wrong."""
     tally = Tally()
     for question in filter(students.is_by_hand, questions):
         answer = students.HandStudent(question, students.EARLY_ROUNDING).answer
-        tally.count(question.topic, bool(students.refused(question, answer)))
+        tally.count(
+            question.topic, any("is wrong" in f for f in students.refused(question, answer))
+        )
     return tally
 
 
@@ -99,7 +101,7 @@ def main() -> None:
     by_hand = sum(map(students.is_by_hand, questions))
     print(f"A simulation over {len(questions):,} questions, {by_hand:,} of them hand backprop.")
     refusals(questions).print("Right method, and not marked correct")
-    early_rounding(questions).print("Every step rounded to three figures, and not marked correct")
+    early_rounding(questions).print("Every step rounded to three figures, and marked wrong")
     told_right, told_wrong = diagnoses(questions)
     told_right.print("One wrong rule, and told which")
     print(f"  Told another mistake instead: {told_wrong.hits.total():,}")

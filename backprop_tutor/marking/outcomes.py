@@ -124,6 +124,8 @@ class Outcomes:
         for targets in chain(
             from_start(self._as_accepted_where_long),
             from_start(self._as_accepted),
+            # σ(0.5) is 0.622, but the table's 0.6225 rounds to 0.623.
+            from_start(lambda name, v: self._as_accepted(name, self._as_looked_up(name, v))),
             self.starting_from(cut_short),
             self.starting_from(printed(self.inputs), self._as_accepted),
         ):
