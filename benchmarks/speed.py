@@ -162,7 +162,10 @@ def solving(bench: Bench) -> Rows:
         problem = {"layers": layers, "x": numbers(size), "y": numbers(size), "steps": steps}
         file = bench.folder / "problem.yaml"
         file.write_text(json.dumps(problem | {"update": {"rate": 0.01}}))
-        yield f"solve {size}-{size}-{size}, {steps:,} steps", cost(TUTOR, "solve", file)
+        yield (
+            f"solve {size}-{size}-{size}, {steps:,} step{'s' * (steps > 1)}",
+            cost(TUTOR, "solve", file),
+        )
 
 
 def remembering(bench: Bench) -> Rows:

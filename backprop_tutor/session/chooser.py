@@ -140,7 +140,8 @@ class Chooser:
     def _most_telling(self, topic: str, level: int) -> Question:
         """Of a few draws, the one with most room for slips that have not been looked for yet."""
         deck, tested = self._deck(topic, level), set(self._state(topic).tested)
-        if not tested:
+        is_start_of_sitting = not self._memory.answers
+        if not tested or is_start_of_sitting:
             return deck.next()
         drawn = [deck.next() for _ in range(_DRAWS_COMPARED)]
         return max(drawn, key=lambda q: sum(m.id not in tested for m in Audit(q).tested()))

@@ -81,7 +81,7 @@ class History:
             if to_write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             name = self.path if to_write or self.path.exists() else ":memory:"
-            database = sqlite3.connect(name, _LOCK_WAIT_SECONDS, isolation_level=None)
+            database = sqlite3.connect(name, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
             try:
                 database.row_factory = sqlite3.Row
                 database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
