@@ -37,6 +37,7 @@ module.EndToEndTrainingQuestion(name="q", points_value=1).instantiate(rng_seed=1
 
 # A machine's speed drifts, so each row is set against the latest few timings of the unit.
 _UNITS_COMPARED_WITH = 3
+_AT_ONCE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -208,12 +209,14 @@ def main() -> None:
     get_ready_for_answers()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")
-    units = [_unit()]
+    units, timed_at = [_unit()], perf_counter()
     for name in arguments.only or GROUPS:
         with TemporaryDirectory() as folder:
             os.environ["BACKPROP_TUTOR_HOME"] = folder
             for work, found in GROUPS[name](Bench(Random(), Path(folder), arguments.peer)):
-                units.append(_unit())
+                # Rows that come at once were measured together, and so share a unit.
+                if perf_counter() - timed_at > _AT_ONCE_SECONDS:
+                    units, timed_at = [*units, _unit()], perf_counter()
                 unit = median(units[-_UNITS_COMPARED_WITH:])
                 seconds = found.seconds if isinstance(found, Cost) else found
                 memory = f"{found.megabytes:.0f}" if isinstance(found, Cost) else ""

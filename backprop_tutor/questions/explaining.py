@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
@@ -31,7 +32,8 @@ class Worked:
     notes: tuple[str, ...]
 
 
-def worked_solution(question: Question) -> list[Worked]:
+@lru_cache(maxsize=1)
+def worked_solution(question: Question) -> tuple[Worked, ...]:
     working = question.working
     done = set(question.supplied)
     said = set()
@@ -46,7 +48,7 @@ def worked_solution(question: Question) -> list[Worked]:
                 said.add(line.why)
                 done.add(step.name)
         solution.append(Worked(part, tuple(lines), tuple(_notes(question, part))))
-    return solution
+    return tuple(solution)
 
 
 def _notes(question: Question, part: Part) -> Iterator[str]:

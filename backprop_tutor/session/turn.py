@@ -9,7 +9,7 @@ from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.marking.marks import Cause, Mark, Verdict
 from backprop_tutor.marking.search import SlipSearch
-from backprop_tutor.questions.explaining import hints
+from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
@@ -82,6 +82,7 @@ class Turn:
         """Does what does not depend on the answer, so that the verdict need not wait for it."""
         self.attempt.work_ahead(self.part)
         self._mistakes_tested()
+        worked_solution(self.question)
 
     def hint(self) -> tuple[str, int, int]:
         """The next hint, its number, and how many there are. Past the last, the last again."""
