@@ -62,17 +62,6 @@ def refusals(questions: Iterable[Question]) -> Tally:
     return tally
 
 
-def early_rounding(questions: Iterable[Question]) -> Tally:
-    """Questions in which rounding every step to three figures got an answer marked wrong."""
-    tally = Tally()
-    for question in filter(students.is_by_hand, questions):
-        answer = students.HandStudent(question, students.EARLY_ROUNDING).answer
-        tally.count(
-            question.topic, any("is wrong" in f for f in students.refused(question, answer))
-        )
-    return tally
-
-
 def diagnoses(questions: Iterable[Question]) -> tuple[Tally, Tally]:
     """Of the questions in which a wrong rule changes an answer: told that rule, or told another."""
     told_right, told_wrong, random = Tally(), Tally(), Random(0)
@@ -101,7 +90,6 @@ def main() -> None:
     by_hand = sum(map(students.is_by_hand, questions))
     print(f"A simulation over {len(questions):,} questions, {by_hand:,} of them hand backprop.")
     refusals(questions).print("Right method, and not marked correct")
-    early_rounding(questions).print("Every step rounded to three figures, and marked wrong")
     told_right, told_wrong = diagnoses(questions)
     told_right.print("One wrong rule, and told which")
     print(f"  Told another mistake instead: {told_wrong.hits.total():,}")

@@ -83,7 +83,8 @@ glossary:
   norm: The length of a vector, found by squaring, adding and taking the root.
   normalised / normalise / normalized: Divided by its own length, so that only the direction is left.
   spectral / spectral norm: Measured by the most that a matrix can stretch any vector.
-  singular value / SVD / singular value decomposition: How much a matrix stretches along one of its main directions.
+  singular value: How much a matrix stretches along one of its main directions.
+  SVD / singular value decomposition: Writing a matrix as UΣVᵀ, where U and V only turn or flip, and Σ stretches by the singular values.
   rank / full-rank: How many directions a matrix does not flatten to 0; full rank means all of them.
   momentum / α / alpha: Carrying a share of the previous update into the next one.
   velocity: The update that momentum remembers from one step to the next.

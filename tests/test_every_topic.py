@@ -46,7 +46,7 @@ def samples(topic, level):
 
 
 def typed(quantity, numbers):
-    texts = dict(zip(quantity.cells, (f"{number:.20g}" for number in numbers), strict=True))
+    texts = dict(zip(quantity.cells, (f"{number:.19e}" for number in numbers), strict=True))
     return SOURCE.array(quantity.rows(texts)) if quantity.shape else texts[quantity.cells[0]]
 
 
@@ -54,8 +54,8 @@ def wrong_answers(question, part, known):
     """Each mistake that the part lists, with the answer that it leads to."""
     if isinstance(part, NumberPart):
         for outcome in Outcomes(question, part, known).by_mistake({}):
-            numbers = [target.number for target in outcome.targets]
-            yield outcome.cause.mistake.id, typed(part.quantity, numbers)
+            numbers = [outcome.method.key(cell).number for cell in part.quantity.cells]
+            yield outcome.cause().mistake.id, typed(part.quantity, numbers)
     elif isinstance(part, ChoicePart):
         yield from ((o.mistake.id, letters([at])) for at, o in enumerate(part.options) if o.mistake)
     elif isinstance(part, FormulaPart):

@@ -79,6 +79,7 @@ class Bank:
     glossary: Mapping[str, str] = field(default_factory=dict)
     kept: Sequence[bool] | None = None
     """Which of the questions are asked. By default, all."""
+    is_exported: bool = False
 
     def __len__(self) -> int:
         return sum(entry.count for entry in self.entries) if self.kept is None else sum(self.kept)

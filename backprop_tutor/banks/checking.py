@@ -13,8 +13,8 @@ from backprop_tutor.banks.stress import StressTest
 from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import suggestion
+from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.steps import PLACEHOLDER
 from backprop_tutor.solver.training import solve
 
 _SEEN_LATER = ("hint", "why", "says")
@@ -81,7 +81,7 @@ def _check_placeholders(template: Template, question: Question) -> None:
     shown = {cell for quantity in question.given for cell in quantity.cells}
     for text, place in _texts(template.place):
         field = folded(place.name)
-        for name in filter(None, (found["name"] for found in PLACEHOLDER.finditer(text))):
+        for name in (found.name for found in placeholders(text)):
             shown |= {name} if field not in _SEEN_LATER else set()
             if name not in working and field != "code":
                 cure = suggestion(name, [*working.givens, *working.steps])

@@ -132,7 +132,8 @@ def read_bank(place: Place) -> Bank:
             limit = f"the limit of {MOST_QUESTIONS:,} questions"
             here.report(f"this takes the bank over {limit}. Lower the counts")
             place.raise_faults()
-    return Bank(entries, spec.title, spec.seed, spec.glossary)
+    is_exported = all(isinstance(here.at("working").node, list) for here in places)
+    return Bank(entries, spec.title, spec.seed, spec.glossary, is_exported=is_exported)
 
 
 def _entry_places(place: Place) -> list[Place]:

@@ -19,6 +19,7 @@ from backprop_tutor.notation.reading import (
     Shape,
     describe,
     read_array,
+    read_condition,
     read_formula,
     read_name,
     read_typed_formula,
@@ -46,15 +47,12 @@ _NAMES_OTHER_OPTIONS = re.compile(
 )
 _FIELDS_OF = {
     "number": {"tolerance", "cells", "mistakes"},
-    "formula": {"symbols", "mistakes"},
+    "formula": {"symbols", "where", "mistakes"},
     "choice": {"options"},
     "order": {"lines", "shuffled", "code", "also", "mistakes"},
 }
-_LOOKS_ROUNDED = re.compile(r"[-−]?(?:0?\.0*[1-9][0-9]|[1-9][0-9]*\.[0-9])[0-9]+(?<![05])")
-_TAKEN_AS_EXACT = (
-    "{} is taken as exact, so an answer with more figures would be wrong. If it is rounded, "
-    "write it in full, as in 1/3 or sqrt(2), or give a tolerance"
-)
+# Sets of the first release said this in words alone.
+_UNIT_IS_ON = re.compile(r"Unit ([0-9]+) is on\.$")
 _SPECIAL_FIELDS = set().union(*_FIELDS_OF.values())
 
 
@@ -155,8 +153,6 @@ class PartBuilder:
                 raise TutorError(f"'{name}' needs the name '{taken[0]}' for an entry. Rename one")
             quantity, stored_key = Quantity(spec.name, tuple(cells), shape), None
             steps = [Step(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
-            if spec.tolerance is None and _LOOKS_ROUNDED.fullmatch(spec.answer):
-                place.at("answer").report(_TAKEN_AS_EXACT.format(spec.answer), is_warning=True)
         for mistake, answer, says, here in self._wrong_answers(spec, place):
             with here.catching():
                 formulas, shape = self._array(answer, here)
@@ -193,7 +189,17 @@ class PartBuilder:
             for mistake, answer, says, here in self._wrong_answers(spec, place)
         )
         key = read(spec.answer, place.at("answer"), self._variables)
-        return BuiltPart(FormulaPart(**self._common(spec), key=key, symbols=symbols, slips=slips))
+        where = spec.where or [
+            read_condition(f"z{unit} > 0")
+            for unit in _UNIT_IS_ON.findall(spec.prompt)
+            if f"z{unit}" in symbols
+        ]
+        for condition in where:
+            check_names(condition, {**self._known, **dict.fromkeys(symbols)}, place.at("where"))
+        part = FormulaPart(
+            **self._common(spec), key=key, symbols=symbols, slips=slips, where=tuple(where)
+        )
+        return BuiltPart(part)
 
     def _choice(self, spec: PartSpec, place: Place) -> BuiltPart:
         texts = [option.text for option in spec.options]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from backprop_tutor.banks.faults import Place
@@ -11,10 +12,9 @@ from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.notation.arithmetic import Matrix, compare, total
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.numbers import ONE, Value, sign
-from backprop_tutor.notation.operations import FUNCTIONS
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.solver.problems import ADAM_DEFAULTS, Graph, Layer, Network, Problem, Update
-from backprop_tutor.solver.training import working_of
+from backprop_tutor.solver.training import steadied, working_of
 from backprop_tutor.solver.working import Cycle, NoValue, Working, in_order
 
 MOST_PARAMETERS = 5_000
@@ -40,6 +40,8 @@ def problem_from(spec: NetworkSpec | GraphSpec, place: Place) -> Problem:
         place.at("steps").report("steps need a rule. Add 'update: {rule: gd, rate: 0.1}'")
     _check_size(problem, place)
     place.raise_faults()
+    with suppress(TutorError):  # `solved_working` reports it, with its place.
+        return steadied(problem)
     return problem
 
 
@@ -126,7 +128,7 @@ def _check_probabilities(last: Layer, y: Matrix, place: Place) -> None:
 
 def checked_name(written: str, place: Place) -> str:
     name = read_name(written)
-    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,59}", name) or name.lower() in FUNCTIONS:
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,59}", name):
         place.report("this cannot be a name. Use a letter, then letters, digits or _, as in w1")
     return name
 

@@ -43,6 +43,9 @@ Name = Annotated[
 Cells = Annotated[
     list[Annotated[list[Name], BeforeValidator(listed)]], WithJsonSchema({"type": "array"})
 ]
+Conditions = Annotated[
+    list[Condition], BeforeValidator(listed), WithJsonSchema({"type": ["array", "string"]})
+]
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,9 @@ class PartSpec(Spec):
     tolerance: Tolerance | None = Field(default=None, description="Absolute.")
     cells: Cells = Field(default=[], description="The steps that make up a vector or matrix.")
     symbols: list[Name] = Field(default=[], max_length=100)
+    where: Conditions = Field(
+        default=[], max_length=100, description="The values that a formula's symbols may take."
+    )
     options: list[Annotated[OptionSpec, _ShortFor("text")]] = Field([], max_length=MOST_OPTIONS)
     lines: list[Text] = Field(default=[], max_length=MOST_OPTIONS)
     shuffled: bool = Field(
@@ -180,9 +186,7 @@ class EntrySpec(Spec):
     variables: dict[str, Annotated[VariableSpec, _ShortFor("values")]] = Field(
         {}, max_length=MOST_TEMPLATE_STEPS
     )
-    where: Annotated[
-        list[Condition], BeforeValidator(listed), WithJsonSchema({"type": ["array", "string"]})
-    ] = Field(default=[], max_length=50)
+    where: Conditions = Field(default=[], max_length=50)
     steps: list[StepSpec] = Field(default=[], max_length=MOST_TEMPLATE_STEPS)
     show: list[Annotated[ShownSpec, _ShortFor("name")]] | None = Field(
         None, description="Listed beside the text. By default, variables that the text leaves out."

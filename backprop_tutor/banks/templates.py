@@ -1,6 +1,7 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from random import Random
 
@@ -12,9 +13,11 @@ from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpe
 from backprop_tutor.banks.variables import pool_of
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_question
@@ -29,7 +32,7 @@ from backprop_tutor.questions.parts import (
     scalar,
 )
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.steps import PLACEHOLDER, Mistake, Slip, Step
+from backprop_tutor.solver.steps import Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
 from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw
 
@@ -179,7 +182,7 @@ class Template:
     def _shown_quantities(self) -> list[Quantity]:
         if self._spec.show is None:
             texts = [self._spec.text, *(part.prompt for part in self._spec.parts)]
-            mentioned = {found["name"] for text in texts for found in PLACEHOLDER.finditer(text)}
+            mentioned = {found.name for text in texts for found in placeholders(text)}
             names = () if self._problem else self.pools
             return [scalar(name) for name in names if name not in mentioned]
         shown = []
@@ -206,7 +209,7 @@ class Template:
         for name in self._steps:
             working.figures(name)
         text = working.solved().filled(self._spec.text).strip()
-        parts = [_as_asked(built, working, random) for built in self._parts]
+        parts = [_as_asked(built, working, self._spec.where, random) for built in self._parts]
         figures = [filled_figure(figure, working) for figure in self._figures]
         if self._problem is None:
             return Question(text, tuple(parts), working, tuple(self._shown), tuple(figures))
@@ -260,8 +263,10 @@ def _is_misspelt_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
     return not is_own and spec.name not in steps and read_name(spec.name) not in steps
 
 
-def _as_asked(built: BuiltPart, working: Working, random: Random) -> Part:
+def _as_asked(built: BuiltPart, working: Working, where: Sequence[Formula], random: Random) -> Part:
     part = filled_part(built.part, working)
+    if isinstance(part, FormulaPart):
+        return replace(part, where=(*part.where, *where))
     if built.shuffles and isinstance(part, ChoicePart | OrderPart):
         return part.shuffled(random)
     return part

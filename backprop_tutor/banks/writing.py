@@ -183,6 +183,7 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
         secret["tolerance"] = part.tolerance is not None and _numeral(part.tolerance)
     elif isinstance(part, FormulaPart):
         public = {"type": "formula", "symbols": list(part.symbols)}
+        secret["where"] = list(map(_source, part.where))
         secret["mistakes"] = [
             _mistake_data(slip.mistake, slip.says, answer=_source(slip.formula))
             for slip in part.slips

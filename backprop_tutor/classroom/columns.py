@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from unicodedata import category, normalize
 
 from backprop_tutor.questions.parts import Part
@@ -14,6 +14,7 @@ _NAMES_FOR_STUDENT = (
     *(STUDENT, "studentname", "studentid", "studentnumber", "name", "fullname"),
     *("emailaddress", "email", "username"),
 )
+_MAY_NAME_A_VERSION = re.compile(r"(?is)(?!\S+\.\S).*?(?<!con|.in)(?:version|variant|paper)")
 # Between two digits it counts, or q1-1 would be q11.
 _SPACING = re.compile(r"(?<![0-9])[\s_-]|[\s_-](?![0-9])")
 
@@ -37,8 +38,11 @@ def student_column(cells: Sequence[str]) -> int | None:
     return _column_called(cells, *_NAMES_FOR_STUDENT)
 
 
-def variant_column(cells: Sequence[str]) -> int | None:
-    return _column_called(cells, "variant", "version")
+def variant_column(cells: Sequence[str], holds_versions: Callable[[int], bool]) -> int | None:
+    """Such as 'Version', or a form's 'Which exam version did you sit?'."""
+    plain = _column_called(cells, "variant", "version")
+    wordy = (at for at, cell in enumerate(cells) if _MAY_NAME_A_VERSION.match(cell))
+    return next(filter(holds_versions, wordy), None) if plain is None else plain
 
 
 def likeness_to_headings(cells: Sequence[str]) -> int:

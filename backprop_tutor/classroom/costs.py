@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from backprop_tutor.classroom.results import Marked, Result
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.solver.steps import Mistake
 
 
@@ -23,8 +23,8 @@ class PartCost:
     mistakes: Counter[Mistake] = field(default_factory=Counter)
 
     @property
-    def lost(self) -> int:
-        return sum(count for verdict, count in self.verdicts.items() if not verdict.earns_credit)
+    def lost(self) -> float:
+        return sum(count * (1 - verdict.marks) for verdict, count in self.verdicts.items())
 
 
 def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:

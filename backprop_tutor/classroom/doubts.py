@@ -1,28 +1,15 @@
 """Signs that a class is being marked against the wrong paper, or a wrong key."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from backprop_tutor.classroom.columns import heading
 from backprop_tutor.classroom.results import Marked, Result
-from backprop_tutor.classroom.scripts import Sheet
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import ChoicePart
-from backprop_tutor.questions.question import Question
 
 _FEWEST_ANSWERS_TO_JUDGE_BY = 10
 _LEAST_SHARE_ABOVE_CHANCE = 0.2
 _FEWEST_WHO_AGREE = 3
-
-
-def telling_marks(
-    sheet: Sheet, results: Sequence[Result], redrawn: Iterable[Question]
-) -> Iterator[Marked]:
-    """Those for parts with another key in the redrawn paper. The rest are right on any version."""
-    keys = {heading(q, part): q.key(part) for q in redrawn for part in q.parts}
-    questions = (question for paper in sheet.papers.values() for question in paper)
-    moved = {(q, p.name) for q in questions for p in q.parts if keys.get(heading(q, p)) != q.key(p)}
-    return (m for result in results for m in result.marks if (m.question, m.part.name) in moved)
 
 
 def looks_like_another_paper(marks: Iterable[Marked]) -> bool:

@@ -1,29 +1,23 @@
 """Marking every script of a class."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from backprop_tutor.classroom.cells import says_nothing, spoilt
 from backprop_tutor.classroom.columns import heading
+from backprop_tutor.classroom.misfits import VersionKeys
 from backprop_tutor.classroom.scripts import Script, Sheet
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Mark, Verdict
+from backprop_tutor.marking.marks import Mark
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.numbers import as_decimal, to_figures
-from backprop_tutor.questions.parts import NumberPart, Part
+from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import USUAL_FIGURES
-
-_DATE = re.compile(
-    r"(?:[0-9]{1,2}([/.-])[0-9]{1,2}\1(?:[0-9]{2}|20[0-9]{2})"
-    r"|20[0-9]{2}([/.-])[0-9]{1,2}\2[0-9]{1,2})(?:[ T][0-9:]{4,8})?"
-    r"|[0-9]{1,2}[-/.] ?[^\W\d]{3,5}\.?(?:[- ][0-9]{2,4})?|[^\W\d]{3,5}[-/ ][0-9]{1,4}"
-)
-_MADE_A_DATE = "a spreadsheet seems to have made it a date. Put back what the student typed."
-_MADE_AN_ERROR = "a spreadsheet took it for a formula. Put back what the student typed."
 
 
 class Marked(NamedTuple):
@@ -53,8 +47,8 @@ class Result:
         return [marked for marked in self.marks if marked.heading in self.script.answers]
 
     @property
-    def score(self) -> int:
-        return sum(marked.verdict.earns_credit for marked in self.marks)
+    def score(self) -> float:
+        return sum(marked.verdict.marks for marked in self.marks)
 
 
 def mark_class(
@@ -67,7 +61,23 @@ def mark_class(
         for question in paper:
             _mark_question(question, sitting, sheet.decimal_comma)
             after_each_question()
-    return results
+    if len(sheet.papers) == 1:
+        return results
+    keys = VersionKeys(sheet)
+    return [_doubted(result, keys, sheet) for result in results]
+
+
+def _doubted(result: Result, keys: VersionKeys, sheet: Sheet) -> Result:
+    """Marked again and flagged, if its answers are another version's."""
+    script = result.script
+    missed = {m.heading: m.typed for m in result.marks if m.verdict is not Verdict.CORRECT}
+    if not (version := keys.better_fit(script, missed)):
+        return result
+    doubted = Result(replace(script, doubt=f"these answers fit version {version}"))
+    sheet.notice_doubt(doubted.script)
+    for question in sheet.papers[script.variant]:
+        _mark_question(question, [doubted], sheet.decimal_comma)
+    return doubted
 
 
 def _mark_question(question: Question, results: Sequence[Result], decimal_comma: bool) -> None:
@@ -87,25 +97,16 @@ def _mark_question(question: Question, results: Sequence[Result], decimal_comma:
 
 def _marked(attempt: Attempt, part: Part, cells: Sequence[str], doubt: str) -> Marked:
     typed = " | ".join(cells)
-    reason = _spoilt(part, typed) or (doubt and f"{doubt}.")
     if len(cells) > 1:
         mark = Mark(Verdict.UNREADABLE, note="its columns hold different answers. Keep one.")
-    elif typed and reason and not attempt.mark(part, typed).verdict.earns_credit:
-        mark = Mark(Verdict.UNREADABLE, note=reason)
+    elif says_nothing(typed) and not attempt.mark(part, typed).read_as:
+        mark = Mark(Verdict.BLANK)
+    elif typed and (reason := spoilt(attempt, part, typed) or (doubt and f"{doubt}.")):
+        has_credit = attempt.mark(part, typed).verdict.is_right
+        mark = attempt.answer(part, typed) if has_credit else Mark(Verdict.UNREADABLE, note=reason)
     else:
         mark = attempt.answer(part, typed)
     mistakes = tuple(cause.mistake for cause in mark.causes)
     numbers = mark.values.values() if mark.verdict is Verdict.WRONG and not mistakes else ()
     unexplained = tuple(to_figures(as_decimal(number), USUAL_FIGURES) for number in numbers)
     return Marked(attempt.question, part, typed, mark.verdict, mistakes, mark.note, unexplained)
-
-
-def _spoilt(part: Part, typed: str) -> str:
-    """1/3 saved as 01/03/2027 still reads as a number, but it is not the student's."""
-    if typed.startswith(("#", "Err:")):
-        return _MADE_AN_ERROR
-    if not isinstance(part, NumberPart):
-        return ""
-    if re.fullmatch(r"\([0-9.,]+\)", typed) and not part.quantity.shape:
-        return "a spreadsheet may have put brackets for a minus sign. Write it plainly."
-    return _MADE_A_DATE if _DATE.fullmatch(typed) else ""

@@ -1,15 +1,14 @@
 """From a table to each student's answers, with a notice for whatever does not fit."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from backprop_tutor.classroom import columns
 from backprop_tutor.classroom.table import Row, Table, read_table
+from backprop_tutor.classroom.versions import UNNUMBERED, Papers, version_in
 from backprop_tutor.errors import TutorError, suggestion
-from backprop_tutor.limits import MOST_VARIANTS
-from backprop_tutor.questions.question import Question
 
 MOST_ANSWERS = 2_000_000
 _MOST_LISTED = 12
@@ -33,8 +32,7 @@ class Script:
 class Sheet:
     file: str
     decimal_comma: bool
-    papers: dict[int, list[Question]]
-    """The questions of each variant that was sat."""
+    papers: Papers
     scripts: list[Script] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     """One for each part, whether or not the file has it."""
@@ -43,8 +41,15 @@ class Sheet:
     def notice(self, line: int, message: str) -> None:
         self.notices.append(f"{self.file}:{line}: {message}")
 
+    def notice_doubt(self, script: Script) -> None:
+        if script.doubt:
+            cure = (
+                "Its answers that earn no credit count as unreadable. Mend the row, and mark again."
+            )
+            self.notice(script.line, f"{script.doubt}. {cure}")
 
-def read_sheet(path: Path, paper: Callable[[int], list[Question]], variant: int = 1) -> Sheet:
+
+def read_sheet(path: Path, papers: Papers, variant: int | None = None) -> Sheet:
     """`variant` is the one that everyone sat, unless the file has a column that says."""
     table = read_table(path, columns.likeness_to_headings)
     top = table.headings
@@ -57,9 +62,17 @@ def read_sheet(path: Path, paper: Callable[[int], list[Question]], variant: int 
     rows = [row for row in table.rows if row.cells != top.cells]  # Joined files repeat them.
     if not rows:
         raise TutorError(f"{path} has no students. Add a row for each below the headings.")
-    variants = columns.variant_column(top.cells)
-    sat = [variant if variants is None else _variant(row.cell(variants)) for row in rows]
-    papers = {number: paper(number) for number in sorted(set(filter(None, sat)) or {variant})}
+    variants = columns.variant_column(
+        top.cells, lambda at: any(version_in(r.cell(at)) for r in rows)
+    )
+    if variants is None and variant is None and len(papers) > 1:
+        raise TutorError(
+            f"{path}:{top.line}: there are {len(papers)} sets, but no column says which version "
+            "each student sat. Head that column 'version', or give only the set that all sat."
+        )
+    usual = variant or min(papers)
+    sat = [usual if variants is None else version_in(row.cell(variants)) for row in rows]
+    papers = _papers_sat(path, papers, dict(zip((row.line for row in rows), sat, strict=True)))
     sheet = Sheet(str(path), table.separator == ";", papers)
     found = _part_columns(sheet, table, {names, variants})
     for row, number in zip(rows, sat, strict=True):
@@ -71,9 +84,18 @@ def read_sheet(path: Path, paper: Callable[[int], list[Question]], variant: int 
     return sheet
 
 
-def _variant(cell: str) -> int | None:
-    found = re.fullmatch(r"(?i)(?:v|variant|version)? ?0*([0-9]{1,4})(?:[.,]0+)?", cell)
-    return int(found[1]) if found and 1 <= int(found[1]) <= MOST_VARIANTS else None
+def _papers_sat(path: Path, papers: Papers, sat: Mapping[int, int | None]) -> Papers:
+    """A set that is not numbered is the version that the first row names."""
+    named = {line: version for line, version in sat.items() if version}
+    if UNNUMBERED in papers and named:
+        papers = {next(iter(named.values())): papers[UNNUMBERED]}
+    for line, version in named.items():
+        if version not in papers:
+            raise TutorError(
+                f"{path}:{line}: this student sat version {version}, and no set given is that "
+                "version. Give the set of every version, as in: mark week4-v*.yaml answers.csv"
+            )
+    return papers
 
 
 def _answers(row: Row, at: Sequence[int]) -> list[str]:
@@ -85,7 +107,7 @@ def _answers(row: Row, at: Sequence[int]) -> list[str]:
 
 def _doubt(row: Row, top: Row, variant: int | None) -> str:
     if variant is None:
-        return "the row's variant is not a number such as 2"
+        return "the row's version is not a number such as 2"
     if any(row.cells[len(top.cells) :]):
         return "the row has more cells than there are headings, as when a comma splits an answer"
     return "the row has a quote that is never closed" if row.has_stray_quote else ""
@@ -154,9 +176,4 @@ def _notice_rows(sheet: Sheet) -> None:
                 f"the student {script.student[:60]} is repeated from line {first}. "
                 "Both rows are marked; remove the one that should not count.",
             )
-        if script.doubt:
-            sheet.notice(
-                script.line,
-                f"{script.doubt}. Its answers that earn no credit count as unreadable. "
-                "Mend the row, and mark again.",
-            )
+        sheet.notice_doubt(script)

@@ -1,6 +1,7 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,10 +19,12 @@ from backprop_tutor.cli.options import (
     topic_ids,
 )
 from backprop_tutor.errors import TutorError
-from backprop_tutor.exports.formats import FORMATS, Format, chosen_format
+from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths
+from backprop_tutor.files import data_folder
 from backprop_tutor.limits import MOST_VARIANTS
 
 if TYPE_CHECKING:
+    from backprop_tutor.banks.bank import Bank
     from backprop_tutor.exports.job import Job
 
 _USUAL_COUNT = 10
@@ -83,12 +86,18 @@ def export(
     else:
         bank = bank_of_topics(topic_ids(topics), level, count or _USUAL_COUNT, seed_or_new(seed))
     job = Job(bank, format, variants, not no_answers)
-    if groups:
+    needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
+    if output and (output.is_file() or not output.exists()):
+        sets = set_paths(output, variants) if needs_a_set else []
+        _refuse_the_source(sets, file)
         with _progress_shown(job):
-            job.save(groups, overwrite=force)
-        report(_summary(job, [str(path) for group in groups for path in group]))
+            job.save(groups, sets, overwrite=force)
     else:
-        _print_whole(job)
+        sets = _send(job, groups, needs_a_set)
+    if groups:
+        report(_summary(job, [path for group in groups for path in group]))
+    if sets:
+        report(f"Keep {_named(sets)}: 'mark' needs the numbers that were handed out.")
     if seed is None and not file:
         report(f"The seed is {bank.seed}. Add --seed {bank.seed} to get these questions again.")
     for note in job.notes():
@@ -110,9 +119,7 @@ def _paths(
         if output.is_dir():
             raise TutorError(f"{output} is a folder. Name a file, as in {example}.")
         groups = format.paths(output, variants, with_answers)
-        for path in (path for group in groups for path in group):
-            if source and source.is_file() and path.is_file() and path.samefile(source):
-                raise TutorError(f"{path} is the file being exported. Choose another name.")
+        _refuse_the_source([path for group in groups for path in group], source)
     except OSError as error:
         raise TutorError(
             f"Cannot write {output}: {error.strerror}. Choose another place."
@@ -120,23 +127,44 @@ def _paths(
     return groups
 
 
-def _print_whole(job: "Job") -> None:
-    from shutil import copyfileobj
-    from tempfile import TemporaryFile
+def _refuse_the_source(paths: Sequence[Path], source: Path | None) -> None:
+    for path in paths:
+        if source and source.is_file() and path.is_file() and path.samefile(source):
+            raise TutorError(f"{path} is the file being exported. Choose another name.")
 
+
+def _is_a_set(bank: "Bank") -> bool:
+    from backprop_tutor.banks.loading import depends_on_the_seed
+
+    return bank.is_exported and not depends_on_the_seed(bank)
+
+
+def _send(job: "Job", groups: list[list[Path]], needs_a_set: bool) -> list[Path]:
+    """To standard output or a device. Nothing lies beside those, so sets go to the data folder."""
+    from shutil import copyfileobj
+    from tempfile import TemporaryDirectory
+
+    name = f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{job.format.suffix}"
+    sets = set_paths(data_folder() / "sets" / name, job.variants) if needs_a_set else []
     try:
-        with TemporaryFile() as whole:
+        for path in sets[:1]:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory() as folder:
+            whole = Path(folder, name)
             with _progress_shown(job):
-                job.write([whole])
-            whole.seek(0)
-            copyfileobj(whole, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+                job.save(groups or [[whole]], sets, overwrite=False)
+            if not groups:
+                with whole.open("rb") as file:
+                    copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise
     except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
         raise TutorError(
-            f"Cannot print the export: {error.strerror}. Name a file with -o."
+            f"Cannot print the export: {error.strerror}{where}. Name a file with -o."
         ) from None
+    return sets
 
 
 @contextmanager
@@ -161,11 +189,15 @@ def _progress_shown(job: "Job") -> Iterator[None]:
         yield
 
 
-def _summary(job: "Job", names: list[str]) -> str:
+def _summary(job: "Job", paths: Sequence[Path]) -> str:
     count = len(job.bank)
     what = f"{count:,} question{'' if count == 1 else 's'}"
     what += f" in {job.variants} versions" if job.variants > 1 else ""
-    if len(names) > _MOST_FILES_NAMED:
-        return f"Wrote {what} to {len(names)} files, {names[0]} to {names[-1]}."
-    *first, last = names
-    return f"Wrote {what} to {', '.join(first)}{' and ' if first else ''}{last}."
+    return f"Wrote {what} to {_named(paths)}."
+
+
+def _named(paths: Sequence[Path]) -> str:
+    if len(paths) > _MOST_FILES_NAMED:
+        return f"{len(paths)} files, {paths[0]} to {paths[-1]}"
+    *first, last = map(str, paths)
+    return f"{', '.join(first)}{' and ' if first else ''}{last}"

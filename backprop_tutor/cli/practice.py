@@ -17,6 +17,7 @@ from backprop_tutor.cli.options import (
 )
 from backprop_tutor.cli.startup import get_ready_while_the_student_reads
 from backprop_tutor.errors import TutorError
+from backprop_tutor.files import data_folder
 
 _LONGEST_EXAM_MINUTES = 24 * 60
 
@@ -54,6 +55,7 @@ def practice(
     if screen.is_attended:
         get_ready_while_the_student_reads()
     PracticeView(sitting, screen, Glossary(bank.glossary if bank else None)).run()
+    memory.close()
 
 
 def exam(
@@ -64,8 +66,13 @@ def exam(
     minutes: Annotated[float | None, typer.Option("--minutes", "-m", help="A time limit.")] = None,
     seed: Seed = None,
     no_save: NoSave = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an unfinished exam.")
+    ] = False,
 ) -> None:
     """Sit a mock exam, marked at the end."""
+    if resume and (file or topic or level or count or minutes or seed is not None or no_save):
+        raise TutorError("--resume goes on with the exam as it was. Leave out the other options.")
     if minutes is not None and not 0 < minutes <= _LONGEST_EXAM_MINUTES:
         raise TutorError(f"--minutes has to be above 0 and at most {_LONGEST_EXAM_MINUTES}.")
     topics = topic_ids(topic)
@@ -74,14 +81,28 @@ def exam(
     from backprop_tutor.session.exam import EXAM_LEVELS, USUAL_QUESTIONS, Exam
     from backprop_tutor.session.history import History, history_path
     from backprop_tutor.session.memory import Memory
+    from backprop_tutor.session.saved_exam import SavedExam
+    from backprop_tutor.terminal.console import report
     from backprop_tutor.terminal.examining import ExamView
     from backprop_tutor.terminal.screen import Screen
 
-    if file:
-        bank = bank_in(file, topic, level, count, seed)
+    unfinished = SavedExam.all_in(data_folder())
+    if resume and not unfinished:
+        raise TutorError("There is no unfinished exam. Leave out --resume to start one.")
+    memory = Memory(History(history_path()), saves=not no_save)
+    if resume:
+        saved = unfinished.pop()
+        sitting = Exam(*saved.load(), memory, saved)
     else:
         size = count or USUAL_QUESTIONS
-        bank = bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
-    screen = Screen()
-    memory = Memory(History(history_path()), saves=not no_save)
-    ExamView(Exam(bank.questions(), memory, minutes), screen).run()
+        bank = (
+            bank_in(file, topic, level, count, seed)
+            if file
+            else bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
+        )
+        new = None if no_save else SavedExam.new(data_folder())
+        sitting = Exam.begun(bank.questions(), minutes, memory, new)
+    ExamView(sitting, Screen()).run()
+    memory.close()
+    if unfinished and sitting.is_handed_in:
+        report("An earlier exam is unfinished. To go on with it: backprop-tutor exam --resume")

@@ -42,7 +42,11 @@ def progress(
         question = f"Erase all {standing.answered:,} answers? This cannot be undone."
         if not (yes or typer.confirm(question, err=True)):
             raise TutorError("Nothing was erased.")
+        from backprop_tutor.session.saved_exam import SavedExam
+
         history.reset()
+        for exam in SavedExam.all_in(history.path.parent):
+            exam.remove()
         report("The history is empty.")
     elif as_json:
         print_json(asdict(standing))

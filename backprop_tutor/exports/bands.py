@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, ROUND_UP, Decimal
+from decimal import ROUND_UP, Decimal
+from functools import reduce
 
 from backprop_tutor.marking.marks import Cause
-from backprop_tutor.marking.outcomes import Outcomes, Targets
-from backprop_tutor.marking.precision import Target
-from backprop_tutor.notation.numbers import SHORT_FIGURES, Value, exact, to_figures
+from backprop_tutor.marking.numbers import causes_of
+from backprop_tutor.marking.outcomes import Outcomes, WrongOutcome
+from backprop_tutor.marking.precision import Method, Target
+from backprop_tutor.marking.rounding import Lines, Way
+from backprop_tutor.marking.spans import Span
+from backprop_tutor.notation.numbers import SHORT_FIGURES, to_figures
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 
@@ -32,6 +36,10 @@ class Band:
     @classmethod
     def of(cls, target: Target) -> "Band":
         return cls.around(target.number, target.reach)
+
+    @classmethod
+    def over(cls, span: Span) -> "Band":
+        return cls.around((span.low + span.high) / 2, (span.high - span.low) / 2)
 
     @property
     def low(self) -> Decimal:
@@ -60,76 +68,75 @@ class CellKey:
     wrong: tuple[tuple[Band, tuple[Cause, ...]], ...]
     """With every mistake that leads there. Each is centred outside all the right bands."""
     figures: int
+    half: Sequence[Decimal] = ()
+    """Where the right method leads with too few figures."""
 
 
 def decimal_text(number: Decimal) -> str:
     return format(number.normalize() + 0, "f" if abs(number.adjusted()) < 30 else "e")
 
 
-def cell_keys(question: Question) -> Iterator[list[CellKey]]:
+def cell_keys(question: Question, *, with_slips: bool) -> Iterator[list[CellKey]]:
     """For each number part in turn, the keys of its cells."""
-    known = question.supplied
-    students = [_Rounder(way) for way in (ROUND_HALF_UP, ROUND_HALF_DOWN, ROUND_HALF_EVEN)]
-    for part in question.parts:
-        if not isinstance(part, NumberPart):
-            continue
-        outcomes = Outcomes(question, part, known)
-        own = [student.answer(outcomes) for student in students]
-        right = list(dict.fromkeys([outcomes.key, *own, *outcomes.by_rounding()]))
-        wrong = outcomes.by_mistake({})
-        yield [
-            _cell_key([targets[at] for targets in right], [(w.targets[at], w.cause) for w in wrong])
-            for at in range(len(outcomes.cells))
-        ]
-        known = known.union(outcomes.cells)
+    working, known = question.working, question.supplied
+    parts = [part for part in question.parts if isinstance(part, NumberPart)]
+    # A site cannot look at earlier answers, so it allows for any that it would have accepted.
+    methods = (Method(part, Lines(working, ())) for part in parts)
+    accepted = {c: reduce(Span.joined, m.key(c).accepted) for m in methods for c in m.cells}
+    lines = Lines(working, question.route, own=accepted)
+    for part in parts:
+        method, wrong = Method(part, lines), Outcomes(question, part, known).by_mistake({})
+        yield [_cell_key(method, cell, wrong, with_slips) for cell in method.cells]
+        known = known.union(method.cells)
 
 
-class _Rounder:
-    """A student who writes as few figures as allowed, and works on from what is written."""
-
-    def __init__(self, ties: str) -> None:
-        self._ties = ties
-        self._written: dict[str, Value] = {}
-
-    def answer(self, outcomes: Outcomes) -> Targets:
-        used = {name: self._written[name] for name in outcomes.inputs if name in self._written}
-        targets = next(outcomes.starting_from(used), outcomes.key) if used else outcomes.key
-        for cell, target in zip(outcomes.cells, targets, strict=True):
-            number = to_figures(target.number, target.figures, self._ties)
-            if target.accepts(number) and exact(number) != outcomes.working[cell]:
-                self._written[cell] = exact(number)
-        return targets
-
-
-def _cell_key(right: Sequence[Target], wrong: Sequence[tuple[Target, Cause]]) -> CellKey:
-    wrong = [(t, cause) for t, cause in wrong if not any(r.accepts(t.number) for r in right)]
-    slips = [target.number for target, _ in wrong]
-    key, *others = (band for target in right for band in _right_bands(target, slips))
-    bands = (key, *_merged(band for band in others if not key.covers(band)))
-    reached = [(Band.of(target), cause) for target, cause in wrong]
+def _cell_key(
+    method: Method, cell: str, outcomes: Sequence[WrongOutcome], with_slips: bool
+) -> CellKey:
+    wrong = [(outcome.method.key(cell), outcome) for outcome in outcomes]
+    wrong = [
+        (slip, outcome) for slip, outcome in wrong if not method.key(cell).accepts(slip.number)
+    ]
+    refused = [*(slip.number for slip, _ in wrong), *method.for_free(cell)]
+    bands = _right_bands(list(method.targets(cell)), refused)
+    figures = method.key(cell).figures
+    if not with_slips:
+        return CellKey(bands, (), figures)
+    reached = [(Band.of(slip), outcome) for slip, outcome in wrong]
     named = {}
     for band, _ in reached:
         if band.centre not in named and not any(b.holds(band.centre) for b in bands):
-            causes = {c.mistake.id: c for other, c in reversed(reached) if _overlap(band, other)}
-            named[band.centre] = (band, tuple(reversed(causes.values())))
-    return CellKey(bands, tuple(named.values()), right[0].figures)
+            causes = causes_of([one for other, one in reached if _overlap(band, other)], cell)
+            named[band.centre] = (band, tuple(causes))
+    half = method.half_marks(cell, [slip for slip, _ in wrong])
+    return CellKey(bands, tuple(named.values()), figures, half)
 
 
 def _overlap(one: Band, other: Band) -> bool:
     return one.low <= other.high and other.low <= one.high
 
 
-def _right_bands(target: Target, slips: Sequence[Decimal]) -> list[Band]:
-    band = Band.of(target)
-    if target.margin is not None or not any(map(band.holds, slips)):
-        return [band]
-    # A mistake lies between an exact key and its roundings, so each is listed alone.
-    roundings = (
-        to_figures(target.number, figures, way)
-        for figures in range(target.figures, SHORT_FIGURES)
-        for way in (ROUND_HALF_UP, ROUND_HALF_DOWN)
-    )
-    return [Band(number) for number in dict.fromkeys([target.number, *roundings])]
+def _right_bands(targets: Sequence[Target], refused: Sequence[Decimal]) -> tuple[Band, ...]:
+    """The first is centred on the key, since a site shows it as the answer."""
+    key = targets[0]
+    refused = [number for number in refused if not key.accepts(number)]
+    first = Band.of(key)
+    if any(map(first.holds, refused)):
+        first = Band.around(key.number, Decimal(0))
+    spans = (span for target in targets for span in target.accepted)
+    bands = [Band.over(piece) for span in spans for piece in _without(span, refused, key)]
+    return (first, *_merged(band for band in bands if not first.covers(band)))
+
+
+def _without(span: Span, refused: Sequence[Decimal], key: Target) -> Iterator[Span]:
+    """The span, with a hole at each number that has to earn nothing."""
+    low, hole = span.low, Way(key.figures).unit(key.number) / 10
+    for number in sorted(filter(span.holds, refused)):
+        if low <= number - hole:
+            yield Span(low, number - hole)
+        low = number + hole
+    if low <= span.high:
+        yield Span(low, span.high)
 
 
 def _merged(bands: Iterable[Band]) -> list[Band]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
+from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.bands import Band, CellKey, decimal_text
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.tasks import DECIMALS, Letters, Numbers, Pick, Task, tasks
@@ -15,6 +16,8 @@ from backprop_tutor.questions.question import Question
 _RESPONSE = "response1"
 _WORKING = "general_fb"
 _DECIMAL_PLACES = 4
+_LONGEST_TEXT = 16_000
+"""Its limit is 16,384, once it has rewritten the addresses of pictures."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,18 @@ def items(question: Question, attach: Attach, notes: Notes) -> Iterator[Element]
     """Each carries the whole question, so that it can be answered on a page of its own."""
     opening = stem(question, attach)
     again = opening and f"<details><summary>Show the question again</summary>{opening}</details>"
-    for task in tasks(question, notes):
+    for task in tasks(question, notes, with_slips=False):
         if isinstance(task.answer, Numbers) and any(map(_scale, task.answer.keys)):
             note = "a small number is asked scaled up, since Canvas keeps four decimal places."
             notes.add(note, question.id)
         for response in _responses(task):
             title = " ".join(filter(None, [question.id, task.label, response.place]))
             text = opening + task.prompt + response.instruction
+            if len(text) > _LONGEST_TEXT:
+                raise TutorError(
+                    f"Question {question.id} comes to {len(text):,} characters of HTML, and Canvas "
+                    f"drops a text of over {_LONGEST_TEXT:,}. Shorten its text, table or code."
+                )
             yield _item(title, text, response, task.solution)
             opening = again
 

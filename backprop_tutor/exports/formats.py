@@ -19,17 +19,31 @@ class Format:
     holds_every_version: bool = False
     """If so, `write` takes all the papers at once."""
     most_questions: int = MOST_QUESTIONS
+    has_numbers: bool = True
 
     def paths(self, output: Path, variants: int, with_answers: bool) -> list[list[Path]]:
         """The files for each call of `write`."""
-        versions = [""]
-        if variants > 1 and not self.holds_every_version:
-            versions = [f"-v{at:0{len(str(variants))}}" for at in range(1, variants + 1)]
+        versions = [""] if self.holds_every_version else _version_endings(variants)
         endings = ["", "-key"] if self.has_key_file and with_answers else [""]
         return [
             [output.with_name(output.stem + version + end + output.suffix) for end in endings]
             for version in versions
         ]
+
+    def needs_a_set(self, with_answers: bool) -> bool:
+        """Whether it hands out numbers in a form that `mark` cannot read."""
+        return self.has_numbers and not (self.name == "yaml" and with_answers)
+
+
+def _version_endings(variants: int) -> list[str]:
+    numbered = [f"-v{at:0{len(str(variants))}}" for at in range(1, variants + 1)]
+    return numbered if variants > 1 else [""]
+
+
+def set_paths(output: Path, variants: int) -> list[Path]:
+    """Named for the whole of the paper's name, so that no other paper's set is ever replaced."""
+    endings = _version_endings(variants)
+    return [output.with_name(f"{output.stem}{end}{output.suffix}.set.yaml") for end in endings]
 
 
 FORMATS = {
@@ -48,7 +62,7 @@ FORMATS = {
         Format(
             "canvas", "canvas", ".zip", is_text=False, needs_answers=True, holds_every_version=True
         ),
-        Format("answer-sheet", "answer_sheet", ".csv"),
+        Format("answer-sheet", "answer_sheet", ".csv", has_numbers=False),
     )
 }
 

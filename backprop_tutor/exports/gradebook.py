@@ -1,4 +1,4 @@
-"""A class's marks as CSV: a row for each student, and a 1 or a 0 for each part."""
+"""A class's marks as CSV: a row for each student, and the mark for each part."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -7,7 +7,7 @@ from typing import BinaryIO
 from backprop_tutor.classroom.columns import STUDENT
 from backprop_tutor.classroom.results import Result
 from backprop_tutor.exports.spreadsheet import write_rows
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
 
 
 def write(headings: Sequence[str], results: Sequence[Result], file: BinaryIO) -> None:
@@ -17,8 +17,8 @@ def write(headings: Sequence[str], results: Sequence[Result], file: BinaryIO) ->
 
 def _row(headings: Sequence[str], result: Result) -> Iterator[str | int]:
     marks = {marked.heading: marked for marked in result.counted}
-    yield from (result.script.student, result.score, len(result.counted))
-    yield from (int(marks[name].verdict.earns_credit) if name in marks else "" for name in headings)
+    yield from (result.script.student, f"{result.score:.15g}", len(result.counted))
+    yield from (f"{marks[name].verdict.marks:g}" if name in marks else "" for name in headings)
     yield ", ".join(name for name, m in marks.items() if m.verdict is Verdict.FOLLOW_THROUGH)
     yield ", ".join(
         f"{name}: {' or '.join(mistake.id for mistake in marked.mistakes)}"

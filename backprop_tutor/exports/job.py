@@ -4,17 +4,19 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from filecmp import cmp
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.banks.set_file import set_entry, set_opening
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.formats import Format
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
-from backprop_tutor.files import refuse_to_overwrite, written_whole
+from backprop_tutor.files import refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
 from backprop_tutor.questions.question import Question
 
@@ -44,6 +46,7 @@ class Job:
         self._notes: dict[str, None] = {}
         self._first_draws: dict[str, int] = {}
         self._varied: set[str] = set()
+        self._sets: Sequence[Path] = ()
 
     @property
     def size(self) -> int:
@@ -66,26 +69,29 @@ class Job:
             notes = module.write(self._paper(version), *files)
         self._notes |= dict.fromkeys(notes)
 
-    def save(self, groups: Sequence[Sequence[Path]], *, overwrite: bool) -> None:
-        """No file takes its name until all of them are written."""
-        for path in () if overwrite else (path for group in groups for path in group):
+    def save(
+        self, groups: Sequence[Sequence[Path]], sets: Sequence[Path], *, overwrite: bool
+    ) -> None:
+        """No file takes its name until all of them are written. `sets` has one for each version."""
+        paths = [path for group in groups for path in group]
+        for path in () if overwrite else paths:
             refuse_to_overwrite(path)
-        with ExitStack() as afterwards, ExitStack() as unnamed:
+        with ExitStack() as afterwards, written_together([*paths, *sets]) as drafts:
+            self._sets = [drafts[path] for path in sets]
             for version, group in enumerate(groups, 1):
-                files = [
-                    unnamed.enter_context(written_whole(p, overwrite=overwrite)) for p in group
-                ]
-                self.write(files, version)
-                for file in files:
-                    file.close()
-            # Ctrl-C between two renames would leave half an export.
+                with ExitStack() as opened:
+                    self.write([opened.enter_context(drafts[p].open("wb")) for p in group], version)
+            for path in () if overwrite else sets:
+                if path.is_file() and not cmp(path, drafts[path], shallow=False):
+                    refuse_to_overwrite(path)
+            # Ctrl-C between two renames would undo an export that is as good as finished.
             afterwards.callback(
                 signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
             )
 
     def _paper(self, version: int) -> Paper:
         bank = self.bank
-        return Paper(
+        paper = Paper(
             title=bank.title or _UNTITLED,
             questions=self._questions(version),
             seed=bank.seed,
@@ -93,6 +99,11 @@ class Job:
             glossary=bank.glossary,
             version=version if self.variants > 1 else 0,
         )
+        if self._sets:
+            self._sets[version - 1].write_bytes(
+                set_opening(paper.full_title, bank.seed, bank.glossary)
+            )
+        return paper
 
     def _questions(self, version: int) -> Iterator[Question]:
         for question in self.bank.questions(version):
@@ -100,5 +111,9 @@ class Job:
                 drawn = hash(fingerprint(question))
                 if self._first_draws.setdefault(question.id, drawn) != drawn:
                     self._varied.add(question.id)
+            if self._sets:
+                # Versions may be written side by side, and there can be more than may be open.
+                with self._sets[version - 1].open("ab") as frozen:
+                    frozen.write(set_entry(question))
             yield question
             self.on_question()

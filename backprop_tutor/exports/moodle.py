@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.etree.ElementTree import Element
+from xml.sax.saxutils import unescape
 
 from backprop_tutor.exports.bands import Band, CellKey, decimal_text
 from backprop_tutor.exports.notes import Notes
@@ -24,11 +25,17 @@ from backprop_tutor.exports.tasks import (
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
 from backprop_tutor.exports.xml_tree import DECLARATION, element, inside, serialised
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.questions.question import Question
 
 _NOT_CARRIED = "Moodle marks each gap alone, so there are no follow-through marks, and no hints."
-_SPECIAL_IN_A_GAP = re.compile(r"[&~#\\]")
+_TOO_FEW_FIGURES = "That is rounded too far. Keep more figures, in every line."
+_TEXT = re.compile(rb"<text>(.*?)</text>", re.DOTALL)
+# The emoticon filter is on by default, and would turn the label (h) into a heart.
+_STARTS_AN_EMOTICON = re.compile(
+    r"(?i)\((?=(?:[hyn ]|heart|grr|martin)\))|:(?=o?[()])|(?<=[:;8BVPx^|}])-(?=[()\[\]/|.DPIXo])"
+)
 
 
 def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
@@ -44,9 +51,19 @@ def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
                     wanted = (title, name) if paper.version else (title,)
                     if wanted != category:
                         category = wanted
-                        file.write(serialised(_category(category)))
-                    file.write(serialised(made))
+                        file.write(_serialised(_category(category)))
+                    file.write(_serialised(made))
     return [_NOT_CARRIED, *glossary_notes(papers[0]), *notes.texts()]
+
+
+def _serialised(question: Element) -> bytes:
+    """Outside CDATA, Moodle's parser drops the spaces between two entities."""
+
+    def as_cdata(text: re.Match[bytes]) -> bytes:
+        plain = unescape(text[1].decode()).replace("]]>", "]]]]><![CDATA[>")
+        return f"<text><![CDATA[{plain}]]></text>".encode()
+
+    return _TEXT.sub(as_cdata, serialised(question))
 
 
 def _text(tag: str, text: str, *files: Element, **attributes: str) -> Element:
@@ -75,14 +92,14 @@ def _questions(question: Question, version: int, notes: Notes) -> Iterator[tuple
             "question",
             _text("name", f"{name}, version {version}" if version else name),
             _text("questiontext", opening + body, *files.values(), format="html"),
-            _text("generalfeedback", working, format="html"),
+            _text("generalfeedback", _without_emoticons(working), format="html"),
             *rest,
             element("tags", *(_text("tag", str(tag)) for tag in tags)),
             type=kind,
         )
 
     opening = _inert(stem(question, attach))
-    every_task = list(tasks(question, notes))
+    every_task = list(tasks(question, notes, with_slips=True))
     if marked := [task for task in every_task if not isinstance(task.answer, Essay)]:
         has_numbers = any(isinstance(task.answer, Numbers) for task in marked)
         body = paragraph(f"<em>{DECIMALS}</em>") if has_numbers else ""
@@ -94,25 +111,41 @@ def _questions(question: Question, version: int, notes: Notes) -> Iterator[tuple
             element("defaultgrade", str(len(essays))),
             element("responseformat", "plain"),
             element("responsefieldlines", "5"),
-            _text("graderinfo", "".join(task.solution for task in essays), format="html"),
+            _text(
+                "graderinfo", _without_emoticons("".join(t.solution for t in essays)), format="html"
+            ),
         )
-        yield name, made("essay", name, "".join(t.prompt for t in essays), essays, *settings)
+        yield (
+            name,
+            made("essay", name, _inert("".join(t.prompt for t in essays)), essays, *settings),
+        )
+
+
+def _without_emoticons(html: str) -> str:
+    return _STARTS_AN_EMOTICON.sub(lambda found: f"&#{ord(found[0])};", html)
 
 
 def _inert(html: str) -> str:
     """Without braces, no text can open or close a gap. A browser shows it just the same."""
-    return html.replace("{", "&#123;").replace("}", "&#125;")
+    return _without_emoticons(html).replace("{", "&#123;").replace("}", "&#125;")
 
 
 def _in_a_gap(html: str) -> str:
-    """Moodle decodes entities once as it reads a gap, so HTML is escaped a second time."""
-    return _SPECIAL_IN_A_GAP.sub(lambda found: f"&#{ord(found[0])};", _inert(html))
+    """Moodle decodes entities once as it reads a gap, so HTML is escaped a second time.
+
+    Its editor spoils numeric entities there, so they are kept for what has no other escape.
+    """
+    text = _without_emoticons(html).replace("&", "&amp;").replace("}", r"\}")
+    text = re.sub("(?<!&amp;)#", r"\\#", text).replace("~", "&#126;")
+    # Either ending would escape the sign that comes next.
+    return text + " " * text.endswith(("\\", "&amp;"))
 
 
-def _gap(kind: str, right_or_wrong: Sequence[tuple[bool, str, str]]) -> str:
+def _gap(kind: str, answers: Sequence[tuple[float, str, str]]) -> str:
+    """Each answer has its share of the mark, and its feedback."""
     alternatives = (
-        ("=" if is_right else "%0%") + answer + (said and f"#{_in_a_gap(said)}")
-        for is_right, answer, said in right_or_wrong
+        ("=" if share == 1 else f"%{share:.0%}") + answer + (said and f"#{_in_a_gap(said)}")
+        for share, answer, said in answers
     )
     return f"{{1:{kind}:{'~'.join(alternatives)}}}"
 
@@ -123,10 +156,10 @@ def _number_gap(key: CellKey) -> str:
     def written(band: Band) -> str:
         return f"{decimal_text(band.centre)}:{decimal_text(band.margin)}"
 
-    right = [(True, written(band), "") for band in key.right]
-    wrong = [(False, written(band), feedback(causes)) for band, causes in key.wrong]
-    other = (False, "*", "Compare each of your steps with the working.")
-    return _gap("NUMERICAL", [*right, *wrong, other])
+    right = [(Verdict.CORRECT.marks, written(band), "") for band in key.right]
+    half = [(Verdict.IMPRECISE.marks, written(Band(n)), _TOO_FEW_FIGURES) for n in key.half]
+    wrong = [(Verdict.WRONG.marks, written(band), feedback(causes)) for band, causes in key.wrong]
+    return _gap("NUMERICAL", [*right, *half, *wrong])
 
 
 def _gaps(task: Task) -> str:

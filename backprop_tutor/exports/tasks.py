@@ -10,7 +10,7 @@ from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.exports.web_markup import escaped, lines_to_order, maths, paragraph, solution
-from backprop_tutor.marking.formulas import agree
+from backprop_tutor.marking.equality import agree
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
@@ -30,7 +30,7 @@ from backprop_tutor.solver.working import USUAL_FIGURES
 
 DECIMALS = (
     f"Type numbers as decimals, not fractions. If you round, keep at least {USUAL_FIGURES} "
-    "significant figures."
+    "significant figures in every line."
 )
 
 _FEWEST_WRONG_FORMULAS, _MOST_WRONG_FORMULAS = 2, 5
@@ -96,8 +96,9 @@ def glossary_notes(paper: Paper) -> list[str]:
     )
 
 
-def tasks(question: Question, notes: Notes) -> Iterator[Task]:
-    keys = cell_keys(question)
+def tasks(question: Question, notes: Notes, *, with_slips: bool) -> Iterator[Task]:
+    """`with_slips`, a number's key lists the answers that earn less than the whole mark too."""
+    keys = cell_keys(question, with_slips=with_slips)
     for index, worked in enumerate(worked_solution(question)):
         part = worked.part
         answer: Numbers | Pick | Letters | Essay

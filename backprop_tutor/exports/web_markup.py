@@ -21,7 +21,11 @@ from backprop_tutor.questions.question import Question
 Attach = Callable[[Picture], str]
 """Stores a picture with the export, and gives its address."""
 
-_CELL_STYLE = "border: 1px solid #bbb; padding: 0.2em 0.7em; text-align: center"
+# Styled once and not cell by cell, since Canvas limits a question's length.
+_TABLE = (
+    '<table border="1" cellpadding="6" style="border: 1px solid #bbb; border-collapse: collapse; '
+    'margin-bottom: 1em; text-align: center">'
+)
 _CODE_STYLE = "background: #f7f7f7; color: #1c1c1c; white-space: pre-wrap"
 
 
@@ -40,11 +44,11 @@ def paragraph(*pieces: str) -> str:
 
 def table(rows: Iterable[Sequence[str]], heading: Sequence[str] = ()) -> str:
     def row_of(tag: str, cells: Sequence[str]) -> str:
-        inner = "".join(f'<{tag} style="{_CELL_STYLE}">{cell}</{tag}>' for cell in cells)
+        inner = "".join(f"<{tag}>{cell}</{tag}>" for cell in cells)
         return inner and f"<tr>{inner}</tr>"
 
     body = row_of("th", heading) + "".join(row_of("td", row) for row in rows)
-    return f'<table style="border-collapse: collapse; margin-bottom: 1em">{body}</table>'
+    return f"{_TABLE}{body}</table>"
 
 
 @lru_cache(maxsize=256)

@@ -1,16 +1,19 @@
 """One student's way through one question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
+from backprop_tutor.marking.chains import false_link, refuse_anothers_label
 from backprop_tutor.marking.formulas import mark_formula, worked_out
 from backprop_tutor.marking.letters import mark_choice, mark_order
-from backprop_tutor.marking.marks import Mark, Verdict
-from backprop_tutor.marking.numbers import NumberMarker, read_as
+from backprop_tutor.marking.marks import Mark
+from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
 from backprop_tutor.marking.outcomes import WrongOutcome
 from backprop_tutor.marking.precision import Target, typed_number
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.numbers import Value, is_short, sign
 from backprop_tutor.notation.printing import PLAIN
@@ -18,8 +21,10 @@ from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_fo
 from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.working import Values
 
 _LONGEST_ECHO = 100
+_PER_CENT = re.compile(r"(?i)%|per ?cent")
 
 
 @lru_cache(maxsize=4096)
@@ -28,22 +33,28 @@ def _marker(question: Question, part: NumberPart, known: frozenset[str]) -> Numb
 
 
 class Attempt:
-    def __init__(self, question: Question, *, decimal_comma: bool = False) -> None:
+    """Where it `asks_again`, an answer that is rounded too far is not held against the student."""
+
+    def __init__(
+        self, question: Question, *, decimal_comma: bool = False, asks_again: bool = False
+    ) -> None:
         self.question = question
         self.known = question.supplied
         """The steps whose values the student has: supplied, answered or shown."""
-        self._right: dict[str, Value] = {}
-        self._wrong: dict[str, Value] = {}
+        self._earlier = Earlier()
         self._by_own_formula: dict[Decimal, Value] = {}
         """For a right value, what the student's wrong formula for it comes to."""
         self._decimal_comma = decimal_comma
+        self._asks_again = asks_again
+        self._sent_back: Values = {}
 
     def answer(self, part: Part, text: str) -> Mark:
         """Marks the answer, and remembers it for the parts that build on it."""
         mark = self.mark(part, text)
-        if mark.values and not mark.verdict.asks_again:
-            own = self._right if mark.verdict is Verdict.CORRECT else self._wrong
-            own.update(mark.values)
+        if self._asks_again and mark.verdict.is_too_rounded:
+            self._sent_back = mark.values
+        elif mark.values:
+            self._earlier.add(mark)
             self.known = self.known.union(mark.values)
         if mark.verdict is Verdict.WRONG and isinstance(part, FormulaPart):
             self._carry_formula(part, text)
@@ -73,11 +84,12 @@ class Attempt:
 
     def work_ahead(self, part: Part) -> None:
         if isinstance(part, NumberPart):
-            self._marker(part).work_ahead(self._right, self._wrong)
+            self._marker(part).work_ahead(self._earlier)
 
     def preview(self, part: Part, text: str) -> str:
         """How the text reads, with no hint of whether it is right. Raises Unreadable."""
         if isinstance(part, NumberPart):
+            refuse_anothers_label(self.question.working.plan, part, text)
             return " or ".join(map(read_as, self._readings(part, text)))
         if isinstance(part, FormulaPart):
             return PLAIN.text(read_typed_formula(text, part.symbols))
@@ -85,49 +97,60 @@ class Attempt:
         return mark.read_as
 
     def _readings(self, part: NumberPart, text: str) -> Sequence[Reading]:
-        return read_numbers(
-            text,
-            part.quantity.shape,
-            e_is_taken="e" in self.question.working,
-            decimal_comma=self._decimal_comma,
-        )
+        question = self.question
+        is_per_cent = "%" in text and _PER_CENT.search(f"{question.text} {question.prompt(part)}")
+        return [
+            reading
+            for spelling in ([text, text.replace("%", "")] if is_per_cent else [text])
+            for reading in read_numbers(
+                spelling,
+                part.quantity.shape,
+                e_is_taken="e" in question.working,
+                decimal_comma=self._decimal_comma,
+            )
+        ]
 
     def _marker(self, part: NumberPart) -> NumberMarker:
         return _marker(self.question, part, self.known.difference(part.quantity.cells))
 
     def _mark_numbers(self, part: NumberPart, text: str) -> Mark:
-        marker = self._marker(part)
-        marks = [marker.mark(one, self._right, self._wrong) for one in self._readings(part, text)]
-        marks = [self._following_own_formula(mark) for mark in marks]
-        if marks[0].verdict is Verdict.WRONG and "%" in text:
-            self._check_per_cent(part, text)
-        for mark in marks:
-            if mark.verdict.earns_credit:
-                return mark
+        marker, sent_back = self._marker(part), self._sent_back
+        marks = []
+        for reading in self._readings(part, text):
+            is_repeated = sent_back == dict(zip(part.quantity.cells, reading.values, strict=True))
+            mark = marker.mark(reading, self._earlier, is_repeated=is_repeated)
+            marks.append(self._following_own_formula(mark))
+        best = max(marks, key=lambda mark: mark.verdict.marks)
+        if not best.verdict.is_right:
+            refuse_anothers_label(self.question.working.plan, part, text)
+        if not best.verdict.marks:
+            self._refuse_the_ambiguous(part, text, marks)
+        return replace(best, remark=false_link(text)) if "=" in text or "≈" in text else best
+
+    def _refuse_the_ambiguous(self, part: NumberPart, text: str, marks: Sequence[Mark]) -> None:
+        if "%" in text:
+            if self.mark(part, text.replace("%", "")).verdict.is_right:
+                raise Unreadable("a % divides by 100; if you do not mean that, leave it out")
         # Where decimals are known to take a comma, thousands are only the benefit of the doubt.
-        if len(marks) == 1 or (self._decimal_comma and not part.quantity.shape):
-            return marks[0]
-        ways = " or ".join(mark.read_as for mark in marks)
-        if len(ways) > _LONGEST_ECHO:
-            raise Unreadable("it can be read in two ways; use points in decimals, commas in lists")
-        raise Unreadable(f"it could be {ways}")
+        elif len(marks) > 1 and not (self._decimal_comma and not part.quantity.shape):
+            ways = " or ".join(mark.read_as for mark in marks)
+            if len(ways) > _LONGEST_ECHO:
+                raise Unreadable(
+                    "it can be read in two ways; use points in decimals, commas in lists"
+                )
+            raise Unreadable(f"it could be {ways}")
 
     def _following_own_formula(self, mark: Mark) -> Mark:
-        if not self._by_own_formula or mark.verdict is not Verdict.WRONG or len(mark.values) > 1:
+        if not self._by_own_formula or mark.verdict.is_right or len(mark.values) > 1:
             return mark
         ((name, typed),) = mark.values.items()
         key = self.question.working[name]
         own = self._by_own_formula.get(typed_number(key))
         if own is not None and Target.of(own, loose=not is_short(key)).accepts(typed_number(typed)):
-            return replace(mark, verdict=Verdict.FOLLOW_THROUGH, causes=())
+            return replace(mark, verdict=Verdict.FOLLOW_THROUGH, causes=(), note="")
         return mark
-
-    def _check_per_cent(self, part: NumberPart, text: str) -> None:
-        """A key of 25 may be a percentage, and then 25% is not a wrong answer."""
-        if self.mark(part, text.replace("%", "")).verdict.earns_credit:
-            raise Unreadable("a % divides by 100; if you do not mean that, leave it out")
 
     def fitting(self, part: NumberPart, mark: Mark) -> list[WrongOutcome]:
         """Every way that a wrong rule leads to a marked answer, in the light of all known now."""
         typed = [typed_number(value) for value in mark.values.values()]
-        return self._marker(part).fitting(typed, self._right, self._wrong)
+        return self._marker(part).fitting(typed, self._earlier)

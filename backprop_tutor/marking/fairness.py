@@ -6,13 +6,14 @@ from functools import cached_property
 
 from sympy import Rational
 
-from backprop_tutor.marking.formulas import agree
-from backprop_tutor.marking.precision import Target, typed_number
+from backprop_tutor.marking.equality import agree
+from backprop_tutor.marking.precision import Method, Target, typed_number
+from backprop_tutor.marking.rounding import Lines
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.solver.steps import Mistake, Step
@@ -55,20 +56,31 @@ class Audit:
         parts = (part for part in self._question.parts if isinstance(part, NumberPart))
         return {cell: part for part in parts for cell in part.quantity.cells}
 
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self._working, self._question.route)
+
+    def _method(self, name: str) -> Method:
+        return Method(self._parts.get(name) or ask(name), self._lines)
+
     def _passes_for(self, name: str, wrong: Value, right: Value) -> bool:
+        """Whether they are too close to tell apart, in the figures that are asked for."""
         part = self._parts.get(name)
         if wrong == right or (part and part.is_count):
             return bool(wrong == right)
         if part and part.tolerance is not None:
             return abs(typed_number(wrong) - typed_number(right)) <= typed_number(part.tolerance)
-        if sign(wrong) != sign(right):
-            return False
         number = typed_number(wrong)
-        if abs(number - typed_number(right)) > abs(number) / 10:
+        if sign(wrong) != sign(right) or abs(number - typed_number(right)) > abs(number) / 10:
             return False
         target = Target.of(right, self._working.figures(name))
-        is_near = abs(number - target.number) <= 2 * target.reach
-        return is_near or target.accepts(to_figures(number, target.figures))
+        typed = to_figures(number, target.figures)
+        if abs(number - target.number) <= 2 * target.reach or target.accepts(typed):
+            return True
+        if not part or right is not self._working[name]:
+            return False
+        method = self._method(name)
+        return method.is_the_key_cut_short(name, typed) or method.accepts_cell(name, typed)
 
     def _examine(self) -> Iterator[str]:
         for step in self._question.route:
@@ -78,6 +90,9 @@ class Audit:
                 self._tested.append(mistake)
             elif mistake.id not in LONG_SHOTS and not self._never_shows(swaps):
                 yield f"the wrong rule '{mistake.id}' gives the right answer"
+        for cell in self._parts:
+            if self._method(cell).can_come_to_nothing(cell):
+                yield f"rounding can take {label(cell)} to a number that needs no work"
         for part in self._question.parts:
             if isinstance(part, ChoicePart):
                 self._tested += [option.mistake for option in part.options if option.mistake]

@@ -1,28 +1,27 @@
-"""Marking a typed formula, by comparing its value with the key's at several points."""
+"""Marking a typed formula."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
-from random import Random
+from fractions import Fraction
 
 from sympy import Rational
 
-from backprop_tutor.marking.marks import Cause, Mark, Verdict
-from backprop_tutor.notation.formula import Formula
+from backprop_tutor.marking.equality import agree, has_a_value
+from backprop_tutor.marking.marks import Cause, Mark
+from backprop_tutor.marking.precision import as_written, typed_number
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.formula import Formula, Num, Op
 from backprop_tutor.notation.grammar import Unreadable
-from backprop_tutor.notation.numbers import MathError, Value, as_decimal
+from backprop_tutor.notation.numbers import MathError, Value, figures_in
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import read_typed_formula
 from backprop_tutor.questions.parts import FormulaPart
-from backprop_tutor.solver.working import Values, Working
+from backprop_tutor.solver.working import USUAL_FIGURES, Working
 
-_POINTS_NEAR_A_WORKING = 2
-_FREE_POINTS = 24
-_AGREEING_FIGURES = 25
-_A_PRIME = 10007
 _LEADING_FRACTION = re.compile(r"(?<![\w.^/])[0-9]++/[0-9]++(?![.^])")
+_LARGEST_SIMPLE_DENOMINATOR = 12
 
 
 def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
@@ -30,7 +29,15 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     read_as = PLAIN.text(typed)
     if agree(working, part, typed, part.key):
         return Mark(Verdict.CORRECT, read_as=read_as)
-    if not any(_has_value(typed, point) for point in _points(working, part.symbols)):
+    restored: list[int] = []
+    key = _unrounded(part.key, typed, [])
+    meant = _unrounded(typed, part.key, restored)
+    if (meant, key) != (typed, part.key) and agree(working, part, meant, key):
+        if min(restored, default=USUAL_FIGURES) >= USUAL_FIGURES:
+            return Mark(Verdict.CORRECT, read_as=read_as)
+        note = f"Keep at least {USUAL_FIGURES} significant figures, or write a fraction."
+        return Mark(Verdict.IMPRECISE, note=note, read_as=read_as)
+    if not has_a_value(working, typed):
         raise Unreadable("it has no value, as when it divides by zero")
     causes = {
         slip.mistake.id: Cause(slip.mistake, working.filled(slip.says))
@@ -38,6 +45,31 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
         if agree(working, part, typed, slip.formula)
     }
     return Mark(Verdict.WRONG, tuple(causes.values()), read_as=read_as)
+
+
+def _unrounded(formula: Formula, other: Formula, restored: list[int]) -> Formula:
+    """With 0.333 as 1/3, and 0.707 as the other's 1/√2. `restored` gains the figures of each."""
+    if isinstance(formula, Op):
+        return Op(formula.op, tuple(_unrounded(arg, other, restored) for arg in formula.args))
+    if isinstance(formula, Num) and (span := as_written(formula)):
+        number = typed_number(formula.value)
+        simple = Rational(
+            *Fraction(number).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR).as_integer_ratio()
+        )
+        candidates = [*_constants(other), simple]
+        if formula.value not in candidates:
+            for value in (value for value in candidates if span.holds(typed_number(value))):
+                restored.append(figures_in(number))
+                return Num(value)
+    return formula
+
+
+def _constants(formula: Formula) -> Iterator[Value]:
+    for part in formula.walk():
+        with suppress(MathError):
+            if not part.names:
+                yield evaluate(part, {})
+                yield evaluate(1 / part, {})
 
 
 def worked_out(working: Working, part: FormulaPart, text: str) -> tuple[Value, Value] | None:
@@ -59,65 +91,3 @@ def _read(working: Working, part: FormulaPart, text: str) -> Formula:
             if agree(working, part, usual, part.key):
                 return usual
         raise
-
-
-def agree(working: Working, part: FormulaPart, one: Formula, other: Formula) -> bool:
-    """Whether they are equal wherever both have a value, as 2·ln(x) and ln(x²) are."""
-    compared = False
-    for point in _points(working, part.symbols):
-        try:
-            left, right = evaluate(one, point), evaluate(other, point)
-        except MathError:
-            continue
-        if not _equal(left, right):
-            return False
-        compared = True
-    return compared
-
-
-def _has_value(formula: Formula, point: Values) -> bool:
-    with suppress(MathError):
-        evaluate(formula, point)
-        return True
-    return False
-
-
-def _equal(left: Value, right: Value) -> bool:
-    if left.is_Rational and right.is_Rational:
-        return bool(left == right)
-    one, other = as_decimal(left), as_decimal(right)
-    return abs(one - other) <= max(abs(one), abs(other)).scaleb(-_AGREEING_FIGURES)
-
-
-@lru_cache(maxsize=64)
-def _points(working: Working, symbols: tuple[str, ...]) -> list[Values]:
-    return list(_sampled(working, symbols))
-
-
-def _sampled(working: Working, symbols: tuple[str, ...]) -> Iterator[Values]:
-    """Symbols that are steps stay tied to the givens, so e and y − f are the same answer."""
-    random = Random(0)
-    is_tied = any(symbol in working.steps for symbol in symbols)
-    for index in range(_POINTS_NEAR_A_WORKING if is_tied else _FREE_POINTS):
-        # Points take turns to lie in (0, 1), to be positive, and to have either sign.
-        low, high = ((1, _A_PRIME - 1), (1, 4 * _A_PRIME), (-4 * _A_PRIME, 4 * _A_PRIME))[index % 3]
-        free = {symbol: Rational(random.randint(low, high), _A_PRIME) for symbol in symbols}
-        if not is_tied:
-            yield working.givens | free
-            continue
-        nudged = {
-            name: value + Rational(random.randint(1, 999), 1000 * _A_PRIME)
-            for name, value in working.givens.items()
-        }
-        untied = {name: value for name, value in free.items() if name not in working}
-        moved = Working(working.plan, untied | nudged)
-        stuck = {name: free[name] for name in symbols if _is_stuck(name, symbols, working, moved)}
-        yield Working(working.plan, moved.givens | stuck).values
-
-
-def _is_stuck(name: str, symbols: tuple[str, ...], working: Working, moved: Working) -> bool:
-    """A written-out number, or an off ReLU's A, has to vary too, or 4 would pass for z²."""
-    used = {other for step in working.plan.route([name]) for other in step.formula.names}
-    with suppress(MathError):
-        return name in working.steps and used.isdisjoint(symbols) and moved[name] == working[name]
-    return False

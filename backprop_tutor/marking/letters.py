@@ -4,16 +4,19 @@ import re
 from string import ascii_uppercase
 from unicodedata import normalize
 
-from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.marks import Cause, Mark
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
-from backprop_tutor.notation.spelling import visible
+from backprop_tutor.notation.spelling import DASHES, visible
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
 
 _LEAD_IN = r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE)? ?[:=]? ?"
+_ONE_DASH = str.maketrans(dict.fromkeys(DASHES, "-"))
+_BEFORE_A_REMARK = r"(?:[)\]'\"’”.:,;] | ?- | \(| (?:BECAUSE|SINCE) )"
 
 
 def _folded(text: str) -> str:
-    words = normalize("NFKC", visible(text)).replace("−", "-").upper().split()
+    words = normalize("NFKC", visible(text)).translate(_ONE_DASH).upper().split()
     return " ".join(words).rstrip(".?!")
 
 
@@ -32,13 +35,19 @@ def read_choice(part: ChoicePart, text: str) -> int:
     offered = ascii_uppercase[: len(part.options)]
     texts = [_folded(option.text) for option in part.options]
     letter = rf"""[(\['"‘“]?([{offered}])\b[)\]'"’”.:]?"""
-    if found := re.fullmatch(rf"{_LEAD_IN}{letter}(?: [-–] | )?(.*)", typed):
+    if found := re.fullmatch(rf"{_LEAD_IN}{letter}(?: - | )?(.*)", typed):
         index = offered.index(found[1])
         if found[2] in ("", texts[index]):
             return index
     for spellings, wanted in ((texts, typed), (list(map(_gist, texts)), _bare(typed))):
         if spellings.count(wanted) == 1:
             return spellings.index(wanted)
+    if found := re.fullmatch(rf"{_LEAD_IN}[(\[]?([{offered}]){_BEFORE_A_REMARK}(.+?)\)?", typed):
+        index, remark = offered.index(found[1]), _bare(found[2])
+        has_other_letter = re.search(rf"\b(?:[{offered[1:]}]\b|A\b(?! \w))", remark)
+        has_others_words = any(re.search(rf"(?<!\w){re.escape(remark)}(?!\w)", t) for t in texts)
+        if remark in texts[index] or not (has_other_letter or has_others_words):
+            return index
     raise Unreadable(f"I need one letter from A to {offered[-1]}")
 
 

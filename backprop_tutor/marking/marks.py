@@ -1,25 +1,8 @@
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Values
-
-
-class Verdict(StrEnum):
-    CORRECT = "correct"
-    FOLLOW_THROUGH = "follow-through"
-    IMPRECISE = "imprecise"
-    UNREADABLE = "unreadable"
-    WRONG = "wrong"
-    BLANK = "blank"
-
-    @property
-    def earns_credit(self) -> bool:
-        return self in (Verdict.CORRECT, Verdict.FOLLOW_THROUGH)
-
-    @property
-    def asks_again(self) -> bool:
-        return self in (Verdict.IMPRECISE, Verdict.UNREADABLE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +24,8 @@ class Mark:
     """Why it is asked again."""
     read_as: str = ""
     values: Values = field(default_factory=dict)
+    remark: str = ""
+    """Something false on the way to the answer, which does not change the verdict."""
 
     @property
     def mistakes(self) -> list[str]:

@@ -1,15 +1,17 @@
 """Marking a typed number, vector or matrix."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from backprop_tutor.marking.marks import Cause, Mark, Verdict
-from backprop_tutor.marking.outcomes import Outcomes, Targets, WrongOutcome, accepted, is_within
-from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.marking.marks import Cause, Mark
+from backprop_tutor.marking.outcomes import Outcomes, WrongOutcome
+from backprop_tutor.marking.precision import Method, typed_number
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name, Num, Op
-from backprop_tutor.notation.numbers import show, sign, tidy
-from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.numbers import MathError, Value, show, sign, tidy
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading
 from backprop_tutor.questions.parts import NumberPart
@@ -17,128 +19,125 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.working import Values
 
 _MOST_WRONG_VALUES_MIXED = 4
-_NEAR_MISS = Decimal("0.25")
+
+
+@dataclass
+class Earlier:
+    """A student's own earlier answers to a question."""
+
+    right: dict[str, Value] = field(default_factory=dict)
+    astray: dict[str, Value] = field(default_factory=dict)
+    """Those that were not correct, which later parts follow through from."""
+    verdicts: set[Verdict] = field(default_factory=set)
+
+    def add(self, mark: Mark) -> None:
+        (self.right if mark.verdict is Verdict.CORRECT else self.astray).update(mark.values)
+        self.verdicts.add(mark.verdict)
+
+    @property
+    def verdict_on_noughts(self) -> Verdict:
+        """A 0 makes what follows 0 whatever the method, so that earns no more than it did."""
+        worst = (v for v in (Verdict.WRONG, Verdict.ROUNDED_AWAY) if v in self.verdicts)
+        return next(worst, Verdict.FOLLOW_THROUGH)
 
 
 class NumberMarker:
     """Holds what can be worked out before the answer comes, so that a class shares the cost."""
 
     def __init__(self, question: Question, part: NumberPart, known: frozenset[str]) -> None:
-        self.outcomes = Outcomes(question, part, known)
+        self._outcomes = outcomes = Outcomes(question, part, known)
         self._working = question.working
-        self._part = part
-        self._by_mistake = lru_cache(maxsize=64)(lambda pins: self.outcomes.by_mistake(dict(pins)))
-        self._from_the_tutors_figures = cache(self.outcomes.from_the_tutors_figures)
-        self._by_rounding = cache(lambda: list(dict.fromkeys(self.outcomes.by_rounding())))
+        self._by_mistake = lru_cache(64)(lambda pins: outcomes.by_mistake(dict(pins)))
+        self._method = lru_cache(64)(lambda own, pins: outcomes.method(dict(own), dict(pins)))
 
-    def mark(self, reading: Reading, right: Values, wrong: Values) -> Mark:
-        """`right` and `wrong` hold the student's own earlier answers."""
+    def mark(self, reading: Reading, earlier: Earlier, *, is_repeated: bool = False) -> Mark:
+        """An answer that `is_repeated` when more figures were asked for was not just rounded."""
         typed = [typed_number(value) for value in reading.values]
-        values = dict(zip(self.outcomes.cells, reading.values, strict=True))
+        values = dict(zip(self._outcomes.cells, reading.values, strict=True))
 
         def marked(verdict: Verdict, causes: Sequence[Cause] = (), note: str = "") -> Mark:
             return Mark(verdict, tuple(causes), note, read_as(reading), values)
 
-        tried = []
-        for verdict, targets in self._right_methods(right, wrong):
-            if accepted(targets, typed):
-                return marked(verdict)
-            tried.append(targets)
-        if fitting := self.fitting(typed, right, wrong):
-            return marked(Verdict.WRONG, causes_of(fitting))
-        if self._part.is_count:
-            return marked(Verdict.WRONG)
-        own = self._own(right, self.outcomes.inputs)
-        if own and accepted(self.outcomes.by_mixing(own), typed):
-            return marked(Verdict.CORRECT)
-        if any(_too_few_figures(t, typed, reading) for t in tried):
-            return marked(Verdict.IMPRECISE, note=self._precision_needed())
-        return marked(Verdict.WRONG)
+        methods = []
+        for verdict, method in self._right_methods(earlier):
+            if method.accepts(typed):
+                needs_more = verdict is Verdict.ROUNDED_AWAY
+                return marked(verdict, note="It follows from a value rounded to 0." * needs_more)
+            methods.append(method)
 
-    def _precision_needed(self) -> str:
-        if self._part.tolerance is not None:
-            return f"Keep more figures: it has to be within {show(self._part.tolerance)}."
-        return f"Keep at least {max(t.figures for t in self.outcomes.key)} significant figures."
+        def shortfall(*, surely: bool) -> Mark | None:
+            for method in methods[:2]:
+                if found := method.shortfall(typed, reading.figures, surely=surely):
+                    return marked(found.verdict, note=found.note)
+            return None
+
+        if (rounded := shortfall(surely=True)) and not is_repeated:
+            return rounded
+        if fitting := self.fitting(typed, earlier):
+            return marked(Verdict.WRONG, causes_of(fitting))
+        return rounded or shortfall(surely=False) or marked(Verdict.WRONG)
 
     def _own(self, answers: Values, names: Sequence[str]) -> Values:
         """The student's answers for the names, where they differ from the exact values."""
         given = (name for name in names if name in answers)
         return {name: answers[name] for name in given if answers[name] != self._working[name]}
 
-    def _wrong_here(self, wrong: Values, inputs: Sequence[str]) -> Values:
+    def _astray_here(self, astray: Values, inputs: Sequence[str]) -> Values:
         """∂R/∂β₀ is ∂R/∂f itself, so a wrong answer for one is the student's value for both."""
-        unasked = {step.name for step in self.outcomes.route}.difference(self.outcomes.cells)
+        cells = self._outcomes.cells
+        unasked = {step.name for step in self._outcomes.route}.difference(cells)
         implied = {}
-        for name, value in wrong.items():
+        for name, value in astray.items():
             formula = self._working.steps[name].formula
-            is_copy = isinstance(formula, Name) and name not in self.outcomes.cells
+            is_copy = isinstance(formula, Name) and name not in cells
             if is_copy and formula.names[0] in unasked and value != self._working[name]:
                 implied[formula.names[0]] = value
-        return {**implied, **self._own(wrong, inputs)}
+        return {**implied, **self._own(astray, inputs)}
 
-    def _right_methods(self, right: Values, wrong: Values) -> Iterator[tuple[Verdict, Targets]]:
-        outcomes = self.outcomes
-        yield Verdict.CORRECT, outcomes.key
-        right, wrong = self._own(right, outcomes.inputs), self._wrong_here(wrong, outcomes.inputs)
-        for targets in self._by_rounding():
-            yield Verdict.CORRECT, targets
-        for rounding in (None, outcomes.as_printed) if right else ():
-            for targets in outcomes.starting_from(right, rounding):
-                yield Verdict.CORRECT, targets
+    def _right_methods(self, earlier: Earlier) -> Iterator[tuple[Verdict, Method]]:
+        """From the right values first, and then from all the student's own."""
+        inputs = self._outcomes.inputs
+        own = tuple(self._own(earlier.right, inputs).items())
+        yield Verdict.CORRECT, self._method(own, ())
+        astray = tuple(self._astray_here(earlier.astray, inputs).items())
         # In practice the right value is shown after a slip, so a student may use either.
-        alone = [{name: wrong[name]} for name in wrong] if len(wrong) > 1 else []
-        for carried in [wrong, *alone[:_MOST_WRONG_VALUES_MIXED]] if wrong else []:
-            for rounding in (None, outcomes.as_printed):
-                for targets in outcomes.starting_from({**right, **carried}, rounding):
-                    if not self._is_trivial(targets, carried):
-                        yield Verdict.FOLLOW_THROUGH, targets
+        alone = [(pin,) for pin in astray[:_MOST_WRONG_VALUES_MIXED]]
+        for pins in dict.fromkeys([astray, *alone] if astray else []):
+            with suppress(MathError):
+                method = self._method(own, pins)
+                has_nought = not all(sign(value) for _, value in pins)
+                is_free = all(method.key(c).number in method.for_free(c) for c in method.cells)
+                is_trivial = has_nought and is_free
+                yield earlier.verdict_on_noughts if is_trivial else Verdict.FOLLOW_THROUGH, method
 
-    def _is_trivial(self, targets: Targets, carried: Values) -> bool:
-        """A wrong 0 makes what follows 0, or leaves it unmoved, whatever the method."""
-        if all(sign(value) for value in carried.values()):
-            return False
-        for cell, target in zip(self.outcomes.cells, targets, strict=True):
-            near = self._working.steps[cell].near
-            unmoved = near and typed_number(evaluate(near, self._working.values))
-            if target.number and target.number != unmoved:
-                return False
-        return True
-
-    def work_ahead(self, right: Values, wrong: Values) -> None:
+    def work_ahead(self, earlier: Earlier) -> None:
         """Fills the caches that `mark` would."""
-        self._by_rounding()
-        self._wrong_outcomes(right, wrong)
+        for _, method in self._right_methods(earlier):
+            method.work_ahead()
+        self._wrong_outcomes(earlier)
 
-    def _wrong_outcomes(self, right: Values, wrong: Values) -> list[WrongOutcome]:
-        right = self._own(right, self.outcomes.inputs_of_slips)
-        wrong = self._wrong_here(wrong, self.outcomes.inputs_of_slips)
-        starts = [{**right, **wrong}, right] if wrong else [right]
+    def _wrong_outcomes(self, earlier: Earlier) -> list[WrongOutcome]:
+        right = self._own(earlier.right, self._outcomes.inputs_of_slips)
+        astray = self._astray_here(earlier.astray, self._outcomes.inputs_of_slips)
+        starts = [{**right, **astray}, right] if astray else [right]
         return [one for pinned in starts for one in self._by_mistake(tuple(pinned.items()))]
 
-    def fitting(self, typed: Sequence[Decimal], right: Values, wrong: Values) -> list[WrongOutcome]:
-        outcomes = self._wrong_outcomes(right, wrong)
-        if not any(accepted(outcome.targets, typed) for outcome in outcomes):
-            near = (one.habit for one in outcomes if is_within(_NEAR_MISS, one.targets, typed))
-            outcomes = list(filter(None, map(self._from_the_tutors_figures, near)))
-        fitting = [outcome for outcome in outcomes if accepted(outcome.targets, typed)]
+    def fitting(self, typed: Sequence[Decimal], earlier: Earlier) -> list[WrongOutcome]:
+        """The wrong rules that lead to what was typed: exactly if any do, or else by rounding."""
+        outcomes = self._wrong_outcomes(earlier)
+        fitting = [one for one in outcomes if one.method.gives_exactly(typed)]
+        fitting = fitting or [one for one in outcomes if one.method.gives_nearly(typed)]
         explained = {outcome.step for outcome in fitting if not outcome.is_long_shot}
         return [one for one in fitting if not (one.is_long_shot and one.step in explained)]
 
 
-def causes_of(fitting: Sequence[WrongOutcome]) -> list[Cause]:
+def causes_of(fitting: Sequence[WrongOutcome], cell: str | None = None) -> list[Cause]:
     """The first cause given for each mistake."""
     causes: dict[str, Cause] = {}
     for outcome in fitting:
-        cause = outcome.cause
+        cause = outcome.cause(cell)
         causes.setdefault(cause.mistake.id, cause)
     return list(causes.values())
-
-
-def _too_few_figures(targets: Targets, typed: Sequence[Decimal], reading: Reading) -> bool:
-    return all(
-        target.accepts(number) or (figures and target.rounds_to(number, figures))
-        for target, number, figures in zip(targets, typed, reading.figures, strict=True)
-    )
 
 
 def read_as(reading: Reading) -> str:

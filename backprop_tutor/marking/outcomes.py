@@ -1,50 +1,53 @@
-"""The values that a student can arrive at for a part: by rounding, and by each wrong rule."""
+"""The methods that a student may follow for a part: the right one, and each wrong rule."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property, partial
-from itertools import accumulate, chain
+from functools import cached_property
+from itertools import accumulate
 
 from backprop_tutor.marking.marks import Cause
-from backprop_tutor.marking.precision import Target, typed_number
-from backprop_tutor.notation.formula import Op
-from backprop_tutor.notation.numbers import MathError, Value, as_decimal, is_short, rounded, tidy
+from backprop_tutor.marking.precision import Method
+from backprop_tutor.marking.rounding import Lines
+from backprop_tutor.marking.spans import Span
+from backprop_tutor.notation.numbers import MathError
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.solver.steps import Slip, Step
-from backprop_tutor.solver.working import Rounding, Values, varied
-
-Targets = tuple[Target, ...]
-"""One for each cell of a part."""
+from backprop_tutor.solver.working import Values, Working, varied
 
 Habit = dict[str, Slip]
 """One mistake, made at each of some steps."""
 
 _MOST_STEPS_TRIED_ALONE = 8
-_MOST_DRIFT_FROM_EARLY_ROUNDING = Decimal("0.05")
 _MOST_EFFORT = 60_000
 """How many values may be looked up in one search: far more than a hand problem needs."""
 
 
 @dataclass(frozen=True)
 class WrongOutcome:
-    habit: int
-    """Its place among the part's habits."""
-    step: str
-    """The first whose value it changes."""
-    is_long_shot: bool
-    targets: Targets
+    slips: Habit
+    """At the steps whose values the habit changes."""
+    method: Method
     values: Values
-    explain: Callable[[], Cause]
-    """Most outcomes fit no answer, so the explanation is written only when it is wanted."""
+    own: Values
+    working: Working
 
     @property
-    def cause(self) -> Cause:
-        return self.explain()
+    def step(self) -> str:
+        return next(iter(self.slips))
+
+    @property
+    def is_long_shot(self) -> bool:
+        return self.slips[self.step].mistake.id in LONG_SHOTS
+
+    def cause(self, cell: str | None = None) -> Cause:
+        """Explained with the numbers of its first step, or of its first on the way to one cell."""
+        on_the_way = (step.name for step in self.working.plan.route([cell] if cell else []))
+        step = next((name for name in on_the_way if name in self.slips), self.step)
+        slip = self.slips[step]
+        return Cause(slip.mistake, self.working.filled(slip.says, self.own), step)
 
 
 class Outcomes:
@@ -55,141 +58,46 @@ class Outcomes:
         self.part = part
         self.cells = part.quantity.cells
         self.route = self.working.plan.route(self.cells, known)
-        self._whole_route = self.working.plan.route(self.cells, question.supplied)
-        self._supplied = question.supplied
         self._known = known.difference(self.cells)
         used = dict.fromkeys(name for step in self.route for name in step.formula.names)
         self.inputs = [name for name in used if name in self._known]
         """The known steps that this part starts from."""
-        self._loose = {cell for cell in self.cells if not is_short(self.working[cell])}
-        self.key = self.targets(self.working.values)
 
-    def targets(self, values: Values) -> Targets:
-        return tuple(self._target(cell, values[cell]) for cell in self.cells)
+    def method(self, accepted: Values, pinned: Values) -> Method:
+        """The right one, from the `pinned` values. The student may use those `accepted` too.
 
-    def _target(self, cell: str, value: Value) -> Target:
-        if self.part.tolerance is not None:
-            return Target(typed_number(value), as_decimal(self.part.tolerance))
-        if self.part.is_count:
-            return Target(typed_number(value), Decimal(0))
-        return Target.of(value, self.working.figures(cell), loose=cell in self._loose)
+        Raises MathError if those values lead nowhere.
+        """
+        own = {name: Span.of(v) for name, v in accepted.items()}
+        values = varied(self.working.values, self.route, pinned, {})
+        return Method(self.part, Lines(self.working, self._route_from(pinned), values, own))
 
-    def starting_from(self, pinned: Values, rounding: Rounding | None = None) -> Iterator[Targets]:
-        with suppress(MathError):
-            yield self.targets(self.working.replayed(self.route, pinned=pinned, rounding=rounding))
-
-    def as_printed(self, name: str, value: Value) -> Value:
-        return value if name in self.cells else tidy(value, self.working.shown_figures(name))
-
-    def _as_accepted(self, name: str, value: Value) -> Value:
-        """To the fewest figures that count, at every step whose true value does not end."""
-        is_kept = name in self.cells or is_short(self.working[name])
-        return value if is_kept else rounded(value, self.working.figures(name))
-
-    def _as_accepted_where_long(self, name: str, value: Value) -> Value:
-        return value if name in self.cells else tidy(value, self.working.figures(name))
-
-    def _as_looked_up(self, name: str, value: Value) -> Value:
-        """Rounded only where it comes from a table, as σ(z) does."""
-        formula = self.working.steps[name].formula
-        is_call = isinstance(formula, Op) and formula.op.isalpha()
-        return self.as_printed(name, value) if is_call else value
-
-    def _printed(self, names: Iterable[str]) -> Values:
-        """Those of the steps that the tutor prints rounded, as it prints them."""
-        working = self.working
-        steps = (name for name in names if name in working.steps)
-        shown = {name: self.as_printed(name, working[name]) for name in steps}
-        return {name: value for name, value in shown.items() if value != working[name]}
-
-    def by_rounding(self) -> Iterator[Targets]:
-        """The right method on rounded values, at each place where rounding is reasonable."""
-        working, printed = self.working, self._printed
-
-        def from_start(rounding: Rounding) -> Iterator[Targets]:
-            with suppress(MathError):
-                pinned = printed(self._supplied)
-                yield self.targets(
-                    working.replayed(self._whole_route, pinned=pinned, rounding=rounding)
-                )
-
-        operands = [name for cell in self.cells for name in working.steps[cell].formula.names]
-        yield from self.starting_from(printed(operands))
-        for rounding in (None, self.as_printed):
-            yield from self.starting_from(printed(self.inputs), rounding)
-        yield from from_start(self._as_looked_up)
-        yield from from_start(self.as_printed)
-        steps = (name for name in operands if name in working.steps)
-        cut_short = {name: self._as_accepted(name, working[name]) for name in steps}
-        for targets in chain(
-            from_start(self._as_accepted_where_long),
-            from_start(self._as_accepted),
-            # σ(0.5) is 0.622, but the table's 0.6225 rounds to 0.623.
-            from_start(lambda name, v: self._as_accepted(name, self._as_looked_up(name, v))),
-            self.starting_from(cut_short),
-            self.starting_from(printed(self.inputs), self._as_accepted),
-        ):
-            if is_within(_MOST_DRIFT_FROM_EARLY_ROUNDING, self.key, [t.number for t in targets]):
-                yield targets
-
-    def by_mixing(self, own: Values) -> Targets:
-        """All that comes of taking each input exact, as printed or as accepted, in any mixture."""
-        printed = self._printed(self.inputs)
-        lows, highs = ([key.number for key in self.key] for _ in range(2))
-        effort = len(self.inputs) * sum(len(step.formula.names) for step in self.route)
-        for name in {**printed, **own} if effort <= _MOST_EFFORT else ():
-            pins = ({name: source[name]} for source in (printed, own) if name in source)
-            moved = [self.key, *(targets for pin in pins for targets in self.starting_from(pin))]
-            for at, key in enumerate(self.key):
-                lows[at] += min(targets[at].number for targets in moved) - key.number
-                highs[at] += max(targets[at].number for targets in moved) - key.number
-        return tuple(map(Target.spanning, self.key, lows, highs))
+    def _route_from(self, pinned: Values) -> list[Step]:
+        return [step for step in self.route if step.name not in pinned]
 
     def by_mistake(self, pinned: Values) -> list[WrongOutcome]:
         """Where each wrong rule leads, leaving out those that make no difference here."""
         try:
-            right = self.working.replayed(self.route, pinned=pinned)
+            right = varied(self.working.values, self.route, pinned, {})
         except MathError:
             return []
-        route = [step for step in self.route if step.name not in pinned]
-        outcomes = (self._outcome(at, route, right, pinned) for at in range(len(self._habits)))
+        route = self._route_from(pinned)
+        outcomes = (self._outcome(habit, route, right, pinned) for habit in self._habits)
         return [outcome for outcome in outcomes if outcome]
 
-    def from_the_tutors_figures(self, habit: int) -> WrongOutcome | None:
-        """Where a wrong rule leads from the rounded values that the tutor printed."""
-        with suppress(MathError):
-            return self._outcome(habit, self.route, self._right_as_printed, {}, self._as_looked_up)
-        return None
-
-    @cached_property
-    def _right_as_printed(self) -> Values:
-        pinned = self._printed(self.inputs)
-        return self.working.replayed(self.route, pinned=pinned, rounding=self._as_looked_up)
-
     def _outcome(
-        self,
-        at: int,
-        route: Sequence[Step],
-        right: Values,
-        own: Values,
-        rounding: Rounding | None = None,
+        self, habit: Habit, route: Sequence[Step], right: Values, own: Values
     ) -> WrongOutcome | None:
-        habit = self._habits[at]
+        swaps = {name: slip.formula for name, slip in habit.items()}
         try:
-            values = varied(
-                right, route, {}, {n: slip.formula for n, slip in habit.items()}, rounding
-            )
+            values = varied(right, route, {}, swaps)
         except MathError:
             return None
         if all(values[cell] == right[cell] for cell in self.cells):
             return None
-        name = next(name for name in habit if values[name] != right[name])
-        explain = partial(self._cause, habit[name], name, own)
-        is_long_shot = habit[name].mistake.id in LONG_SHOTS
-        return WrongOutcome(at, name, is_long_shot, self.targets(values), values, explain)
-
-    def _cause(self, slip: Slip, step: str, own: Values) -> Cause:
-        return Cause(slip.mistake, self.working.filled(slip.says, own), step)
+        slips = {name: slip for name, slip in habit.items() if values[name] != right[name]}
+        method = Method(self.part, Lines(self.working, route, values, swaps=swaps))
+        return WrongOutcome(slips, method, values, own, self.working)
 
     @cached_property
     def inputs_of_slips(self) -> list[str]:
@@ -232,14 +140,3 @@ def habits(route: Sequence[Step]) -> Iterator[Habit]:
             groups += [(name,) for name in habit]
         for group in dict.fromkeys(groups):
             yield {name: habit[name] for name in group}
-
-
-def accepted(targets: Targets, typed: Sequence[Decimal]) -> bool:
-    return all(target.accepts(number) for target, number in zip(targets, typed, strict=True))
-
-
-def is_within(share: Decimal, targets: Targets, numbers: Sequence[Decimal]) -> bool:
-    pairs = zip(targets, numbers, strict=True)
-    return all(
-        abs(number - target.number) <= share * abs(target.number) for target, number in pairs
-    )

@@ -1,19 +1,72 @@
-"""How close a typed number has to be."""
+"""What earns a mark. The marker, fair draws and the websites' tolerances all ask here.
 
-from dataclasses import dataclass
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
+A span is carried along the route, which holds all that rounding any of its results can come to.
+The digits that a student types say how far their lines were rounded.
+"""
 
-from backprop_tutor.notation.numbers import SHORT_FIGURES, Value, as_decimal, is_short, to_figures
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Decimal
+from functools import cache, cached_property
+from itertools import chain
+
+from backprop_tutor.marking.rounding import Depth, Lines, Way
+from backprop_tutor.marking.spans import Span
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.formula import NOTHING, Formula, Num, operands
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.numbers import (
+    SHORT_FIGURES,
+    Value,
+    as_decimal,
+    figures_in,
+    is_short,
+    show,
+    to_figures,
+)
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.solver.working import USUAL_FIGURES
+
+FEWEST_DIGITS = 2
+"""The fewest figures, or decimal places, that anyone ordinarily keeps."""
 
 # An answer such as sqrt(2)^2 is off in its fiftieth digit, and is still exactly right.
 _TRUSTED_FIGURES = 30
 _FIGURES_OF_A_FLOAT32 = 6
 _MOST_BY_HAND = 12
 
+# A span allows for the worst at every line at once, so unchecked it would let guesses in. Past
+# these limits, only the very number that one plain habit of rounding leads to is taken.
+_MOST_DRIFT = Decimal("0.05")
+_MOST_UNITS_ADRIFT = 4
+_FEW_LINES = 3
+"""Over so few, all of a span can really be reached, so it needs no limit."""
+_LINES_BY_HAND = 50
+"""Over so many, the span of three digits or more needs no limit for half a mark."""
+_MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
+_NEAR_MISS = Decimal("0.25")
+_PLAIN_HABITS = (Depth.LINES, Depth.LOOKUPS, Depth.OPERATIONS)
+_COARSEST_WAYS = (Way(FEWEST_DIGITS), Way(FEWEST_DIGITS, counts_places=True))
+_FINER_WAYS = (Way(USUAL_FIGURES), Way(USUAL_FIGURES, counts_places=True))
+
 
 def typed_number(value: Value) -> Decimal:
     return to_figures(as_decimal(value), _TRUSTED_FIGURES)
+
+
+def as_written(formula: Formula) -> Span | None:
+    """What a lone decimal such as 0.333 may have been rounded from."""
+    (part,) = operands(formula, "neg")
+    if not isinstance(part, Num) or part.value.is_Integer or not is_short(part.value):
+        return None
+    number = as_decimal(evaluate(formula, {})).normalize()
+    figures = figures_in(number)
+    # Of those with two figures, 2.4 and 0.25 are far likelier to be exact than 0.67 is.
+    if figures < FEWEST_DIGITS + (abs(number) > 1 or number.as_tuple().digits[-1] == 5):
+        return None
+    return Way(figures).before_rounding(number)
 
 
 @dataclass(frozen=True)
@@ -21,47 +74,244 @@ class Target:
     """A value, and the typed numbers that count as it."""
 
     number: Decimal
+    span: Span
+    """The number, and all else that the method can come to."""
     margin: Decimal | None
-    """If None, only the number itself or a correct rounding of it counts."""
+    """If None, only what is in the span, or a correct rounding of that, counts."""
     figures: int = USUAL_FIGURES
 
     @classmethod
     def of(cls, value: Value, figures: int = USUAL_FIGURES, *, loose: bool = False) -> "Target":
         number = typed_number(value)
-        if not number or (not loose and is_short(value)):
-            return cls(number, None, figures)
-        return cls(number, Decimal(1).scaleb(number.adjusted() - figures + 1), figures)
+        is_exact = not number or (not loose and is_short(value))
+        margin = None if is_exact else Way(figures).unit(number)
+        return cls(number, Span(number, number), margin, figures)
 
-    def spanning(self, low: Decimal, high: Decimal) -> "Target":
-        """Everything from low to high, and whatever those round to."""
-        if low == high:
-            return self
-        rounding = Decimal(5).scaleb(max(-low, high).adjusted() - self.figures)
-        margin = rounding if self.margin is None else self.margin
-        return Target((low + high) / 2, (high - low) / 2 + margin, self.figures)
+    @cached_property
+    def accepted(self) -> list[Span]:
+        if self.margin is not None:
+            return [self.span.widened(self.margin)]
+        figures = range(self.figures, max(SHORT_FIGURES, self.figures + 1))
+        ends = dict.fromkeys(end for kept in figures for end in Way(kept).rounded(self.span))
+        return [self.span, *(Span(end, end) for end in ends if not self.span.holds(end))]
 
     def accepts(self, typed: Decimal) -> bool:
-        if self.margin is not None:
-            return abs(typed - self.number) <= self.margin
-        if typed == self.number or self._is_off_by_a_floats_noise(typed):
-            return True
-        return abs(typed - self.number) * 100 <= abs(self.number) and any(
-            self.rounds_to(typed, figures) for figures in range(self.figures, SHORT_FIGURES)
-        )
+        return any(span.holds(typed) for span in self.accepted) or self._is_off_by_noise(typed)
 
-    def _is_off_by_a_floats_noise(self, typed: Decimal) -> bool:
+    def _is_off_by_noise(self, typed: Decimal) -> bool:
         """As 0.30000000000000004 from Python is, or 0.10000000149011612 from PyTorch."""
+        if self.margin is not None:
+            return False
         noise = abs(self.number).scaleb(-max(_FIGURES_OF_A_FLOAT32, self.figures + 1))
-        return abs(typed - self.number) <= noise and to_figures(typed, _MOST_BY_HAND) != typed
-
-    def rounds_to(self, typed: Decimal, figures: int) -> bool:
-        """A tie may go either way, since schools teach both."""
-        ways = (ROUND_HALF_UP, ROUND_HALF_DOWN)
-        return any(to_figures(self.number, figures, way) == typed for way in ways)
+        return abs(typed - self.number) <= noise and figures_in(typed) > _MOST_BY_HAND
 
     @property
     def reach(self) -> Decimal:
         """The farthest from the number that an accepted answer lies."""
-        if self.margin is not None:
-            return self.margin
-        return abs(to_figures(self.number, self.figures) - self.number)
+        return max(abs(end - self.number) for span in self.accepted for end in span)
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """The verdict on the right method with too few figures, and what to tell the student."""
+
+    verdict: Verdict
+    note: str
+
+
+class Method:
+    """One way to work a part out, and what counts as its result."""
+
+    def __init__(self, part: NumberPart, lines: Lines) -> None:
+        self._part, self._lines, self._working = part, lines, lines.working
+        self.cells = part.quantity.cells
+        self.key = cache(self._key)
+
+    def _key(self, cell: str) -> Target:
+        """With nothing rounded on the way."""
+        part, working = self._part, self._working
+        loose = not is_short(working[cell])
+        target = Target.of(self._lines.values[cell], working.figures(cell), loose=loose)
+        if part.tolerance is not None or part.is_count:
+            return replace(target, margin=as_decimal(part.tolerance or NOTHING.value))
+        written = as_written(working.steps[cell].formula)
+        return replace(target, span=written) if written and written.holds(target.number) else target
+
+    def targets(self, cell: str) -> Iterator[Target]:
+        """The key, and all that comes of keeping the figures asked for in every line."""
+        yield (key := self.key(cell))
+        if self._part.is_count:
+            return
+        carried = self._carried(cell, None)
+        limits = key.span.widened(_MOST_DRIFT * abs(key.number))
+        if carried and (carried.joined(limits) == limits or self._lines.count <= _FEW_LINES):
+            yield self._drifted(key, carried)
+            return
+        yield self._drifted(key, carried.cut_to(limits) if carried else limits)
+        for way in (None, Way(key.figures + 1)):
+            yield from (self._drifted(key, span) for span in self._by_habit(cell, way))
+
+    def _drifted(self, key: Target, span: Span) -> Target:
+        if self._part.tolerance is not None or key.margin is None:
+            return replace(key, span=span)
+        # Where the key may be cut short instead of rounded, as in 0.666, so may this.
+        cut = Span.over(to_figures(end, key.figures, ROUND_DOWN) for end in span)
+        return replace(key, span=Way(key.figures).perhaps_rounded(span).joined(cut), margin=None)
+
+    def _carried(self, cell: str, way: Way | None) -> Span | None:
+        return self._lines.results(way, Depth.ANYWHERE).get(cell)
+
+    def _by_habit(self, cell: str, way: Way | None) -> Iterator[Span]:
+        """Each is one number, unless a tie on the way has split it."""
+        for depth in _PLAIN_HABITS:
+            span = self._lines.results(way, depth).get(cell)
+            if span and span.high - span.low <= self._most_adrift(cell, way):
+                yield span
+
+    def _most_adrift(self, cell: str, way: Way | None) -> Decimal:
+        key = self.key(cell)
+        unit = (way or Way(key.figures)).unit(key.number)
+        return max(_MOST_DRIFT * abs(key.number), _MOST_UNITS_ADRIFT * unit)
+
+    def accepts(self, typed: Sequence[Decimal]) -> bool:
+        return all(map(self.accepts_cell, self.cells, typed))
+
+    def gives_exactly(self, typed: Sequence[Decimal]) -> bool:
+        return all(self.key(cell).accepts(n) for cell, n in zip(self.cells, typed, strict=True))
+
+    def gives_nearly(self, typed: Sequence[Decimal]) -> bool:
+        """As `accepts`, but quick to refuse, for trying many methods."""
+        pairs = zip((self.key(cell).number for cell in self.cells), typed, strict=True)
+        return all(abs(n - key) <= _NEAR_MISS * abs(key) for key, n in pairs) and self.accepts(
+            typed
+        )
+
+    def work_ahead(self) -> None:
+        for way in (None, *_COARSEST_WAYS):
+            self._lines.results(way, Depth.ANYWHERE)
+
+    def accepts_cell(self, cell: str, typed: Decimal) -> bool:
+        if self.key(cell).accepts(typed):
+            return True
+        return typed not in self.for_free(cell) and any(
+            t.accepts(typed) for t in self.targets(cell)
+        )
+
+    def for_free(self, cell: str) -> dict[Decimal, Formula]:
+        """The numbers that need no work: 0, and such as a weight before its update."""
+        formulas = filter(None, (NOTHING, self._working.steps[cell].near))
+        return {typed_number(evaluate(f, self._lines.values)): f for f in formulas}
+
+    def can_come_to_nothing(self, cell: str) -> bool:
+        """Whether a student who keeps the figures asked for may get a number that needs no work."""
+        key = self.key(cell)
+        free = [number for number in self.for_free(cell) if not key.accepts(number)]
+        if self._part.is_count or not free:
+            return False
+        carried = self._carried(cell, None)
+        return not carried or any(map(Way(key.figures).perhaps_rounded(carried).holds, free))
+
+    def shortfall(
+        self, typed: Sequence[Decimal], written: Sequence[int | None], *, surely: bool
+    ) -> Shortfall | None:
+        """Whether keeping too few figures leads to what was typed, with so many figures written.
+
+        What does so `surely` is never blamed on a wrong rule. The rest gives way to one.
+        """
+        if self._part.is_count:
+            return None
+        found = []
+        for cell, number, figures in zip(self.cells, typed, written, strict=True):
+            if not self.accepts_cell(cell, number):
+                ways = (self._sure_ways if surely else self._likely_ways)(cell, number, figures)
+                if not (way := next(ways, None)):
+                    return None
+                found.append((cell, number, way))
+        return self._explained(*found[0], typed)
+
+    def half_marks(self, cell: str, slips: Sequence[Target]) -> list[Decimal]:
+        """The numbers near the key that are imprecise, for a site that needs them listed."""
+        key, found = self.key(cell).number, set[Decimal]()
+        for way in () if self._part.is_count else (*_COARSEST_WAYS, *_FINER_WAYS):
+            if way != Way(self.key(cell).figures) and (carried := self._carried(cell, way)):
+                unit, reach = way.unit(key), way.perhaps_rounded(carried)
+                nearest = way.rounded(Span(key, key)).low
+                units = range(-_MOST_UNITS_ADRIFT, _MOST_UNITS_ADRIFT + 1)
+                found.update(filter(reach.holds, (nearest + unit * count for count in units)))
+        return [
+            number
+            for number in sorted(found.difference(self.for_free(cell)))
+            if not self.accepts_cell(cell, number)
+            if not any(s.accepts(number) for s in slips) or any(self._sure_ways(cell, number, None))
+        ]
+
+    def is_the_key_cut_short(self, cell: str, typed: Decimal) -> bool:
+        """As 6.6 is for 6.55. A wrong rule that led there would earn half a mark."""
+        roundings = (way.rounded(self.key(cell).span) for way in _COARSEST_WAYS)
+        return figures_in(typed) >= FEWEST_DIGITS and any(typed in ends for ends in roundings)
+
+    def _sure_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
+        """Any rounding to three digits or more, and the plain habits of rounding to two."""
+        figures = max(figures_in(typed), written or 0)
+        for way in (_as_typed(way, typed, figures) for way in _FINER_WAYS):
+            if self._may_lead_to(typed, cell, way) or self._leads_to(typed, cell, way, way):
+                yield way
+        for way in _COARSEST_WAYS:
+            if _as_typed(way, typed, figures) == way and self._leads_to(typed, cell, way, way):
+                yield way
+
+    def _likely_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
+        """The key to one figure, any rounding to two digits, and a last line that keeps more."""
+        key, figures = self.key(cell), figures_in(typed)
+        is_near = abs(typed - key.number) <= _MOST_LOST_TO_ONE_FIGURE * abs(key.number)
+        if written == 1 and is_near and Way(1).rounded(key.span).holds(typed):
+            yield Way(1)
+        for way in (*_COARSEST_WAYS, *_FINER_WAYS):
+            last = _as_typed(way, typed, figures)
+            if self._may_lead_to(typed, cell, last) or self._leads_to(typed, cell, way, last):
+                yield way
+
+    def _leads_to(self, typed: Decimal, cell: str, way: Way, last: Way) -> bool:
+        """Whether a plain habit does, with the `last` line rounded in a way of its own."""
+        widest = self._carried(cell, _COARSEST_WAYS[way.counts_places])
+        if widest and not last.perhaps_rounded(widest).holds(typed):
+            return False
+        results = chain([self.key(cell).span], self._by_habit(cell, way))
+        return any(last.rounded(result).holds(typed) for result in results)
+
+    def _may_lead_to(self, typed: Decimal, cell: str, way: Way) -> bool:
+        key, carried = self.key(cell).number, self._carried(cell, way)
+        if carried and not way.perhaps_rounded(carried).holds(typed):
+            return False
+        is_trusted = way.digits > FEWEST_DIGITS and self._lines.count <= _LINES_BY_HAND
+        if is_trusted and not carried:
+            # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
+            finer = (replace(way, digits=way.digits + more) for more in (1, 2))
+            carried = next(filter(None, (self._carried(cell, each) for each in finer)), None)
+            is_trusted = bool(carried and way.perhaps_rounded(carried).holds(typed))
+        return is_trusted or abs(typed - key) <= self._most_adrift(cell, way)
+
+    def _explained(
+        self, cell: str, number: Decimal, way: Way, typed: Sequence[Decimal]
+    ) -> Shortfall:
+        if self._part.tolerance is not None:
+            keep = f"Keep more figures: it has to be within {show(self._part.tolerance)}"
+        else:
+            keep = (
+                f"Keep at least {max(map(self._working.figures, self.cells))} significant figures"
+            )
+        if all(one in self.for_free(each) for each, one in zip(self.cells, typed, strict=True)):
+            free = PLAIN.text(self.for_free(cell)[number])
+            return Shortfall(Verdict.ROUNDED_AWAY, f"That cannot be told from {free}. {keep}.")
+        if way.rounded(self.key(cell).span).holds(number):
+            return Shortfall(Verdict.IMPRECISE, f"{keep}.")
+        early = self._lines.first_cut_short(way, self.cells)
+        where = f"at {label(early)}" if early else "before the last operation"
+        note = f"Rounding too early, {where}, can lead to that. {keep}, in every line."
+        return Shortfall(Verdict.IMPRECISE, note)
+
+
+def _as_typed(way: Way, typed: Decimal, figures: int) -> Way:
+    """The way, with more digits if the number typed has more."""
+    digits = figures - typed.adjusted() - 1 if way.counts_places else figures
+    return replace(way, digits=max(way.digits, digits if typed else 0))

@@ -1,9 +1,14 @@
 """Finding a slip that the answer alone does not show, by asking earlier steps."""
 
+from contextlib import suppress
+
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.marks import Cause, Mark
 from backprop_tutor.marking.numbers import causes_of
+from backprop_tutor.marking.outcomes import Outcomes
 from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.numbers import MathError
 from backprop_tutor.questions.parts import NumberPart, ask
 
 MOST_PROBES = 6
@@ -15,6 +20,7 @@ class SlipSearch:
     def __init__(self, attempt: Attempt, part: NumberPart, mark: Mark) -> None:
         self._attempt = attempt
         self._probes_left = MOST_PROBES
+        self._first = part, mark
         self.part, self.mark = part, mark
         """The earliest step known to be wrong."""
 
@@ -48,6 +54,16 @@ class SlipSearch:
         plan, known = self._attempt.question.working.plan, self._attempt.known
         half = (len(unchecked) + 1) / 2
         return min(reversed(unchecked), key=lambda name: abs(len(plan.route([name], known)) - half))
+
+    def explains_the_first_answer(self) -> bool:
+        """Whether the right method leads there from the earliest wrong step."""
+        part, mark = self._first
+        known = self._attempt.question.supplied.union(self.mark.values)
+        outcomes = Outcomes(self._attempt.question, part, known)
+        with suppress(MathError):
+            typed = list(map(typed_number, mark.values.values()))
+            return outcomes.method({}, self.mark.values).accepts(typed)
+        return False
 
     def tell(self, probe: NumberPart, mark: Mark) -> None:
         self._probes_left -= 1

@@ -143,6 +143,24 @@ def cos(value: Value) -> Value:
     return _irrational(mpmath.cos, _angle(value)) if sign(value) else ONE
 
 
+def tan(value: Value) -> Value:
+    return quotient(sin(value), cos(value))
+
+
+def cosh(value: Value) -> Value:
+    return quotient(total(exp(value), exp(-value)), Rational(2))
+
+
+def sinh(value: Value) -> Value:
+    return product(tanh(value), cosh(value))
+
+
+def softplus(value: Value) -> Value:
+    """ln(1 + eˣ), with no overflow and no lost digits."""
+    small = _irrational(mpmath.log1p, exp(-value if sign(value) > 0 else value))
+    return total(value, small) if sign(value) > 0 else small
+
+
 def _saturating(function: Callable[..., Any], value: Value) -> Value:
     """Far from 0 the result is 0.999…, so it needs more digits for 1 − A to keep its own."""
     size = int(min(abs(as_decimal(value)), Decimal(3 * LARGEST_EXPONENT)))

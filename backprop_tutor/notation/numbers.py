@@ -84,6 +84,10 @@ def to_figures(number: Decimal, figures: int, rounding: str = ROUND_HALF_UP) -> 
     return _keeping(figures, rounding).plus(number)
 
 
+def figures_in(number: Decimal) -> int:
+    return len("".join(map(str, number.as_tuple().digits)).strip("0"))
+
+
 def rounded(value: Value, figures: int) -> Value:
     return Rational(*to_figures(as_decimal(value), figures).as_integer_ratio())
 

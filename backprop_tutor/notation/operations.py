@@ -47,9 +47,9 @@ def _quotient_slope(args: Args, index: int, result: Formula) -> Formula:
 def _power_slope(args: Args, index: int, result: Formula) -> Formula:
     base, exponent = args
     if index == 1:
-        return result * call("ln", base)
+        return call("zero_at", base, result * call("ln", base))
     if exponent.names:
-        return exponent * base ** (exponent - 1)
+        return call("zero_at", exponent, exponent * base ** (exponent - 1))
     fixed = evaluate(exponent, {})
     return UNITY if fixed == ONE else Num(fixed) * base ** Num(fixed - 1)
 
@@ -75,6 +75,11 @@ FUNCTIONS = {
     "sqrt": _unary(maths.sqrt, lambda _, result: 1 / (2 * result)),
     "sin": _unary(maths.sin, lambda x, _: call("cos", x)),
     "cos": _unary(maths.cos, lambda x, _: -call("sin", x)),
+    "tan": _unary(maths.tan, lambda _, result: 1 + result**2),
+    "sinh": _unary(maths.sinh, lambda x, _: call("cosh", x)),
+    "cosh": _unary(maths.cosh, lambda x, _: call("sinh", x)),
+    "sech": _unary(lambda x: maths.quotient(ONE, maths.cosh(x)), lambda x, r: -r * call("tanh", x)),
+    "softplus": _unary(maths.softplus, lambda x, _: call("sigmoid", x)),
     "abs": _unary(lambda x: -x if sign(x) < 0 else x, lambda x, _: call("sign", x)),
     "max": Operation(maths.largest, _max_slope, arity=None),
     "min": Operation(maths.smallest, _min_slope, arity=None),
@@ -103,6 +108,8 @@ OPERATIONS = FUNCTIONS | {
     "list": Operation(lambda *items: items),
     # A zero gradient has no direction, so a normalised step from it goes nowhere.
     "direction": Operation(lambda g, length: maths.quotient(g, length) if sign(length) else ZERO),
+    # 0ʸ does not move with y, nor x⁰ with x, though the usual slopes have no value there.
+    "zero_at": Operation(lambda guard, slope: slope),
     "orthogonal": Operation(lambda g, row, column: maths.orthogonal_factor(g)[row - 1][column - 1]),
 }
 
@@ -110,8 +117,14 @@ READ_OFF = frozenset({"relu_slope", "is_largest", "orthogonal"})
 """No calculator has a key for these, so a line of working puts in their result."""
 
 
+def is_zeroed(formula: Op, values: Mapping[str, Value]) -> bool:
+    return formula.op == "zero_at" and not sign(evaluate(formula.args[0], values))
+
+
 def evaluate(formula: Formula, values: Mapping[str, Value]) -> Value:
     if isinstance(formula, Op):
+        if is_zeroed(formula, values):
+            return ZERO
         args = [values[a.name] if type(a) is Name else evaluate(a, values) for a in formula.args]
         return OPERATIONS[formula.op].value(*args)
     if isinstance(formula, Name):

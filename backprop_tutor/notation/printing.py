@@ -100,6 +100,10 @@ class Style:
                 return times.join(factors), Binding.PRODUCT
             case "/" | "direction":
                 return self.fraction(*pieces)
+            case "<" | "<=" | "==" | "!=" | ">=" | ">" | "and" | "or":
+                return f" {formula.op} ".join(text for text, _ in pieces), Binding.SUM
+            case "zero_at":
+                return pieces[1]
             case "^":
                 return self.power(self.within(pieces[0], Binding.ATOM), pieces[1]), Binding.POWER
         return self.function(formula.op, [text for text, _ in pieces]), Binding.ATOM

@@ -18,8 +18,10 @@ _E = Name("e")
 _PLAIN_NUMBER = re.compile(
     r"[+-]? ?([0-9]*)\.?([0-9]*)(?:[eE][+-]?[0-9]+| ?%| ?\* ?10\^[+-]?[0-9]+)?"
 )
+_BRACKETLESS = "ln|log|exp|sqrt|sigmoid|relu|sech|(?:sin|cos|tan)h?"
 _BRACKETLESS_CALL = re.compile(
-    r"(?i)\b(ln|log|exp|sqrt|tanh|sigmoid|relu)(?: ([A-Z]\w*+)| ?([0-9.]++))(?= ?(?:[-+)]|$))"
+    rf"(?i)(?<![A-Z_])((?:{_BRACKETLESS})(?:\^2|\^\(2\))?)(?: ([A-Z]\w*+)|(?<![2)]) ?([0-9.]++))"
+    rf"(?= ?(?:[-+*)]|$)| (?:{_BRACKETLESS})\b)"
 )
 _TIMES_AS_X = re.compile(r"(?<=[\w)]) x (?=[\w(])")
 
@@ -140,6 +142,8 @@ def _number_spellings(text: str, decimal_comma: bool) -> Iterator[str]:
     if not (text.startswith("[") and text.endswith("]")):
         yield re.sub(r"^(-?) ?([0-9]+) ([0-9]+/[0-9]+)$", r"\1(\2+\3)", _with_points(text))
     yield text
+    if re.fullmatch(r"-?[0-9]*[.,](?:[0-9]{3} )+[0-9]{1,3}", text):
+        yield _with_points(text.replace(" ", ""))
     yield re.sub(r"^(-?[0-9.]+)e\^\(?([+-]?[0-9]+)\)?$", r"\1e\2", text)
     for gap, point in [(",", "."), *([(".", ","), (" ", ",")] if decimal_comma else [])]:
         if re.fullmatch(rf"-?[1-9][0-9]{{0,2}}([{gap}][0-9]{{3}})+([{point}][0-9]+)?", text):

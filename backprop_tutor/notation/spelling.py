@@ -9,8 +9,11 @@ from backprop_tutor.notation.labels import GREEK
 
 LONGEST = 1000
 
+# Unicode's category Pd, and the minus signs that it files elsewhere.
+DASHES = "-֊־᐀᠆‐‑‒–—―⸗⸚⸺⸻⹀⹝〜〰゠︱︲﹘﹣－𐺭−⁃˗➖─ー"
+
 _SYMBOLS = str.maketrans(
-    dict.fromkeys("−–—‒‐‑➖", "-")
+    dict.fromkeys(DASHES, "-")
     | dict.fromkeys("×·⋅∙•∗✕", "*")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("≈≃≅~→←⇒", "=")
@@ -36,7 +39,7 @@ _GREEK_AND_ROOTS: Rewrites = (
 )
 _LATEX: Rewrites = (
     (r"\\(?:mathrm|text|operatorname)\{(\w+)\}", r" \1"),
-    (r"\\(?:left|right|[,;! ])", " "),
+    (r"\\(?:left|right|displaystyle|[,;! ()\[\]])", " "),
     (r"\\(?:cdot|times)", "*"),
     (r"\\approx", "="),
     (r"\\[dt]frac", r"\\frac"),
@@ -47,7 +50,7 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
     (r"(?i),? \(?(?:because|since) .*", ""),
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
-    (r"(?i)^[A-Z][^:=]*:|[-=]>| is |^it'?s ", "="),
+    (r"(?i)^([A-Z][^:=]*):|[-=]>| is |^it'?s ", r"\1="),
     (r"\|([^|]+)\|", r" abs(\1)"),
 )
 _UNITS = (
@@ -92,13 +95,17 @@ def normalised(text: str) -> str:
     return " ".join(text.translate(_SYMBOLS).replace("**", "^").split())
 
 
-def final_answer(text: str) -> str:
-    """The last link of a chain such as 'z1 = 2*3 = 6.', without any remark on it."""
+def links(text: str) -> list[str]:
+    """Those of a chain such as 'z1 = 2*3 = 6.', without any remark on it."""
     text = re.sub("^'(.*?)'?$", r"\1", normalised(text.replace("`", "")))
-    links = re.split("(?<![<>!])=", rewritten(text, _AROUND_AN_ANSWER).rstrip(" .,;?="))
-    if any(map(_starts_another_answer, links[1:-1])):
+    found = re.split("(?<![<>!])=", rewritten(text, _AROUND_AN_ANSWER).rstrip(" .,;?="))
+    if any(map(_starts_another_answer, found[1:-1])):
         raise Unreadable("it has several answers; give only what is asked, with no names")
-    return links[-1].strip()
+    return [link.strip() for link in found]
+
+
+def final_answer(text: str) -> str:
+    return links(text)[-1]
 
 
 def _starts_another_answer(link: str) -> bool:

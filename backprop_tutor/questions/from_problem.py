@@ -7,6 +7,7 @@ from backprop_tutor.notation.formula import Formula, Num, Op, tidied
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.reading import read_condition
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, matrix, scalar, vector
 from backprop_tutor.questions.question import Question, quantities
@@ -74,7 +75,12 @@ def _network_givens(layout: Layout) -> list[Quantity]:
 
 
 def formula_part(
-    working: Working, name: str, using: Sequence[str], prompt: str, also: Sequence[str] = ()
+    working: Working,
+    name: str,
+    using: Sequence[str],
+    prompt: str,
+    also: Sequence[str] = (),
+    where: Sequence[str] = (),
 ) -> FormulaPart:
     """Ask for a step as a formula in the symbols `using`. Those in `also` are accepted too."""
 
@@ -98,6 +104,7 @@ def formula_part(
         key=key,
         symbols=(*using, *also),
         slips=tuple(slips.values()),
+        where=tuple(map(read_condition, where)),
         hint=f"Start from {chain[0]}, and replace each piece by its own formula.",
         why="\n".join(["Put each of these lines into the one above it:", *chain]),
         skill="writing formulas",

@@ -59,6 +59,8 @@ class FormulaPart(_Part):
     key: Formula
     symbols: tuple[str, ...]
     slips: tuple[Slip, ...] = ()
+    where: tuple[Formula, ...] = ()
+    """Conditions on the symbols, outside which an answer need not equal the key."""
 
 
 @dataclass(frozen=True)

@@ -129,12 +129,26 @@ class Question:
     def figures_note(self, part: Part) -> str:
         if isinstance(part, NumberPart) and part.tolerance:
             return f"Give it to within {in_full(part.tolerance)}."
-        if isinstance(part, NumberPart) and (figures := self.figures_needed(part)) > USUAL_FIGURES:
-            return f"Keep at least {figures} significant figures."
-        return ""
+        if (
+            not isinstance(part, NumberPart)
+            or (figures := self.figures_needed(part)) == USUAL_FIGURES
+        ):
+            return ""
+        is_for_the_answer = figures in map(self.working.figures, part.quantity.cells)
+        where = "" if is_for_the_answer else " in every line"
+        return f"Keep at least {figures} significant figures{where}."
 
     def figures_needed(self, part: NumberPart) -> int:
-        return max(self.working.figures(cell) for cell in part.quantity.cells)
+        """By the answer, or by a line on the way to it that no other part asks for."""
+        cells = part.quantity.cells
+        route = self.working.plan.route(cells, self._supplied_or_asked)
+        used = (name for step in route for name in step.formula.names if name in self.supplied)
+        lines = (*(step.name for step in route), *used) if not part.is_count else ()
+        return max(map(self.working.figures, (*cells, *lines)))
+
+    @cached_property
+    def _supplied_or_asked(self) -> frozenset[str]:
+        return self.supplied.union(self.asked)
 
     def skill(self, part: Part) -> str:
         if isinstance(part, NumberPart) and not part.skill:

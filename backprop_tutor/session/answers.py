@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from backprop_tutor.marking.verdicts import MARKS
+
 SHOWN, SKIPPED = "shown", "skipped"
 PRACTICE, EXAM, PROBE = "practice", "exam", "probe"
 
-_CREDIT = {"correct": 1.0, "follow-through": 1.0, "imprecise": 0.5}
 _SHARE_AFTER_A_HINT = 0.5
 
 
@@ -36,7 +37,7 @@ class Answer:
 
     @property
     def marks(self) -> float:
-        return _CREDIT.get(self.verdict, 0.0)
+        return MARKS.get(self.verdict, 0.0)
 
     @property
     def credit(self) -> float:

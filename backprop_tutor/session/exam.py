@@ -1,32 +1,88 @@
 """A mock exam: a fixed paper, perhaps timed. Answers can change until it is handed in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from time import monotonic
 
+from backprop_tutor.errors import TutorError
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import EXAM
 from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.saved_exam import ExamState, SavedExam
 from backprop_tutor.session.turn import Result, Turn
 
 EXAM_LEVELS = (2, 3, 3)
 USUAL_QUESTIONS = 8
 
+_SECONDS_BETWEEN_SAVES = 2
+
 
 class Exam:
     def __init__(
-        self, questions: Iterable[Question], memory: Memory, minutes: float | None = None
+        self,
+        questions: Sequence[Question],
+        state: ExamState,
+        memory: Memory,
+        file: SavedExam | None,
     ) -> None:
-        self.memory = memory
-        self.minutes = minutes
-        self.questions = list(questions)
-        self._typed: list[list[str]] = [[] for _ in self.questions]
-        self._skipped: set[int] = set()
-        self._deadline = None if minutes is None else memory.clock() + 60 * minutes
-        self._open(0)
+        self.questions, self.memory = questions, memory
+        self._state, self._file = state, file
+        self._typed = state.typed
+        self._deadline = None if state.seconds_left is None else monotonic() + state.seconds_left
+        self._saved_at = monotonic()
+        self._trouble = ""
+        self._open(state.question, state.part)
+
+    @classmethod
+    def begun(
+        cls,
+        questions: Iterable[Question],
+        minutes: float | None,
+        memory: Memory,
+        file: SavedExam | None,
+    ) -> "Exam":
+        paper = list(questions)
+        exam = cls(paper, ExamState([[] for _ in paper], minutes and 60 * minutes), memory, file)
+        exam._on_file(lambda file: file.save_paper(paper))
+        exam.save()
+        return exam
+
+    @property
+    def is_saved(self) -> bool:
+        return self._file is not None
+
+    @property
+    def is_handed_in(self) -> bool:
+        return self._state.is_handed_in
+
+    def save(self) -> None:
+        state = self._state
+        state.question, state.part = self.at, 0 if self.is_at_the_end else len(self.draft.results)
+        state.seconds_left, self._saved_at = self.seconds_left(), monotonic()
+        self._on_file(lambda file: file.save(state))
+
+    def tick(self) -> float | None:
+        """The seconds left, which are saved now and then in case of a kill."""
+        if self._deadline is not None and monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self.save()
+        return self.seconds_left()
+
+    def _on_file(self, write: Callable[[SavedExam], None]) -> None:
+        try:
+            if self._file:
+                write(self._file)
+        except TutorError as error:
+            self._file = None
+            self._trouble = f"{error} From here on this exam is not saved, so finish it in one go."
+
+    def take_trouble(self) -> str:
+        """What has gone wrong with saving, the first time that it is asked for."""
+        trouble, self._trouble = self._trouble, ""
+        return trouble
 
     def _open(self, question: int, part: int = 0) -> None:
         self.at = question
         if not self.is_at_the_end:
-            self.draft = _sat(self.questions[question], self._typed[question][:part], Memory())
+            self.draft = _answered(self.questions[question], self._typed[question][:part], Memory())
             """The open question, up to the part now asked. It leaves no record."""
 
     @property
@@ -47,11 +103,13 @@ class Exam:
             self._typed[self.at][part : part + 1] = [result.typed]
         if self.draft.is_over:
             self._open(self.at + 1)
+        self.save()
         return result
 
     def skip(self) -> None:
-        self._skipped.add(self.at)
+        self._state.skipped.append(self.at)
         self._open(self.at + 1)
+        self.save()
 
     def back(self) -> None:
         if not self.is_at_the_end and self.draft.results:
@@ -61,16 +119,24 @@ class Exam:
             self._open(before, min(len(self._typed[before]), len(self.questions[before].parts) - 1))
 
     def hand_in(self) -> list[Turn]:
-        """Marks the paper, and adds its answers to the history."""
-        turns = []
+        """Marks the paper, and adds its answers to the history, once however often it is done."""
+        self._state.is_handed_in = True
+        self.save()
+        marked, turns = Memory(clock=self.memory.clock), []
         for at, question in enumerate(self.questions):
-            turns.append(_sat(question, self._typed[at], self.memory))
-            if at in self._skipped:
+            turns.append(_answered(question, self._typed[at], marked, f"{self._state.id}-{at}"))
+            if at in self._state.skipped:
                 turns[-1].skip()
+        self.memory.record(*marked.answers, may_repeat=True)
         return turns
 
+    def close(self) -> None:
+        """Once the result has been seen and the history has the answers, the file is not needed."""
+        if self._file and self.memory.is_saving:
+            self._file.remove()
+
     def seconds_left(self) -> float | None:
-        return None if self._deadline is None else max(0.0, self._deadline - self.memory.clock())
+        return None if self._deadline is None else max(0.0, self._deadline - monotonic())
 
     @property
     def score(self) -> float:
@@ -82,12 +148,8 @@ class Exam:
         return sum(len(question.parts) for question in self.questions)
 
 
-def _sat(question: Question, answers: Sequence[str], memory: Memory) -> Turn:
-    turn = Turn(question, memory, mode=EXAM)
+def _answered(question: Question, answers: Sequence[str], memory: Memory, id: str = "") -> Turn:
+    turn = Turn(question, memory, mode=EXAM, id=id)
     for typed in answers:
-        settled = len(turn.results)
         turn.answer(typed)
-        # Text with two readings may have been taken only as following from an answer since changed.
-        if len(turn.results) == settled:
-            turn.answer("")
     return turn

@@ -1,16 +1,17 @@
 """The log of answers, in SQLite. A snapshot of what it implies keeps start-up quick."""
 
 import json
-import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
-
-from platformdirs import user_data_path
+from typing import Any
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.files import data_folder, written_whole
 from backprop_tutor.session.answers import Answer
 from backprop_tutor.session.learner import MODEL_VERSION, Learner
 
@@ -33,46 +34,90 @@ MIGRATIONS = (
 _COLUMNS = [column.name for column in fields(Answer)]
 _INSERT = f"INSERT INTO answers ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
 _SELECT = f"SELECT id, {', '.join(_COLUMNS)} FROM answers WHERE id > ? ORDER BY id"
-_LOCK_WAIT_SECONDS = 5
+_SELECT_SAVED = (
+    "SELECT question, part, mode FROM answers WHERE question IN (SELECT value FROM json_each(?))"
+)
+_SECONDS_TO_WAIT_TO_READ = 5
+_SECONDS_TO_WAIT_TO_WRITE = 0.25
 
 
 class HistoryError(TutorError):
     """The history cannot be read or written. Nothing in it has been changed."""
 
 
+class HistoryLocked(HistoryError):
+    """Another program is using the history just now."""
+
+
 def history_path() -> Path:
-    home = os.environ.get("BACKPROP_TUTOR_HOME")
-    return (Path(home).expanduser() if home else user_data_path("backprop-tutor")) / "history.db"
+    return data_folder() / "history.db"
 
 
 class History:
-    """Nothing is created or changed until an answer is added."""
+    """Nothing is created or changed until an answer is added.
+
+    While another program has the database locked, new answers wait in files beside it. They are
+    read as part of the history, and the next write that succeeds moves them in.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def learner(self) -> Learner:
         with self._opened() as database:
-            return _caught_up(database)[0]
+            learner = _caught_up(database)[0]
+            for answer in _unsaved(database, _read(self._waiting())):
+                learner.note(answer)
+            return learner
 
     def answers(self) -> Iterator[Answer]:
         with self._opened() as database:
             rows = database.execute(_SELECT, (0,)).fetchall()
             yield from map(_answer, rows)
+            yield from _unsaved(database, _read(self._waiting()))
 
-    def add(self, *answers: Answer) -> None:
-        with self._opened(to_write=True) as database:
-            database.executemany(_INSERT, map(_row, answers))
-            if answers[-1].is_last:
-                learner, last_id = _caught_up(database)
-                snapshot = (MODEL_VERSION, last_id, learner.snapshot())
-                database.execute("REPLACE INTO snapshot VALUES (?, ?, ?)", snapshot)
+    def add(self, *answers: Answer, may_repeat: bool = False) -> None:
+        """Answers that `may_repeat` some already saved are looked for first."""
+        try:
+            with self._opened(to_write=True) as database:
+                waiting = self._waiting()
+                new = (
+                    _unsaved(database, [*_read(waiting), *answers])
+                    if waiting or may_repeat
+                    else answers
+                )
+                database.executemany(_INSERT, map(_row, new))
+                if any(answer.is_last for answer in new):
+                    learner, last_id = _caught_up(database)
+                    snapshot = (MODEL_VERSION, last_id, learner.snapshot())
+                    database.execute("REPLACE INTO snapshot VALUES (?, ?, ?)", snapshot)
+        except HistoryLocked:
+            self._leave_waiting(answers)
+        else:
+            _remove(waiting)
+
+    def catch_up(self) -> None:
+        if self._waiting():
+            self.add()
 
     def reset(self) -> None:
         with self._opened(to_write=True) as database:
             database.execute("PRAGMA secure_delete = ON")
             database.execute("DELETE FROM answers")
             database.execute("DELETE FROM snapshot")
+        _remove(self._waiting())
+
+    def _waiting(self) -> list[Path]:
+        return sorted(self.path.parent.glob("waiting-*.json"))
+
+    def _leave_waiting(self, answers: Sequence[Answer]) -> None:
+        name = f"waiting-{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
+        try:
+            if answers:
+                with written_whole(self.path.with_name(name), overwrite=False) as file:
+                    file.write(json.dumps(list(map(_row, answers))).encode())
+        except TutorError as error:
+            raise HistoryError(str(error)) from None
 
     @contextmanager
     def _opened(self, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -81,7 +126,8 @@ class History:
             if to_write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             name = self.path if to_write or self.path.exists() else ":memory:"
-            database = sqlite3.connect(name, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+            wait = _SECONDS_TO_WAIT_TO_WRITE if to_write else _SECONDS_TO_WAIT_TO_READ
+            database = sqlite3.connect(name, timeout=wait, isolation_level=None)
             try:
                 database.row_factory = sqlite3.Row
                 database.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
@@ -93,6 +139,11 @@ class History:
         except OSError as error:
             raise self._unusable(error.strerror or str(error)) from None
         except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                raise HistoryLocked(
+                    f"Another program has the history at {self.path} locked. Close it to see "
+                    "your progress."
+                ) from None
             if isinstance(error, sqlite3.OperationalError) and "no such" not in str(error):
                 raise self._unusable(str(error)) from None
             raise self._damaged(str(error)) from None
@@ -137,6 +188,28 @@ def _caught_up(database: sqlite3.Connection) -> tuple[Learner, int]:
     return learner, last_id
 
 
+def _read(files: Iterable[Path]) -> list[Answer]:
+    answers: list[Answer] = []
+    for file in files:
+        with suppress(FileNotFoundError):  # Another sitting has just moved it in.
+            answers += map(_answer, json.loads(file.read_bytes()))
+    return answers
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in files:
+        file.unlink(missing_ok=True)
+
+
+def _unsaved(database: sqlite3.Connection, answers: Sequence[Answer]) -> Sequence[Answer]:
+    """A kill can come between saving answers and removing the file that they waited in."""
+    unsaved = {(a.question, a.part, a.mode): a for a in answers}
+    questions = json.dumps([answer.question for answer in answers])
+    for row in database.execute(_SELECT_SAVED, (questions,)) if answers else ():
+        unsaved.pop(tuple(row), None)
+    return list(unsaved.values())
+
+
 def _row(answer: Answer) -> dict[str, object]:
     return asdict(answer) | {
         "mistakes": json.dumps(answer.mistakes),
@@ -144,7 +217,7 @@ def _row(answer: Answer) -> dict[str, object]:
     }
 
 
-def _answer(row: sqlite3.Row) -> Answer:
+def _answer(row: sqlite3.Row | Mapping[str, Any]) -> Answer:
     values = {column: row[column] for column in _COLUMNS}
     values["mistakes"] = dict(json.loads(values["mistakes"]))
     values["tested"] = tuple(json.loads(values["tested"]))

@@ -6,11 +6,11 @@ from math import prod
 from statistics import fmean
 
 from backprop_tutor.session.answers import Answer
-from backprop_tutor.session.reviews import reviewed
+from backprop_tutor.session.reviews import day_of, next_review, reviewed
 from backprop_tutor.session.tracing import MASTERED, PRIOR, traced
 from backprop_tutor.topics.index import LEVELS, TOPICS
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 """Raise it when anything here changes, and stored snapshots are derived afresh from the log."""
 
 TOP_LEVEL = LEVELS[-1]
@@ -41,7 +41,8 @@ class TopicState:
     clean_in_a_row: int = 0
     last_asked: int = 0
     card: str = ""
-    due: float = 0
+    due: int = 0
+    """The day of its next review."""
 
     @property
     def mastery(self) -> float:
@@ -52,7 +53,7 @@ class TopicState:
         return self.mastery >= MASTERED and not self.misses_in_a_row
 
     def is_due(self, now: float) -> bool:
-        return self.is_mastered and self.due <= now
+        return self.is_mastered and next_review(self.due, now) <= day_of(now)
 
     @property
     def shakiness(self) -> float:

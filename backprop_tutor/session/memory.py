@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from backprop_tutor.session.answers import Answer
-from backprop_tutor.session.history import History, HistoryError
+from backprop_tutor.session.history import History, HistoryError, HistoryLocked
 from backprop_tutor.session.learner import Learner
 
 
@@ -27,17 +28,29 @@ class Memory:
             # Read even if it is not wanted, so that a damaged file is found before it is added to.
             remembered = history.learner() if history else self.learner
             self.learner = remembered if recalls else self.learner
+        except HistoryLocked as error:
+            self._trouble = f"{error} New answers are saved all the same." if saves else str(error)
         except HistoryError as error:
             self._stop_saving(error)
 
-    def record(self, answer: Answer) -> None:
+    @property
+    def is_saving(self) -> bool:
+        return self._history is not None
+
+    def record(self, *answers: Answer, may_repeat: bool = False) -> None:
         try:
-            if self._history:
-                self._history.add(answer)
+            if self._history and answers:
+                self._history.add(*answers, may_repeat=may_repeat)
         except HistoryError as error:
             self._stop_saving(error)
-        self.answers.append(answer)
-        self.learner.note(answer)
+        self.answers += answers
+        for answer in answers:
+            self.learner.note(answer)
+
+    def close(self) -> None:
+        with suppress(HistoryError):  # What is waiting stays safe in its own files.
+            if self._history:
+                self._history.catch_up()
 
     def take_trouble(self) -> str:
         """What went wrong with the history, the first time that it is asked for."""

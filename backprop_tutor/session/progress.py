@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from backprop_tutor.session.answers import Answer
 from backprop_tutor.session.learner import Learner
+from backprop_tutor.session.reviews import next_review
 from backprop_tutor.topics.index import TOPICS
 
 TREND_BLOCK = 10
@@ -55,7 +56,9 @@ def progress_of(learner: Learner, now: float) -> Progress:
             mastered=state.is_mastered,
             level=state.level,
             skills={skill: round(known, 3) for skill, known in state.skills.items()},
-            review_on=date.fromtimestamp(state.due).isoformat() if state.is_mastered else None,
+            review_on=str(date.fromordinal(next_review(state.due, now)))
+            if state.is_mastered
+            else None,
         )
         for topic, state in states.items()
     ]

@@ -1,6 +1,6 @@
 """When a topic is next due, by the FSRS schedule."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 
 from fsrs import Card, Rating, Scheduler
@@ -19,10 +19,23 @@ def _scheduler() -> Scheduler:
     )
 
 
-def reviewed(stored_card: str, score: float, time: float) -> tuple[str, float]:
-    """The card after a question that scored from 0 to 1, and the time when it is next due."""
+def day_of(time: float) -> int:
+    """The student's own calendar day, as an ordinal."""
+    return date.fromtimestamp(time).toordinal()
+
+
+def reviewed(stored_card: str, score: float, time: float) -> tuple[str, int]:
+    """The card after a question that scored from 0 to 1, and the day when it is next due."""
     card = Card.from_json(stored_card) if stored_card else Card(card_id=0)
     rating = Rating.Good if score == 1 else Rating.Hard if score >= 0.5 else Rating.Again
-    now = datetime.fromtimestamp(time, UTC)
-    card, _ = _scheduler().review_card(card, rating, max(now, card.last_review or now))
-    return card.to_json(), card.due.timestamp()
+    today = datetime.fromordinal(day_of(time)).replace(tzinfo=UTC)
+    # A review that lies ahead was made while the clock was wrong.
+    card.last_review = card.last_review and min(card.last_review, today)
+    card, _ = _scheduler().review_card(card, rating, today)
+    return card.to_json(), card.due.toordinal()
+
+
+def next_review(due: int, now: float) -> int:
+    """One that is further off than any can be was set by a wrong clock, and is due today."""
+    today = day_of(now)
+    return today if due > today + LONGEST_GAP_DAYS else due

@@ -7,8 +7,11 @@ from math import factorial
 
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.marking.marks import Cause, Mark, Verdict
+from backprop_tutor.marking.marks import Cause, Mark
 from backprop_tutor.marking.search import SlipSearch
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
@@ -30,6 +33,8 @@ class Result:
     """The mistakes that fit, once any search is over."""
     slip: "Result | None" = None
     """The earlier step that a search found to be wrong."""
+    slip_explains_it: bool = False
+    """Whether the right method leads from that slip to what was typed."""
     last_check: "Result | None" = None
     """The answer that ended a search."""
     rounded: tuple[str, ...] = ()
@@ -37,21 +42,27 @@ class Result:
 
     @property
     def is_right(self) -> bool:
-        return self.mark is not None and self.mark.verdict.earns_credit
+        return self.mark is not None and self.mark.verdict.is_right
 
 
 class Turn:
     def __init__(
-        self, question: Question, memory: Memory, *, probes: bool = False, mode: str = PRACTICE
+        self,
+        question: Question,
+        memory: Memory,
+        *,
+        probes: bool = False,
+        mode: str = PRACTICE,
+        id: str = "",
     ) -> None:
         self.question = question
-        self.attempt = Attempt(question)
+        self.attempt = Attempt(question, asks_again=mode == PRACTICE)
         self.results: list[Result] = []
         """One for each part that is settled."""
         self.is_skipped = False
         self.probe: NumberPart | None = None
         self._memory, self._probes, self._mode = memory, probes, mode
-        self._id = uuid.uuid4().hex[:16]
+        self._id = id or uuid.uuid4().hex[:16]
         self._hints_taken = 0
         self._search: tuple[SlipSearch, Result] | None = None
         self._mistakes_tested = cache(lambda: Audit(question).tested() if question.kind else [])
@@ -93,11 +104,11 @@ class Turn:
     def answer(self, typed: str) -> Result:
         """Marks the part now asked. After it comes the same part, a probe, or the next part."""
         part = self.part
-        mark = self.attempt.answer(part, typed)
+        mark = self._marked(part, typed)
         result = Result(part, typed.strip(), mark, mark.causes)
         if mark.verdict is Verdict.UNREADABLE:
             return result
-        if mark.verdict is Verdict.IMPRECISE and self._mode == PRACTICE:
+        if mark.verdict.is_too_rounded and self._mode == PRACTICE:
             if self._search and part.name not in self._search[1].rounded:
                 search, first = self._search
                 self._search = search, replace(first, rounded=(*first.rounded, part.name))
@@ -110,6 +121,19 @@ class Turn:
                 self._search, self.probe = (search, result), probe
         self._record(result, mark.verdict, self._mode)
         return result if self._search else self._settle(result)
+
+    def _marked(self, part: Part, typed: str) -> Mark:
+        """In an exam, whether text is asked for again must not depend on the key."""
+        if self._mode == PRACTICE or not visible(typed):
+            return self.attempt.answer(part, typed)
+        try:
+            self.attempt.preview(part, typed)
+        except Unreadable as reason:
+            return Mark(Verdict.UNREADABLE, note=f"{reason}.")
+        mark = self.attempt.answer(part, typed)
+        if mark.verdict is Verdict.UNREADABLE:
+            return Mark(Verdict.WRONG, read_as=self.attempt.preview(part, typed))
+        return mark
 
     def show(self) -> Result:
         """Gives up on the part, or on the search for its slip."""
@@ -145,7 +169,9 @@ class Turn:
         causes = tuple(search.causes)
         earlier = Result(search.part, search.mark.read_as, search.mark, causes)
         slip = None if search.part is result.part else earlier
-        return self._settle(replace(result, causes=causes, slip=slip, last_check=last_check))
+        explains = slip is not None and search.explains_the_first_answer()
+        found = replace(result, causes=causes, slip=slip, slip_explains_it=explains)
+        return self._settle(replace(found, last_check=last_check))
 
     def _settle(self, result: Result) -> Result:
         if self._mode == PRACTICE:

@@ -78,7 +78,8 @@ def backward_pass(
             arriving = gradient(paths[step.name][::-1])
         else:
             arriving = Name(gradient_name(output, step.name))
-        slopes = (shortcuts or {}).get(step.name) or local_slopes(step, moving)
+        slopes = (shortcuts or {}).get(step.name)
+        slopes = local_slopes(step, moving) if slopes is None else slopes
         for name, slope in slopes.items():
             paths.setdefault(name, []).append(Path(step.name, arriving, slope))
     return {name: found[::-1] for name, found in paths.items()}

@@ -19,6 +19,7 @@ class Layout:
     mean: bool
     has_ridge: bool
     has_plain_descent: bool
+    from_logits: bool = False
 
     @classmethod
     def of(cls, network: Network) -> "Layout":
@@ -31,6 +32,7 @@ class Layout:
             mean=network.mean,
             has_ridge=sign(network.ridge) != 0,
             has_plain_descent=network.update is not None and network.update.rule == "gd",
+            from_logits=network.from_logits,
         )
 
     @property
@@ -84,6 +86,20 @@ class Layout:
 
     def softmax_total(self, layer: int, example: int) -> str:
         return self._of_example("S" if layer == self.last else f"S{layer + 1}", example)
+
+    def largest_sum(self, layer: int, example: int) -> str:
+        return self._of_example("M" if layer == self.last else f"M{layer + 1}", example)
+
+    def logits(self) -> list[str]:
+        """The weighted sums that go into a softmax, or into a sigmoid under cross-entropy."""
+        layers = {at for at, kind in enumerate(self.activations) if kind == "softmax"}
+        layers |= {self.last} if self.loss == "cross-entropy" else set()
+        return [
+            self.weighted_sum(layer, unit, example)
+            for layer in layers
+            for unit in self.units(layer)
+            for example in range(self.examples)
+        ]
 
     def at_output(self, letter: str, unit: int, example: int) -> str:
         return self._of_example(f"{letter}{unit + 1}" if self.sizes[-1] > 1 else letter, example)

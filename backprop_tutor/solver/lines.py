@@ -12,7 +12,7 @@ from backprop_tutor.notation.numbers import (
     tidy,
     to_figures,
 )
-from backprop_tutor.notation.operations import READ_OFF, evaluate
+from backprop_tutor.notation.operations import READ_OFF, evaluate, is_zeroed
 from backprop_tutor.notation.printing import PLAIN, Style
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Working
@@ -82,7 +82,7 @@ class _Filler:
             return self._number(working[formula.name], working.shown_figures(formula.name))
         if not isinstance(formula, Op):
             return formula
-        if formula.op in READ_OFF:
+        if formula.op in READ_OFF or is_zeroed(formula, working.values):
             return self._number(evaluate(formula, working.values), SHOWN_FIGURES)
         return Op(formula.op, tuple([self.filled(arg) for arg in formula.args]))
 

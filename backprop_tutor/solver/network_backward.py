@@ -61,7 +61,7 @@ class _Gradients:
             forward,
             parameters,
             in_passing=self._in_passing(),
-            shortcuts=self._cross_entropy_shortcut(parameters),
+            shortcuts=self._cross_entropy_shortcut(parameters) | self._held_still(),
         )
 
     def _in_passing(self) -> set[str]:
@@ -76,6 +76,11 @@ class _Gradients:
             if layout.activations[layer] != "softmax":
                 names.update(*layout.per_example(layer))
         return names
+
+    def _held_still(self) -> dict[str, Slopes]:
+        """What is taken from all of a softmax's sums makes no difference, so it has no slope."""
+        layers = range(self.layout.last + 1)
+        return {self.layout.largest_sum(layer, ex): {} for layer in layers for ex in self.examples}
 
     def _cross_entropy_shortcut(self, parameters: list[str]) -> dict[str, Slopes]:
         """Through a sigmoid or softmax, cross-entropy's slope cancels down to f − y."""

@@ -26,7 +26,7 @@ def forward_steps(layout: Layout) -> Iterator[Step]:
             for unit in layout.units(layer):
                 yield _weighted_sum(layout, layer, unit, example)
             if layout.activations[layer] == "softmax":
-                yield _softmax_total(layout, layer, example)
+                yield from _softmax_total(layout, layer, example)
             if layer < layout.last or layout.activations[layer] != "linear":
                 for unit in layout.units(layer):
                     yield _activation(layout, layer, unit, example)
@@ -67,11 +67,24 @@ def _weighted_sum(layout: Layout, layer: int, unit: int, example: int) -> Step:
     return step(name, add(*biases, products), meaning, why, *slips, skill=skill)
 
 
-def _softmax_total(layout: Layout, layer: int, example: int) -> Step:
+def _exponent(layout: Layout, layer: int, unit: int, example: int) -> Formula:
+    z = Name(layout.weighted_sum(layer, unit, example))
+    return z - Name(layout.largest_sum(layer, example)) if layout.from_logits else z
+
+
+def _softmax_total(layout: Layout, layer: int, example: int) -> Iterator[Step]:
     sums = [Name(layout.weighted_sum(layer, unit, example)) for unit in layout.units(layer)]
-    return step(
+    if layout.from_logits:
+        yield step(
+            layout.largest_sum(layer, example),
+            call("max", *sums) if len(sums) > 1 else sums[0],
+            "the largest weighted sum" + layout.example_in_words(example),
+            "Taking the largest sum from them all leaves softmax as it was, and keeps exp small.",
+            skill="activations",
+        )
+    yield step(
         layout.softmax_total(layer, example),
-        add(*(call("exp", z) for z in sums)),
+        add(*(call("exp", _exponent(layout, layer, unit, example)) for unit in range(len(sums)))),
         "the softmax total" + layout.example_in_words(example),
         "Softmax first makes every weighted sum positive with exp, and adds the results.",
         mistakes.SOFTMAX_WITHOUT_EXP.slip(add(*sums), "Each z goes through exp before adding."),
@@ -99,7 +112,7 @@ def _activation(layout: Layout, layer: int, unit: int, example: int) -> Step:
         near = call("sign", z)
     elif kind == "softmax":
         total = Name(layout.softmax_total(layer, example))
-        formula = call("exp", z) / total
+        formula = call("exp", _exponent(layout, layer, unit, example)) / total
         says = "The top of the fraction goes through exp too."
         slips.append(mistakes.SOFTMAX_WITHOUT_EXP.slip(z / total, says))
     where = layout.unit_in_words(layer, unit, example)
@@ -184,15 +197,31 @@ def _squared_error(layout: Layout) -> tuple[Formula, str, list[Slip]]:
     return scale * squares, why, slips
 
 
+def _logs(layout: Layout, unit: int, example: int) -> Iterator[Formula]:
+    """Each target times ln of the probability that it is given."""
+    y, f = (Name(layout.at_output(letter, unit, example)) for letter in "yf")
+    z = Name(layout.weighted_sum(layout.last, unit, example))
+    if layout.activations[-1] == "sigmoid":
+        yield y * (-call("softplus", -z) if layout.from_logits else call("ln", f))
+        yield (1 - y) * (-call("softplus", z) if layout.from_logits else call("ln", 1 - f))
+    elif layout.from_logits:
+        total = Name(layout.softmax_total(layout.last, example))
+        yield y * (_exponent(layout, layout.last, unit, example) - call("ln", total))
+    else:
+        yield y * call("ln", f)
+
+
 def _cross_entropy(layout: Layout) -> tuple[Formula, str, list[Slip]]:
-    terms: list[Formula] = []
-    for y, f in zip(_at_outputs(layout, "y"), _at_outputs(layout, "f"), strict=True):
-        terms.append(y * call("ln", f))
-        if layout.activations[-1] == "sigmoid":
-            terms.append((1 - y) * call("ln", 1 - f))
-    logs = add(*terms)
+    places = product(range(layout.examples), layout.units(layout.last))
+    logs = add(*(term for example, unit in places for term in _logs(layout, unit, example)))
+    why = "Cross-entropy is −ln of the probability given to the right answer."
+    if layout.from_logits:
+        why += " That is too near 0 or 1 to write down, so its ln is found from the weighted sums."
+        why += " −ln σ(z) is softplus(−z), or ln(1 + exp(−z))." * (
+            layout.activations[-1] == "sigmoid"
+        )
     slips = [
         mistakes.LOG_SIGN.slip(logs, "ln of a probability is negative; the minus turns it round."),
         mistakes.LOG_BASE_TEN.slip(-logs / call("ln", 10), "Use the calculator's ln key, not log."),
     ]
-    return -logs, "Cross-entropy is −ln of the probability given to the right answer.", slips
+    return -logs, why, slips

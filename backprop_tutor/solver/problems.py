@@ -46,6 +46,8 @@ class Network:
     ridge: Value = ZERO
     update: Update | None = None
     steps: int = 1
+    from_logits: bool = False
+    """Whether softmax and cross-entropy take the forms that hold for sums of any size."""
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,11 @@
 """A step of a working, and the wrong formulas that students put in its place."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from backprop_tutor.notation import placeholders
 from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.notation.reading import read_formula
-
-# {x} stands for x's value and {x=} for "x = 2". Braces that belong to LaTeX, as in \frac{a}{b}
-# and x^{n}, are matched first so that they are left alone.
-PLACEHOLDER = re.compile(
-    r"(?P<latex>\\[A-Za-z]+(?:\{[\w /]*\})+|[_^]\{\w*\})|\{(?P<name>[A-Za-z][\w/]*)(?P<equals>=?)\}"
-)
 
 
 def as_formula(formula: Formula | str) -> Formula:
@@ -59,19 +53,17 @@ class Step:
             replacement = names.get(name)
             return replacement.name if isinstance(replacement, Name) else name
 
-        def new_text(text: str) -> str:
-            return PLACEHOLDER.sub(
-                lambda found: found["latex"] or f"{{{new_name(found['name'])}{found['equals']}}}",
-                text,
-            )
-
         return replace(
             self,
             name=new_name(self.name),
             formula=substitute(self.formula, names),
-            why=new_text(self.why),
+            why=placeholders.renamed(self.why, new_name),
             slips=tuple(
-                Slip(slip.mistake, substitute(slip.formula, names), new_text(slip.says))
+                Slip(
+                    slip.mistake,
+                    substitute(slip.formula, names),
+                    placeholders.renamed(slip.says, new_name),
+                )
                 for slip in self.slips
             ),
             near=self.near and substitute(self.near, names),

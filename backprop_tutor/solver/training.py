@@ -21,6 +21,10 @@ MOST_WRITTEN_STEPS = 3
 
 LARGEST_RESULT_EXPONENT = 300
 
+_LARGEST_PLAIN_SIGMOID = 30
+_LARGEST_PLAIN_SOFTMAX = 700
+"""exp of more than this is no JSON number."""
+
 
 def model_of(problem: Problem) -> Model:
     if isinstance(problem, Network):
@@ -46,7 +50,7 @@ def working_of(problem: Problem) -> Working:
     if problem.update is None:
         return Working(_plan(model, None, 0), givens)
     updater = _updater(model, Recipe.of(problem.update), frozenset(givens))
-    rounds = problem.steps if problem.steps <= MOST_WRITTEN_STEPS else 1
+    rounds = _written_rounds(problem)
     givens |= updater.givens(problem.update)
     if rounds > 1 and problem.update.rule == "adam":
         del givens[updater.clock.name]
@@ -54,6 +58,22 @@ def working_of(problem: Problem) -> Working:
     if clashes := givens.keys() & plan.steps.keys():
         raise MathError(f"the name '{min(clashes)}' is needed for a later step; rename it")
     return Working(plan, givens)
+
+
+def steadied(problem: Problem) -> Problem:
+    """With the forms for sums of any size, if the textbook's would overflow or lose its digits."""
+    if not isinstance(problem, Network) or not (logits := Layout.of(problem).logits()):
+        return problem
+    steady = replace(problem, from_logits=True)
+    working, rounds = working_of(steady), _written_rounds(problem) if problem.update else 0
+    is_binary = problem.loss == "cross-entropy" and problem.layers[-1].activation == "sigmoid"
+    limit = _LARGEST_PLAIN_SIGMOID if is_binary else _LARGEST_PLAIN_SOFTMAX
+    names = (after(name, done, rounds) for done in range(rounds + 1) for name in logits)
+    return steady if any(abs(as_decimal(working[name])) > limit for name in names) else problem
+
+
+def _written_rounds(problem: Problem) -> int:
+    return problem.steps if problem.steps <= MOST_WRITTEN_STEPS else 1
 
 
 def after(name: str, updates: int, rounds: int) -> str:
@@ -98,6 +118,8 @@ def _names_after(model: Model, updater: Updater, done: int, rounds: int) -> dict
 
 def visits(problem: Problem) -> Iterator[Values]:
     """The values at the start and after each update, all under the names they had at the start."""
+    if isinstance(problem, Network):
+        problem = replace(problem, from_logits=True)
     working = working_of(replace(problem, steps=1))
     yield working.values
     if problem.update is None:

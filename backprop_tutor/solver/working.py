@@ -1,12 +1,12 @@
 """A working: named steps in order. Keys, hints, marks and exports are all derived from it."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation import placeholders
 from backprop_tutor.notation.arithmetic import total
-from backprop_tutor.notation.formula import Formula, Name, Num, substitute, tidied
+from backprop_tutor.notation.formula import Formula, Name, substitute, tidied
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHORT_FIGURES,
@@ -14,6 +14,7 @@ from backprop_tutor.notation.numbers import (
     Value,
     as_decimal,
     exact,
+    in_full,
     is_short,
     rounded,
     show,
@@ -22,14 +23,13 @@ from backprop_tutor.notation.numbers import (
 )
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.solver.steps import PLACEHOLDER, Step
+from backprop_tutor.solver.steps import Step
 
 USUAL_FIGURES = 3
 MOST_FIGURES = 9
 
 Values = Mapping[str, Value]
 Swaps = Mapping[str, Formula]
-Rounding = Callable[[str, Value], Value]
 Givens = Mapping[str, Value | int | float]
 
 
@@ -99,7 +99,7 @@ class Working:
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self.steps or name in self.givens
 
     def solved(self) -> "Working":
@@ -120,17 +120,8 @@ class Working:
             plan = Plan(merged[name] for name in order)
         return Working(plan, {name: value for name, value in given.items() if name not in added})
 
-    def replayed(
-        self,
-        route: Sequence[Step],
-        *,
-        pinned: Values | None = None,
-        swaps: Swaps | None = None,
-        rounding: Rounding | None = None,
-    ) -> Values:
-        """The route again, as someone with other values, formulas or rounding would work it."""
-        formulas = {step.name: step.formula for step in route} if rounding else {}
-        return varied(self.values, route, pinned or {}, {**formulas, **(swaps or {})}, rounding)
+    def replayed(self, route: Sequence[Step], *, swaps: Swaps) -> Values:
+        return varied(self.values, route, {}, swaps)
 
     def figures(self, name: str) -> int:
         """How many significant figures an answer needs if it is not to hide the point."""
@@ -146,46 +137,38 @@ class Working:
         return self.figures(name) + 1
 
     def show(self, name: str) -> str:
+        if name in self.givens and self[name].is_Rational:
+            return in_full(self[name]).replace("-", "−")
         return show(self[name], self.shown_figures(name))
 
     def equation(self, name: str) -> str:
         """Such as "x = 2" or "A₁ ≈ 0.7311"."""
-        if name in self.givens and self[name].is_Rational:
-            return f"{label(name)} = {PLAIN.text(Num(self[name]))}"
-        is_rounded = tidy(self[name], self.shown_figures(name)) is not self[name]
+        is_given = name in self.givens and self[name].is_Rational
+        is_rounded = not is_given and tidy(self[name], self.shown_figures(name)) is not self[name]
         return f"{label(name)} {'≈' if is_rounded else '='} {self.show(name)}"
 
     def filled(self, text: str, own: Values | None = None) -> str:
         """The text with numbers in its placeholders: a student's own, where there are any."""
 
-        def number(found: re.Match[str]) -> str:
-            name = found["name"]
-            if found["latex"] or name not in self:
-                return found[0]
+        def written(place: placeholders.Placeholder) -> str:
+            name = place.name
             if own and name in own and show(own[name]) != show(self[name]):
-                return (f"your {label(name)} = " if found["equals"] else "") + show(own[name])
-            return self.equation(name) if found["equals"] else self.show(name)
+                return (f"your {label(name)} = " if place.equals else "") + show(own[name])
+            return self.equation(name) if place.equals else self.show(name)
 
-        return PLACEHOLDER.sub(number, text) if "{" in text else text
+        return placeholders.filled(text, self, written)
 
 
-def varied(
-    start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps, rounding: Rounding | None
-) -> Values:
-    """The values that follow from some changes."""
+def varied(start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps) -> Values:
+    """The route again, as someone with other values or formulas would work it."""
     values = _Overlay(start)
     values.update(pinned)
-    values.update(changes(start, route, pinned=pinned, swaps=swaps, rounding=rounding))
+    values.update(changes(start, route, pinned=pinned, swaps=swaps))
     return values
 
 
 def changes(
-    start: Values,
-    route: Sequence[Step],
-    *,
-    swaps: Swaps,
-    pinned: Values | None = None,
-    rounding: Rounding | None = None,
+    start: Values, route: Sequence[Step], *, swaps: Swaps, pinned: Values | None = None
 ) -> Iterator[tuple[str, Value]]:
     """Each step that comes out differently. Only those that a change reaches are redone."""
     values = _Overlay(start)
@@ -195,9 +178,9 @@ def changes(
         name = step.name
         if name not in changed and (name in swaps or not changed.isdisjoint(step.formula.names)):
             value = evaluate(swaps.get(name, step.formula), values)
-            if (kept := rounding(name, value) if rounding else value) != start[name]:
-                values[name] = kept
-                yield name, kept
+            if value != start[name]:
+                values[name] = value
+                yield name, value
 
 
 def in_order(formulas: Mapping[str, Formula]) -> list[str]:

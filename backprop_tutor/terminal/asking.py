@@ -28,7 +28,7 @@ _OTHER_NAMES = {"exit": "quit", "?": "help"}
 _ASKING_FOR_A_NUDGE = re.compile(r"(?i)(?:idk|dunno|(?:i )?do(?:n['’]?t| not) know)[.!?]*")
 _HOW_TO_ANSWER = (
     "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
-    "Keep three significant figures."
+    "Keep three significant figures in every line."
 )
 
 

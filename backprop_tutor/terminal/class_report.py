@@ -12,7 +12,7 @@ from rich.table import Table
 from backprop_tutor.classroom.costs import mistake_costs, part_costs
 from backprop_tutor.classroom.results import Result, mark_class
 from backprop_tutor.classroom.scripts import Sheet
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.terminal.console import console, text
 
 _MOST_COSTS = 8
@@ -41,14 +41,15 @@ def show_class(results: Sequence[Result], title: str, *, stderr: bool) -> None:
                 console(stderr=stderr).print(piece)
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> RenderableType:
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> RenderableType:
     listed = list(rows)
     table = Table(box=None, header_style="aside", pad_edge=False)
     for name, first in zip(headings, listed[0], strict=True):
-        is_number = isinstance(first, int)
+        is_number = not isinstance(first, str)
         table.add_column(text(name), justify="right" if is_number else "left", overflow="fold")
     for row in listed:
-        table.add_row(*(text(" ".join(str(cell)[:200].split())) for cell in row))
+        cells = (cell if isinstance(cell, str) else f"{cell:.15g}" for cell in row)
+        table.add_row(*(text(" ".join(cell[:200].split())) for cell in cells))
     return Padding(table, (0, 0, 0, 2), expand=False)
 
 
@@ -98,12 +99,12 @@ def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
 
 
 def _to_check(results: Sequence[Result]) -> Iterator[RenderableType]:
-    doubtful = [(r.script, m) for r in results for m in r.counted if m.verdict.asks_again]
+    unread = Verdict.UNREADABLE
+    doubtful = [(r.script, m) for r in results for m in r.counted if m.verdict is unread]
     if not doubtful:
         return
-    doubtful.sort(key=lambda pair: pair[1].verdict is Verdict.IMPRECISE)
     rows = (
-        (script.line, marked.heading, marked.typed[:30], f"{marked.verdict}: {marked.note}")
+        (script.line, marked.heading, marked.typed[:30], marked.note)
         for script, marked in doubtful[:_MOST_TO_CHECK]
     )
     yield text("Answers to check by eye, which earn nothing as they stand", "heading")

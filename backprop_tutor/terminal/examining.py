@@ -1,19 +1,20 @@
 """The mock exam, as the student sees it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from rich.text import Text
 
-from backprop_tutor.marking.marks import Verdict
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session.exam import Exam
 from backprop_tutor.session.summary import summarise
-from backprop_tutor.session.turn import Turn
+from backprop_tutor.session.turn import Result, Turn
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.asking import COMMANDS, Asker, Leaving, command_in
 from backprop_tutor.terminal.board import Board, prompt_lines
-from backprop_tutor.terminal.console import report, text
+from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
 from backprop_tutor.terminal.practising import title_lines
 from backprop_tutor.terminal.screen import Screen
@@ -28,9 +29,11 @@ _EXAM_COMMANDS = {
 _AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (
     "Each part is worth one mark, and nothing is marked until the end. Keep three significant "
-    "figures. The right method on your own earlier slip still earns its mark. "
+    "figures in every line. The right method on your own earlier slip still earns its mark. "
     "Press Enter alone to leave a part blank."
 )
+_SAVING = " Each answer is saved as you give it."
+_PUT_ASIDE = "The exam is saved, and its clock stopped. To go on: backprop-tutor exam --resume"
 
 
 class ExamView:
@@ -40,35 +43,49 @@ class ExamView:
         self._asker = Asker(screen, None, _EXAM_COMMANDS)
 
     def run(self) -> None:
-        exam, screen = self._exam, self._screen
-        limit = (
-            f" You have {exam.minutes:g} minute{'s' * (exam.minutes != 1)}." if exam.minutes else ""
-        )
-        ending: Lines = []
+        exam, ending = self._exam, ""
         try:
-            title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
-            screen.tell([*heading(title), *paragraph(_RULES + limit), Text()])
-            self._sit()
+            if not exam.is_handed_in:
+                self._sit()
         except TimeoutError:
-            ending = [text("Time is up.", "notice")]
-        except (Leaving, EOFError, KeyboardInterrupt):
+            ending = "Time is up."
+        except Leaving:
             pass
-        turns = exam.hand_in()
-        screen.keep([*ending, Text()])
-        if trouble := exam.memory.take_trouble():
-            report(trouble, "notice")
+        except (EOFError, KeyboardInterrupt) as stop:
+            # On a terminal, input ends when the window is closed too.
+            if exam.is_saved and (self._screen.is_attended or isinstance(stop, KeyboardInterrupt)):
+                self._screen.keep(paragraph(_PUT_ASIDE, "notice"))
+                return
+        finally:
+            exam.save()
+        self._show_result(exam.hand_in(), ending)
+        exam.close()
+
+    def _show_result(self, turns: Sequence[Turn], ending: str) -> None:
+        screen = self._screen
+        screen.keep([Text()])
+        notices = ([text(ending, "notice")] if ending else []) + self._trouble()
         with suppress(Leaving, EOFError, KeyboardInterrupt):
-            screen.tell([*heading("Result"), *self._score(), Text()])
+            screen.tell([*notices, *heading("Result"), *self._score(), Text()])
             for number, turn in enumerate(turns, 1):
-                if len(turn.misses) or len(turn.results) < len(turn.question.parts):
+                is_unfinished = len(turn.results) < len(turn.question.parts)
+                if turn.misses or is_unfinished or any(map(_has_remark, turn.results)):
                     screen.tell(_review(number, turn))
             screen.tell(self._summary())
 
+    def _trouble(self) -> Lines:
+        """On a terminal it takes its place among the other lines, so that it is not missed."""
+        troubles = filter(None, (self._exam.take_trouble(), self._exam.memory.take_trouble()))
+        return [line for trouble in troubles for line in self._screen.notice(trouble)]
+
     def _sit(self) -> None:
         exam, message = self._exam, list[Text]()
+        title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
+        rules = _RULES + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
+        self._screen.tell([*heading(title), *paragraph(rules), *self._trouble(), Text()])
         while not exam.is_at_the_end or self._goes_back():
             question = exam.at
-            typed = self._ask(message)
+            typed = self._ask(message + self._trouble())
             if exam.seconds_left() == 0:
                 raise TimeoutError
             message = self._asker.aside(typed) or _reply(exam, typed)
@@ -85,7 +102,7 @@ class ExamView:
             message = message + paragraph(
                 f"Enter alone keeps your answer: {earlier[:200]}", "aside"
             )
-        return self._asker.ask(title, board, turn, message, exam.seconds_left)
+        return self._asker.ask(title, board, turn, message, exam.tick)
 
     def _goes_back(self) -> bool:
         while self._screen.is_live:
@@ -108,6 +125,17 @@ class ExamView:
         return [*heading("In all"), *self._score(), *summary_lines(summary, with_count=False)]
 
 
+def _time_allowed(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    minutes = round(seconds / 60, 1)
+    return f" You have {minutes:g} minute{'s' * (minutes != 1)}."
+
+
+def _has_remark(result: Result) -> bool:
+    return bool(result.mark and result.mark.remark)
+
+
 def _reply(exam: Exam, typed: str) -> Lines:
     if (command := command_in(typed)[0]) == "skip":
         exam.skip()
@@ -126,7 +154,7 @@ def _review(number: int, turn: Turn) -> Lines:
     question = turn.question
     verdicts: Lines = []
     for result in turn.results:
-        if result.mark and result.mark.verdict is not Verdict.CORRECT:
+        if _has_remark(result) or (result.mark and result.mark.verdict is not Verdict.CORRECT):
             verdicts += prompt_lines(question, result.part)
             verdicts += feedback.verdict_lines(question, result)
     if left := question.parts[len(turn.results) :]:

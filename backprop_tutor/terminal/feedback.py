@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from backprop_tutor.marking.marks import Mark, Verdict
+from backprop_tutor.marking.marks import Mark
+from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.explaining import answer_in_words, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, Part
@@ -57,8 +58,8 @@ def _reading(result: Result) -> Lines:
 
 
 def asked_again(result: Result, mark: Mark) -> Lines:
-    if mark.verdict is Verdict.IMPRECISE:
-        words = f"{_as_read(result)} is close, but rounded too far. {mark.note}"
+    if mark.verdict.is_too_rounded:
+        words = f"{_as_read(result)} looks rounded too far. {mark.note}"
     else:
         words = f"I could not read '{_shortened(result.typed)}': {mark.note}"
     return paragraph(f"{words} Try again; nothing is lost.", lead=text("? ", "notice"))
@@ -82,6 +83,11 @@ def probing(question: Question, result: Result, *, is_first: bool) -> Lines:
 
 
 def verdict_lines(question: Question, result: Result) -> Lines:
+    remark = result.mark and result.mark.remark
+    return _verdict(question, result) + (paragraph(remark, "notice", _INDENT) if remark else [])
+
+
+def _verdict(question: Question, result: Result) -> Lines:
     part, verdict = result.part, result.mark and result.mark.verdict
     if verdict is Verdict.CORRECT:
         return _own_line(question, part, text("✓ Correct. ", "right")) + _reading(result)
@@ -89,9 +95,10 @@ def verdict_lines(question: Question, result: Result) -> Lines:
         words = f"{_as_read(result)} follows through from your earlier answer. With right values:"
         lead = text("✓ Right method. ", "right")
         return paragraph(words, lead=lead, hang=_INDENT) + _own_line(question, part)
-    if verdict is Verdict.IMPRECISE and result.mark:
-        words = f"{_as_read(result)} is rounded too far. {result.mark.note}"
-        return paragraph(words, lead=text("~ Half a mark. ", "notice")) + _own_line(question, part)
+    if result.mark and result.mark.verdict.is_too_rounded:
+        words = f"{_as_read(result)} looks rounded too far. {result.mark.note}"
+        lead = text("~ Half a mark. " if result.mark.verdict.marks else "~ No mark. ", "notice")
+        return paragraph(words, lead=lead, hang=_INDENT) + _own_line(question, part)
     if verdict is not Verdict.WRONG:
         return _own_line(question, part, text("Left blank. " if verdict else "Shown. ", "notice"))
     lines, opening = [], "✗ Not quite. "
@@ -107,7 +114,8 @@ def explanation(result: Result) -> str:
     """A mistake is named only when it alone leads to what was typed."""
     wrong = result.slip or result
     typed, causes = _as_read(wrong), result.causes
-    where = f"The slip is in {label(wrong.part.name)}. " if result.slip else ""
+    article = "The" if result.slip_explains_it else "One"
+    where = f"{article} slip is in {label(wrong.part.name)}. " if result.slip else ""
     if len(causes) == 1:
         says = " ".join(causes[0].says.split())
         if isinstance(wrong.part, NumberPart | FormulaPart):
@@ -143,6 +151,8 @@ def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
 
 def _miss_note(miss: Result) -> Lines:
     words = f"You gave {_as_read(miss)}"
+    if miss.slip:
+        words += f". For {label(miss.slip.part.name)} you gave {_as_read(miss.slip)}"
     if len(miss.causes) == 1 and isinstance(miss.part, NumberPart | FormulaPart):
         words += f", as if you {miss.causes[0].mistake.did}"
     note = [text(f"{_INDENT * 2}✗ {words}.", "wrong")]

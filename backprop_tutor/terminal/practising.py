@@ -16,7 +16,7 @@ from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.asking import Asker, Leaving, command_in
 from backprop_tutor.terminal.board import Board
-from backprop_tutor.terminal.console import report, text
+from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
 from backprop_tutor.terminal.lessons import example_lines, lesson_lines
 from backprop_tutor.terminal.screen import Screen
@@ -60,10 +60,7 @@ class PracticeView:
 
     def _report_trouble(self) -> None:
         if trouble := self._practice.memory.take_trouble():
-            if self._screen.is_live:
-                self._screen.tell(paragraph(trouble, "notice"))
-            else:
-                report(trouble, "notice")
+            self._screen.tell(self._screen.notice(trouble))
 
     def _question(self, pick: Pick, turn: Turn) -> None:
         screen, question = self._screen, pick.question

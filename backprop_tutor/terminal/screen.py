@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from rich.control import Control
 from rich.segment import ControlType
 
-from backprop_tutor.terminal.console import console, text
-from backprop_tutor.terminal.layout import Lines, folded, print_lines
+from backprop_tutor.terminal.console import console, report, text
+from backprop_tutor.terminal.layout import Lines, folded, paragraph, print_lines
 
 if TYPE_CHECKING:
     from backprop_tutor.terminal.prompt import Prompt
@@ -79,6 +79,13 @@ class Screen:
             self._pause("Press Enter for more.")
         self.keep(lines)
         self._unread += len(lines) if self.is_live else 0
+
+    def notice(self, words: str) -> Lines:
+        """Lines to show on a terminal. Piped, the words go to standard error instead."""
+        if self.is_live:
+            return paragraph(words, "notice")
+        report(words, "notice")
+        return []
 
     def _pause(self, message: str) -> None:
         self._unread = 0

@@ -85,7 +85,7 @@ def chain_rule_formula(draw: Draw) -> Question:
     on = f" Unit {unit} is on." if activation == "relu" else ""
     prompt = f"Write {label(name)} as a formula.{on}"
     using = ["e", "x", "beta1", "beta2", f"z{unit}", f"A{unit}"]
-    formula = formula_part(working, name, using, prompt, also=["y", "f"])
+    formula = formula_part(working, name, using, prompt, ["y", "f"], [f"z{unit} > 0"] if on else [])
     text = "First write a gradient in letters, using the chain rule. Then find its value."
     return problem_question(network, text, [formula, name], working=working)
 

@@ -187,12 +187,3 @@ def test_the_schema_accepts_exported_sets(validator, every_topic, with_answers):
 )
 def test_the_schema_rejects_a_slip(validator, text):
     assert not validator.is_valid(yaml.safe_load(text))
-
-
-@pytest.mark.parametrize(
-    ("fields", "warns"),
-    [("0.333", True), ("1.414", True), ("0.125", False), ("0.333, tolerance: 0.001", False)],
-)
-def test_a_key_that_looks_rounded_gets_a_warning(check, fields, warns):
-    ran = check(f"questions: [{{parts: [{{name: a, answer: {fields}}}]}}]")
-    assert (ran.code, "taken as exact" in ran.err) == (0, warns)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from backprop_tutor.banks.loading import load_bank
+from backprop_tutor.marking.attempt import Attempt
 from tests.banks.support import marks
 
 FOLDER = Path(__file__).parent / "format_1"
@@ -49,3 +50,8 @@ def test_a_generated_question_in_a_set_keeps_its_numbers():
     *_, drawn = load_bank(FOLDER / "set.yaml").questions()
     answers = ["4", "-8", "-8", "-56", "12", "12", "12", "0"]
     assert marked(drawn, answers) == [*["correct"] * 6, "input-omitted", "correct"]
+
+
+def test_a_unit_that_a_stored_set_says_is_on_stays_on():
+    (question,) = load_bank(FOLDER / "unit-is-on.yaml").questions()
+    assert Attempt(question).mark(question.parts[0], "-e*beta2*x*relu'(z2)").verdict == "correct"

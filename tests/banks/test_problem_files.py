@@ -58,7 +58,7 @@ def test_nodes_may_come_in_any_order_before_the_output():
         (NETWORK, "steps: 1", "steps: 1000000000", 9, "limit of 10,000"),
         (NETWORK, "[[1, 2]], a", f"{[[1, 2]] * 3000}, a", 6, "3000"),
         (GRAPH, "x + y", "x + w", 4, "'w' is not defined"),
-        (GRAPH, "x + y", "cosh(x)", 4, "known function"),
+        (GRAPH, "x + y", "erf(x)", 4, "known function"),
         (GRAPH, "x + y", "x + f", 4, "cycle, q → f → q"),
         (GRAPH, "q * z", "z / (q - 3)", 5, "divides by zero"),
         (GRAPH, "x + y", "ln(x)", 4, "logarithm"),

@@ -58,6 +58,8 @@ decimals:
   - ["1234567", "1,234,567", correct]
   - ["1300", "1,257", unreadable]
   - ["1.2", "1.2.3", unreadable]
+  - ["2/3", "0.666 666 667", correct]
+  - ["2/3", "0,666\u2009667", correct]
 fractions:
   - ["0.5", "½", correct]
   - ["-0.75", "−¾", correct]
@@ -78,7 +80,7 @@ powers of ten:
   - ["0.002", "2e^-3", correct]
   - ["0.002", "2 e-3", correct]
   - ["0.0000001", "0.0000002", wrong]
-  - ["0.0000001", "0", wrong]
+  - ["0.0000001", "0", rounded-away]
 per cent:
   - ["0.25", "25%", correct]
   - ["0.25", "25 %", correct]
@@ -109,6 +111,8 @@ LaTeX:
   - ["-3", '$-\dfrac{2 \cdot 3}{\sqrt{4}}$', correct]
   - ["0.002", '2\times10^{-3}', correct]
   - ["sigmoid(1)", '\sigma\left(1\right)', correct]
+  - ["0.46", '\(0.46\)', correct]
+  - ["0.46", '\[ 0.46 \]', correct]
 labels and chains:
   - ["-2", "= -2", correct]
   - ["2", "z1 = 2", correct]
@@ -177,7 +181,7 @@ precision:
   - ["2/3", "0.666", correct]
   - ["1/3", "0.3", imprecise]
   - ["1/3", "0,33", imprecise]
-  - ["1/3", "0.330", wrong]
+  - ["1/3", "0.330", imprecise]
   - ["1/3", "0.335", wrong]
   - ["sigmoid(1)", "≈0.73", imprecise]
   - ["sigmoid(1)", "73%", imprecise]

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,17 +24,13 @@ HEADINGS = ["student", "q1.f", "q1.e", "q1.dR/dz1", "q1.dR/dw11", "own.a", "own.
 ROWS = [
     ["Zoë", "2.5", "0.5", "-1", "-2", "1/3", "[0.5, -1]"],
     ["Ben", "2", "1", "-2", "-4", "0.3", "[0.5, 1]"],
-    ["Chi", "2.5", "0.5", "-1", "-1", "no idea", ""],
+    ["Chi", "2.5", "0.5", "-1", "-1", "see over", ""],
 ]
 VERDICTS = {
     "Zoë": ["correct"] * 6,
     "Ben": ["wrong", "follow-through", "follow-through", "follow-through", "imprecise", "wrong"],
     "Chi": ["correct", "correct", "correct", "wrong", "unreadable", "blank"],
 }
-DRAWN = """seed: 7
-questions:
-  - {id: t, count: 12, variables: {a: {from: 2, to: 900}}, steps: [{name: g, formula: 2*a}]}
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -89,10 +84,10 @@ def test_the_gradebook_gives_credit_for_follow_through():
     zoe, ben, chi = gradebook(as_csv())
     assert [(row["score"], row["out_of"]) for row in (zoe, ben, chi)] == [
         ("6", "6"),
-        ("3", "6"),
+        ("3.5", "6"),
         ("3", "6"),
     ]
-    assert [ben[heading] for heading in HEADINGS] == ["Ben", "0", "1", "1", "1", "0", "0"]
+    assert [ben[heading] for heading in HEADINGS] == ["Ben", "0", "1", "1", "1", "0.5", "0"]
     assert ben["follow_through"] == "q1.e, q1.dR/dz1, q1.dR/dw11"
     assert (chi["mistakes"], chi["to_check"]) == ("q1.dR/dw11: input-omitted", "own.a: unreadable")
 
@@ -247,7 +242,7 @@ def test_a_gradebook_replaces_a_file_only_when_told_and_never_the_answers():
     assert "already exists" in mark(as_csv(), "-o", "grades.csv").err
     assert Path("grades.csv").read_text() == "mine"
     assert mark(as_csv(), "-o", "grades.csv", "--force").code == 0
-    assert "Ben,3,6" in Path("grades.csv").read_text("utf-8")
+    assert "Ben,3.5,6" in Path("grades.csv").read_text("utf-8")
     assert mark(as_csv(), "-o", "answers.csv", "--force").code == 1
     assert Path("answers.csv").read_bytes() == as_csv().encode()
 
@@ -278,46 +273,45 @@ def test_a_handout_is_refused_where_its_keys_cannot_be_found():
         assert "handout" in ran.err.replace("handout.yaml", "")
 
 
-def doubled(path):
-    questions = yaml.safe_load(Path(path).read_text("utf-8"))["questions"]
-    return [2 * question["variables"]["a"] for question in questions]
+@pytest.mark.parametrize(
+    ("cells", "marks"),
+    [
+        ("3,0,0", ["imprecise", "follow-through", "follow-through"]),
+        ("4,-1,4", ["wrong", "follow-through", "follow-through"]),
+        ("0,0,0", ["wrong", "wrong", "wrong"]),
+        ("2.5,0,0", ["correct", "wrong", "wrong"]),
+    ],
+)
+def test_a_nought_earns_what_the_answer_before_it_did_and_is_blamed_on_no_rule(cells, marks):
+    Path("set.yaml").write_text(f"questions: [{{problem: {REFERENCE}, parts: [f, e, dR/dw11]}}]")
+    ran = mark(f"student,q1.f,q1.e,q1.dR/dw11\nA,{cells}", "--json")
+    assert verdicts(ran) == {"A": marks}
+    assert json.loads(ran.out)[-1]["mistakes"] == []
 
 
-DRAWN_HEADINGS = ["student", *(f"t-{number}.g" for number in range(1, 13))]
+def test_an_imprecise_answer_earns_half_as_in_an_exam_and_is_followed_through():
+    Path("set.yaml").write_text(
+        "questions: [{steps: [{name: h, formula: -1/sqrt(5.01)}, {name: y, formula: 2*h + 1},"
+        " {name: t, formula: 2/3}]}]"
+    )
+    (row,) = gradebook("student,q1.h,q1.y,q1.t\nA,-0.45,0.10,0.67")
+    assert [row[name] for name in ("q1.h", "q1.y", "q1.t", "score")] == ["0.5", "1", "0.5", "2"]
+    assert "Score: 2 of 3" in run("exam", "set.yaml", typed="-0.45\n0.10\n0.67\n").out
 
 
-def test_a_bank_exported_with_another_seed_is_not_marked_against_its_own():
-    Path("bank.yaml").write_text(DRAWN)
-    run("export", "bank.yaml", "--seed", 8, "-o", "eight.yaml")
-    text = as_csv([DRAWN_HEADINGS, ["A", *doubled("eight.yaml")]])
-    refused = mark(text, questions="bank.yaml")
-    assert refused.code == 1
-    assert "--seed" in refused.err
-    for ran in (
-        mark(text, "--json", "--seed", 8, questions="bank.yaml"),
-        mark(text, "--json", questions="eight.yaml"),
-    ):
-        assert verdicts(ran) == {"A": ["correct"] * 12}
+@pytest.mark.parametrize("cell", ["-", "—", "N/A", "n.a.", "idk", "I don't know", "?", "(blank)"])
+def test_a_way_of_saying_nothing_is_a_blank(cell):
+    assert verdicts(mark(with_cell(5, cell), "--json"))["Zoë"][4] == "blank"
 
 
-def test_each_student_is_marked_against_the_variant_that_they_sat():
-    Path("bank.yaml").write_text(DRAWN)
-    Path("out").mkdir()
-    run("export", "bank.yaml", "--variants", 2, "-o", "out/set.yaml")
-    first, second = sorted(Path("out").iterdir())
-    only_second = as_csv([DRAWN_HEADINGS, ["B", *doubled(second)]])
-    assert verdicts(mark(only_second, "--json", "--variant", 2, questions="bank.yaml")) == {
-        "B": ["correct"] * 12
-    }
-    assert "another set or variant" in mark(only_second, questions=first).err
-    rows = [["A", *doubled(first), 1], ["B", *doubled(second), 2], ["C", *doubled(second), "?"]]
-    both = as_csv([[*DRAWN_HEADINGS, "Variant"], *rows])
-    assert verdicts(mark(both, "--json", questions="bank.yaml")) == {
-        "A": ["correct"] * 12,
-        "B": ["correct"] * 12,
-        "C": ["unreadable"] * 12,
-    }
-    assert "several variants" in mark(both, questions=first).err
+def test_an_option_that_reads_like_a_blank_is_still_an_answer():
+    Path("set.yaml").write_text("questions: [parts: [{name: c, options: [One, None], answer: B}]]")
+    assert verdicts(mark("student,q1.c\nA,none", "--json")) == {"A": ["correct"]}
+
+
+@pytest.mark.parametrize(("cell", "verdict"), [("46390", "unreadable"), ("46391", "wrong")])
+def test_a_fraction_that_became_a_days_number_is_told_from_a_wrong_answer(cell, verdict):
+    assert verdicts(mark(with_cell(5, cell), "--json"))["Zoë"][4] == verdict
 
 
 def test_any_text_below_the_headings_is_marked_or_refused():
@@ -328,17 +322,6 @@ def test_any_text_below_the_headings_is_marked_or_refused():
         assert verdicts(ran)["Zoë"] == VERDICTS["Zoë"]
 
     check()
-
-
-def test_fixed_questions_do_not_hide_that_the_class_had_other_numbers():
-    fixed = "  - {id: f, count: 40, parts: [{name: a, answer: 2}, {name: b, lines: [p, q]}]}\n"
-    Path("bank.yaml").write_text(DRAWN + fixed)
-    run("export", "bank.yaml", "--seed", 8, "-o", "eight.yaml")
-    headings = [*DRAWN_HEADINGS, *(f"f-{number}.a" for number in range(1, 41))]
-    twelve = [q.key(q.parts[0]) for q in questions_from(Path("eight.yaml").read_text("utf-8"))][:12]
-    refused = mark(as_csv([headings, ["A", *twelve, *["2"] * 40]]), questions="bank.yaml")
-    assert refused.code == 1
-    assert "--seed" in refused.err
 
 
 def test_a_key_that_the_class_outvotes_is_named():

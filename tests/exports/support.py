@@ -3,14 +3,16 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from random import Random
 
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Verdict
 from backprop_tutor.marking.outcomes import Outcomes
-from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.numbers import as_decimal
 from backprop_tutor.topics.index import LEVELS, TOPICS
+from tests.marking.rounders import Habits, Rounder, Way, formula_text, number_parts
 from tests.support import of_every_kind, questions_from
 
 EVERY_KIND = Path(__file__).with_name("every_kind.yaml")
@@ -56,44 +58,44 @@ def written(module, questions, title="Test"):
     return file.getvalue(), notes
 
 
-def check_numbers(question, is_right):
-    """`is_right(part, index, number)` says how the export marks one cell."""
+def check_numbers(question, marks):
+    """`marks(part, index, number)` says what the export gives for one cell."""
     known = question.supplied
-    attempt, own = Attempt(question), {}
-    for part in question.parts:
-        if isinstance(part, NumberPart):
-            outcomes = Outcomes(question, part, known)
-            for at in range(len(part.quantity.cells)):
-                _check_cell(outcomes, at, lambda n, part=part, at=at: is_right(part, at, n))
-            _check_a_student_who_rounds(attempt, own, part, outcomes, is_right)
-            known |= set(part.quantity.cells)
+    for part in number_parts(question):
+        outcomes = Outcomes(question, part, known)
+        for at, cell in enumerate(part.quantity.cells):
+            _check_cell(outcomes, cell, lambda n, part=part, at=at: marks(part, at, n) == 1)
+        known |= set(part.quantity.cells)
+    _check_students_who_round(question, marks)
 
 
-def _check_cell(outcomes, at, is_right):
-    right = [targets[at] for targets in (outcomes.key, *outcomes.by_rounding())]
-    for target in right:
-        number, margin = target.number, target.margin or Decimal(0)
-        roundings = [Decimal(f"{number:.{places}e}") for places in range(12)]
-        for typed in [*roundings, number + margin * 99 / 100, number - margin * 99 / 100]:
-            assert is_right(typed) or not target.accepts(typed), (outcomes.part.name, typed)
-    for wrong in outcomes.by_mistake({}):
-        number = wrong.targets[at].number
-        if not any(abs(number - t.number) <= (t.margin or 0) * 3 for t in right):
-            assert not is_right(number), (outcomes.part.name, wrong.cause)
-    key = right[0]
+def _check_cell(outcomes, cell, is_right):
+    method = outcomes.method({}, {})
+    key = method.key(cell)
+    margin = key.margin or Decimal(0)
+    roundings = [Decimal(f"{key.number:.{places}e}") for places in range(12)]
+    for typed in [*roundings, key.number + margin * 99 / 100, key.number - margin * 99 / 100]:
+        assert is_right(typed) or not key.accepts(typed), (cell, typed)
     far = max(abs(key.number) / 5, 2 * key.reach) or Decimal("0.001")
-    assert not is_right(key.number + far) and not is_right(key.number - far)
+    others = [wrong.method.key(cell).number for wrong in outcomes.by_mistake({})]
+    for number in [*others, *method.for_free(cell), key.number + far, key.number - far]:
+        assert key.accepts(number) or not is_right(number), (cell, number)
 
 
-def _check_a_student_who_rounds(attempt, own, part, outcomes, is_right):
-    """They write the fewest figures allowed, and work on from what they wrote."""
-    worked = next(outcomes.starting_from(own))
-    typed = [Decimal(f"{target.number:.{target.figures - 1}e}") for target in worked]
-    if not all(target.accepts(n) for target, n in zip(worked, typed, strict=True)):
-        typed = [target.number for target in worked]
-    rows = part.quantity.rows({c: f"{n:f}" for c, n in zip(outcomes.cells, typed, strict=True)})
-    text = "; ".join(", ".join(row) for row in rows)
-    mark = attempt.answer(part, f"[{text}]" if part.quantity.shape else text)
-    if mark.verdict is Verdict.CORRECT:
-        own.update(mark.values)
-        assert all(is_right(part, at, number) for at, number in enumerate(typed)), part.name
+def _check_students_who_round(question, marks):
+    """Whatever the tutor calls correct from them earns the whole mark on the site too."""
+    random = Random(0)
+    if "UVᵀ" in "".join(formula_text(question, step.name) for step in question.route):
+        return  # They cannot factorise a matrix.
+    for way in (Way(3, "figures"), Way(4, "figures")):
+        habits = replace(Habits.at_random(way, random), ignores_figures_asked=False)
+        student, attempt = Rounder(question, habits, random), Attempt(question)
+        for part in number_parts(question):
+            mark = attempt.answer(part, student.answer(part))
+            if mark.verdict is Verdict.CORRECT:
+                for at, value in enumerate(mark.values.values()):
+                    assert marks(part, at, as_decimal(value)) == 1, (
+                        question.kind,
+                        part.name,
+                        value,
+                    )

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from backprop_tutor.errors import TutorError
 from backprop_tutor.exports import canvas
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, letters
 from tests.exports.support import (
@@ -19,6 +20,7 @@ from tests.exports.support import (
     samples,
     written,
 )
+from tests.support import questions_from
 
 
 def quizzes_in(data):
@@ -112,3 +114,17 @@ def test_an_instructors_text_stays_text():
 def test_other_questions_never_reuse_an_identifier():
     one, other = (items_in(samples(source)) for source in ("forward", "backprop"))
     assert {item.get("ident") for item in one}.isdisjoint(item.get("ident") for item in other)
+
+
+def with_a_table(rows):
+    table = [[f"{row * column / 7:.3f}" for column in range(11)] for row in range(rows)]
+    return questions_from(
+        f"questions: [{{figures: [table: {table}], parts: [{{name: a, answer: 1}}]}}]"
+    )
+
+
+def test_no_text_is_long_enough_for_canvas_to_drop_it():
+    (item,) = items_in(with_a_table(19))
+    assert len(text_of(item)) < 16_384 / 4
+    with pytest.raises(TutorError, match=r"Question q1 .* Shorten"):
+        items_in(with_a_table(200))

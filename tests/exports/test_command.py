@@ -80,7 +80,11 @@ def test_a_handout_has_no_keys_working_mistakes_or_seed():
 def test_a_pdf_handout_has_no_key_file(folder):
     export(f"{SMALL} -o handout.pdf --no-answers")
     export(f"{SMALL} -o both.pdf")
-    assert names_in(folder) == ["both-key.pdf", "both.pdf", "handout.pdf"]
+    assert [n for n in names_in(folder) if n.endswith(".pdf")] == [
+        "both-key.pdf",
+        "both.pdf",
+        "handout.pdf",
+    ]
     assert (folder / "handout.pdf").read_bytes() == (folder / "both.pdf").read_bytes()
 
 
@@ -163,6 +167,23 @@ def test_a_failure_in_the_last_version_leaves_earlier_files_as_they_were(folder,
     with pytest.raises(TutorError, match="No space"):
         export(f"{SMALL} --variants 3 -o a.yaml --force")
     assert [path.read_text() for path in folder.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("stuck", ["w.pdf", "w-key.pdf", "w.pdf.set.yaml"])
+def test_a_file_that_cannot_be_replaced_leaves_all_the_others_old(folder, monkeypatch, stuck):
+    rename = type(folder).replace
+
+    def held_open(path, target):
+        if stuck in (path.name, target.name):
+            raise PermissionError(13, "Permission denied", str(path), None, str(target))
+        rename(path, target)
+
+    export(f"{SMALL} -o w.pdf")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    monkeypatch.setattr(type(folder), "replace", held_open)
+    with pytest.raises(TutorError, match=f"Cannot write {stuck}:"):
+        export(f"{SMALL}1 -o w.pdf --force")
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_ctrl_c_while_files_take_their_names_does_not_split_the_export(folder, monkeypatch):

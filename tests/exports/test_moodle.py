@@ -1,6 +1,7 @@
 """The export is read back by a model of Moodle's cloze syntax and marking."""
 
 import html
+import json
 import re
 from base64 import b64decode
 from dataclasses import dataclass
@@ -24,28 +25,38 @@ from tests.exports.support import (
     samples,
     written,
 )
+from tests.marking.test_precision import SHORT, STEP
+from tests.support import questions_from
 
 
 @dataclass
 class Answer:
-    is_right: bool
+    share: float
     text: str
     feedback: str
 
+    @property
+    def is_right(self):
+        return self.share == 1
+
 
 def gaps_in(text):
+    def decoded(piece):
+        return html.unescape(piece).replace(r"\}", "}").replace(r"\#", "#")
+
     for kind, body in re.findall(r"\{1:([A-Z_]+):(.*?)(?<!\\)\}", text, re.DOTALL):
         answers = []
         for alternative in re.split(r"(?<!\\)~", body):
-            found = re.fullmatch(r"(=|%0%)(.+?)(?:(?<![&\\])#(.*))?", alternative, re.DOTALL)
-            answers.append(Answer(found[1] == "=", *map(html.unescape, found.groups("")[1:])))
+            pattern = r"(?:=|%(0|50)%)(.+?)(?:(?<![&\\])(?<!&amp;)#(.*))?"
+            found = re.fullmatch(pattern, alternative, re.DOTALL)
+            answers.append(Answer(int(found[1] or 100) / 100, *map(decoded, found.groups("")[1:])))
         yield kind, answers
 
 
 def matched(gap, typed):
     kind, answers = gap
     for answer in answers:
-        if kind == "SHORTANSWER" or answer.text == "*":
+        if kind == "SHORTANSWER":
             if fnmatchcase(str(typed), answer.text):
                 return answer
         else:
@@ -53,7 +64,7 @@ def matched(gap, typed):
             centre, tolerance = map(float, answer.text.split(":"))
             if abs(float(typed) - centre) <= tolerance + 1e-14 * max(abs(centre), tolerance):
                 return answer
-    return Answer(False, "", "")
+    return Answer(0, "", "")
 
 
 def read_back(questions):
@@ -83,7 +94,7 @@ def shown(markup):
 @pytest.mark.parametrize("source", SOURCES)
 def test_moodle_marks_as_the_tutor_does(source):
     for question, gaps in read_back(samples(source)):
-        check_numbers(question, lambda part, at, n, g=gaps: matched(g[part.name][at], n).is_right)
+        check_numbers(question, lambda part, at, n, g=gaps: matched(g[part.name][at], n).share)
         for part in question.parts:
             if isinstance(part, ChoicePart):
                 (right,) = (answer for answer in gaps[part.name][0][1] if answer.is_right)
@@ -95,7 +106,7 @@ def test_moodle_marks_as_the_tutor_does(source):
                 for order in [*part.orders, *islice(permutations(range(len(part.lines))), 60)]:
                     mark = Attempt(question).mark(part, letters(order))
                     answer = matched(gaps[part.name][0], letters(order))
-                    assert answer.is_right == mark.verdict.earns_credit
+                    assert answer.is_right == mark.verdict.is_right
                     assert shown(answer.feedback) == (mark.named.says if mark.named else "")
 
 
@@ -107,7 +118,7 @@ def test_a_mistake_that_the_tutor_names_gets_its_feedback(source):
         for part in question.parts:
             if isinstance(part, NumberPart) and not part.quantity.shape:
                 for wrong in Outcomes(question, part, attempt.known).by_mistake({}):
-                    typed = wrong.targets[0].number
+                    typed = wrong.method.key(part.quantity.cells[0]).number
                     if cause := attempt.mark(part, f"{typed:f}").named:
                         said = shown(matched(gaps[part.name][0], typed).feedback)
                         assert cause.mistake.did in said or said.startswith("Several")
@@ -151,8 +162,67 @@ def test_an_instructors_text_stays_text():
     assert quiz.findtext("question/category/text") == "$course$/top/a//b <c>"
     text = quiz.findtext("question/questiontext/text")
     number, (_, options) = gaps_in(text)
-    assert shown(matched(number, 3).feedback).endswith(AWKWARD)
-    assert [shown(option.text) for option in options] == [f"A. {AWKWARD}", "B. =%100%", "C. other"]
+    assert shown(matched(number, 3).feedback).rstrip().endswith(AWKWARD)
+    assert [shown(option.text).rstrip() for option in options] == [
+        f"A. {AWKWARD}",
+        "B. =%100%",
+        "C. other",
+    ]
     assert [option.is_right for option in options] == [False, False, True]
-    assert shown(options[0].feedback) == AWKWARD
-    assert shown(re.sub(r"\{1:.*?\}", "", text)).count(AWKWARD) == 4
+    assert shown(options[0].feedback).rstrip() == AWKWARD
+    assert shown(re.sub(r"\{1:.*?(?<!\\)\}", "", text)).count(AWKWARD) == 4
+
+
+def test_the_policy_on_rounding_holds_in_a_gap():
+    (_, gaps), (_, stepped) = read_back(
+        questions_from(f"questions:\n- id: a{SHORT}\n- id: b{STEP}")
+    )
+    shares = {"-5.625": 1, "-5.64": 1, "-5.7": 0.5, "-5.6": 0.5, "-5.66": 0, "-6.1": 0}
+    assert {typed: matched(gaps["g"][0], typed).share for typed in shares} == shares
+    assert [matched(stepped["new_w"][0], n).share for n in ("1.514", "1.51", "1.5")] == [1, 0.5, 0]
+
+
+def texts_of(source):
+    quiz = ElementTree.fromstring(written(moodle, samples(source))[0])
+    return [text.text or "" for text in quiz.iter("text")]
+
+
+def test_every_text_is_cdata_so_that_code_keeps_its_spaces():
+    data = written(moodle, samples("pytorch-loop"))[0]
+    assert data.count(b"<text>") == data.count(b"<text><![CDATA[") > 0
+    assert re.search(r"[0-9]  for epoch in range\(", shown("".join(texts_of("pytorch-loop"))))
+
+
+def test_a_gap_has_no_numeric_entity_for_the_editor_to_spoil_and_no_catch_all():
+    gaps = re.findall(r"\{1:.*?(?<!\\)\}", "".join(texts_of("backprop")), re.DOTALL)
+    assert any(r"\beta_{" in gap and r"\}" in gap for gap in gaps)
+    assert not any("&#" in gap or "%0%*#" in gap for gap in gaps)
+
+
+def test_nothing_is_left_for_the_emoticon_filter():
+    words = "L(y), sqrt(n), 8-(x) and :)"
+    part = {"name": "c", "why": words, "options": [words, "b"], "answer": "A"}
+    (question,) = questions_from(json.dumps({"questions": [{"text": words, "parts": [part]}]}))
+    quiz = ElementTree.fromstring(written(moodle, [question])[0])
+    text, working = (
+        quiz.findtext(f"question/{tag}/text") for tag in ("questiontext", "generalfeedback")
+    )
+    for markup in (text.split("{1:")[0], next(gaps_in(text))[1][0].text, working):
+        assert words in shown(markup)
+        assert not re.search(r"\([yn]\)|:\)", markup)
+    everything = "".join(texts_of("backprop"))
+    assert "(h)" in shown(everything)
+    assert "(h)" not in everything
+
+
+def test_feedback_on_an_entry_of_a_matrix_has_that_entrys_own_numbers():
+    ((_, gaps),) = read_back(
+        questions_from("""questions:
+        - variables: {a: 3, b: 5}
+          steps:
+          - {name: u, formula: 2*a, mistakes: [{id: m, formula: a, says: 'Double {a=}.'}]}
+          - {name: v, formula: 2*b, mistakes: [{id: m, formula: b, says: 'Double {b=}.'}]}
+          parts: [{name: g, cells: [u, v]}]""")
+    )
+    assert matched(gaps["g"][0], 3).feedback.endswith("a = 3.")
+    assert matched(gaps["g"][1], 5).feedback.endswith("b = 5.")

@@ -359,9 +359,12 @@ def zero(question: Question, cell: str, random: Random) -> Fraction:
 
 
 def old_value(question: Question, cell: str, random: Random) -> Fraction:
-    """A parameter as it was before its update. Anything else is answered rightly."""
-    update = cell in question.working.steps and UPDATE.match(formula_text(question, cell))
-    return Fraction(question.cell_key(update[1] if update else cell))
+    """A parameter as it was before any update. Anything else is answered rightly."""
+    while cell in question.working.steps and cell not in question.supplied:
+        if not (update := UPDATE.match(formula_text(question, cell))):
+            break
+        cell = update[1]
+    return Fraction(question.cell_key(cell))
 
 
 @dataclass(frozen=True)

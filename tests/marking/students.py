@@ -8,9 +8,10 @@ from random import Random
 import sympy
 
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Mark, Verdict
+from backprop_tutor.marking.marks import Mark
 from backprop_tutor.marking.search import SlipSearch
-from backprop_tutor.notation.numbers import Value, is_short
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part
@@ -20,7 +21,6 @@ from tests.marking.paper import Number, Paper, sigmoid
 
 HAND_BACKPROP = ("forward", "backprop", "gd-step")
 HABITS = ("exact", "rounds as the tutor does", "uses the σ table", "carries accepted values")
-EARLY_ROUNDING = "rounds every step to three figures"
 SOURCES = ("printed values", "accepted values", "a mixture")
 
 
@@ -56,8 +56,6 @@ class HandStudent:
 
     def _keep(self, name: str, value: Fraction) -> Fraction:
         working = self._question.working
-        if self._habit == EARLY_ROUNDING and name in working.steps and not is_short(working[name]):
-            return to_figures(value, working.figures(name))
         if self._habit != "rounds as the tutor does" or to_figures(value, 7) == value:
             return value
         return to_figures(value, working.shown_figures(name))

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from backprop_tutor.marking.attempt import Attempt
@@ -33,6 +35,29 @@ def test_a_typed_formula_gets_its_verdict(symbols, key, typed, verdict):
     assert mark.verdict == verdict, mark
 
 
+def test_every_unicode_dash_is_a_minus_sign():
+    dashes = [chr(code) for code in range(0x11000) if unicodedata.category(chr(code)) == "Pd"]
+    assert [d for d in dashes if marked(number_question("-2"), f"{d}2").verdict != "correct"] == []
+
+
+@pytest.mark.parametrize(("prompt", "verdict"), [("In per cent?", "correct"), ("", "unreadable")])
+def test_a_per_cent_sign_may_be_the_unit_where_the_question_speaks_of_it(prompt, verdict):
+    assert marked(number_question("25", prompt=prompt), "25%").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_false"),
+    [
+        ("2*3 = 7 = 6", True),
+        ("a = 0.73*0.27 = 0.2 = 6/30", False),
+        ("2/3 = 0.7", False),
+        ("5 = 6", True),
+    ],
+)
+def test_a_link_is_called_false_only_if_no_rounding_explains_it(typed, is_false):
+    assert bool(marked(number_question("6"), typed).remark) == is_false
+
+
 def test_an_unknown_symbol_is_answered_with_those_allowed():
     note = marked(formula_question("x", ["e", "beta1", "x"]), "-2*q*x").note
     assert "'q'" in note
@@ -46,6 +71,9 @@ def test_an_unknown_symbol_is_answered_with_those_allowed():
         *((typed, "correct") for typed in ("option b", "Answer: B", "the answer is b", "= B")),
         *((typed, "correct") for typed in ("B. The loss is -2", "b - the loss is −2.")),
         ("the loss is -2", "correct"),
+        *((typed, "correct") for typed in ("B - very little", "b — the loss", "B (it is a sum)")),
+        *((typed, "correct") for typed in ("b, because it falls", "B because a unit is off")),
+        *((typed, "unreadable") for typed in ("B, C", "B - or A", "B: nothing")),
         ("a", "wrong"),
         ("A dead unit stays dead", "wrong"),
         *((typed, "unreadable") for typed in ("D", "2", "A or B", "AB", "not B", "a loss", "?")),

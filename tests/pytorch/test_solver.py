@@ -94,7 +94,7 @@ class Network:
         elif problem["layers"][-1]["activation"] == "softmax":
             loss = functional.cross_entropy(sums, y, reduction=reduction)
         else:
-            loss = functional.binary_cross_entropy(outputs, y, reduction=reduction)
+            loss = functional.binary_cross_entropy_with_logits(sums, y, reduction=reduction)
         return loss + problem["ridge"] * sum(one["weights"].square().sum() for one in self.layers)
 
     def results(self):
@@ -141,3 +141,58 @@ def test_the_slope_exactly_at_a_kink_is_pytorchs(formula, tmp_path):
     problem, x = {"inputs": {"x": 1}, "nodes": {"f": formula}}, tensor(1, requires_grad=True)
     (slope,) = gradients_of(run_graph(problem, {"x": x}, FUNCTIONS), [x])
     assert_holds(solved(problem, tmp_path), {"gradients": {"x": slope.item()}})
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "softmax"])
+@pytest.mark.parametrize("size", [1, 40, 800, 1e5, 1e30])
+def test_cross_entropy_is_finite_at_any_size(activation, size, tmp_path):
+    layer = {"weights": [[size], [0.5], [-size]], "biases": [0, 1, 0], "activation": activation}
+    problem = {"layers": [layer], "x": [[1], [-2]], "y": [[0, 0, 1], [0, 1, 0]]}
+    problem |= {"loss": "cross-entropy", "reduce": "mean", "ridge": 0, "steps": 2}
+    problem["update"] = {"rule": "gd", "rate": 0.5}
+    found, network = solved(problem, tmp_path), Network(problem)
+    gradients = network.each(lambda parameter: gradients_of(network.loss(), [parameter])[0])
+    assert_holds(found, network.results() | {"gradients": gradients})
+    train(list(network.layers[0].values()), network.loss, problem)
+    assert_holds(found["after"], network.results())
+
+
+def test_a_run_on_unscaled_inputs_goes_on_past_a_saturated_sigmoid(tmp_path):
+    layer = {"weights": [[0.5, 0.5]], "biases": [0], "activation": "sigmoid"}
+    problem = {"layers": [layer], "x": [[180, 80], [160, 55]], "y": [[1], [0]], "steps": 10}
+    problem |= {"loss": "cross-entropy", "reduce": "sum", "ridge": 0}
+    problem["update"] = {"rule": "gd", "rate": 0.1}
+    found, network = solved(problem, tmp_path), Network(problem)
+    train(list(network.layers[0].values()), network.loss, problem)
+    assert_holds(found["after"], network.results())
+    assert found["history"][4] == pytest.approx(1022.5)
+
+
+def test_a_hidden_softmax_of_huge_sums_has_pytorchs_gradients(tmp_path):
+    hidden = {"weights": [[20_000], [20_001]], "biases": [0, 0], "activation": "softmax"}
+    output = {"weights": [[2, -3]], "biases": [1], "activation": "linear"}
+    problem = {"layers": [hidden, output], "x": [[1]], "y": [[2]], "loss": "squared"}
+    problem |= {"reduce": "sum", "ridge": 0}
+    network = Network(problem)
+    gradients = network.each(lambda parameter: gradients_of(network.loss(), [parameter])[0])
+    assert_holds(solved(problem, tmp_path), network.results() | {"gradients": gradients})
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "x", "y"),
+    [
+        *(("x^y", torch.pow, 0, y) for y in (0, 1, 2, 2.5)),
+        ("tan(x)*sinh(y)", lambda x, y: x.tan() * y.sinh(), 0.7, -1.2),
+        ("sech(x)*cosh(y)", lambda x, y: y.cosh() / x.cosh(), 0.7, -1.2),
+        ("softplus(x)*softplus(y)", lambda *xs: functional.softplus(torch.stack(xs)).prod(), 3, -2),
+    ],
+)
+def test_powers_of_zero_and_the_rarer_functions(formula, function, x, y, tmp_path):
+    found = solved({"inputs": {"x": x, "y": y}, "nodes": {"f": formula}}, tmp_path)
+    inputs = [tensor(number, requires_grad=True) for number in (x, y)]
+    gradients = [gradient.item() for gradient in gradients_of(function(*inputs), inputs)]
+    expected = {
+        "value": function(*inputs).item(),
+        "gradients": dict(zip("xy", gradients, strict=True)),
+    }
+    assert_holds(found, expected)

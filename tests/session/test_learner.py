@@ -1,7 +1,10 @@
+from datetime import datetime
+
 import pytest
 
 from backprop_tutor.session.learner import Learner
-from backprop_tutor.session.reviews import LONGEST_GAP_DAYS
+from backprop_tutor.session.progress import progress_of
+from backprop_tutor.session.reviews import LONGEST_GAP_DAYS, day_of
 from backprop_tutor.session.summary import summarise
 from backprop_tutor.session.tracing import traced
 from tests.session.answers import DAY, START, answer, mastering
@@ -47,13 +50,33 @@ def test_one_miss_brings_a_mastered_topic_back():
 def test_reviews_come_further_apart_but_stay_within_a_course():
     learner, day, gaps = after(*mastering("forward")), 0, []
     for _ in range(6):
-        due = (learner.topic("forward").due - START) / DAY
+        due = learner.topic("forward").due - day_of(START)
         assert not learner.topic("forward").is_due(START + day * DAY)
         gaps.append(due - day)
         day = due
         learner.note(answer(level=3, day=day))
     assert gaps == sorted(gaps)
     assert 1 <= gaps[0] < gaps[-1] == LONGEST_GAP_DAYS
+
+
+def test_a_sitting_with_the_clock_years_ahead_does_not_put_a_review_out_of_reach():
+    learner = after(*mastering("forward", day=3650))
+    assert progress_of(learner, START).due == ["forward"]
+    learner.note(answer(level=3))
+    assert 1 <= learner.topic("forward").due - day_of(START) <= LONGEST_GAP_DAYS
+
+
+def test_reviews_go_by_calendar_days():
+    evening = datetime(2027, 3, 1, 20).timestamp()
+    days = [(evening - START) / DAY + at * 23 / 24 for at in range(4)]
+    learner, gaps = after(*mastering("forward", day=days[0])), []
+    for day in days[1:]:
+        learner.note(answer(level=3, day=day))
+        gaps.append(learner.topic("forward").due - day_of(START + day * DAY))
+    assert gaps[0] < gaps[1] < gaps[2]
+    review_on = progress_of(learner, evening + 3 * DAY).topics[0].review_on
+    midnight = datetime.fromisoformat(review_on).timestamp()
+    assert [progress_of(learner, midnight + late).due for late in (-1, 1)] == [[], ["forward"]]
 
 
 def test_a_mistake_is_mended_by_two_clean_questions_that_test_it():

@@ -34,4 +34,7 @@ def test_each_line_checks_out_on_a_calculator(draw, seed):
 def test_the_right_method_on_rounded_values_is_correct_at_every_step(draw, seed):
     question = question_on(draw(seed))
     assert refused(question, question.key) == []
-    assert refused(question, Carrier(question, SOURCES[seed % 3], Random(seed)).answer) == []
+    # UVᵀ jumps with the rank, so every mixture of roundings would give another matrix.
+    sources = SOURCES[:2] if "O_W1_1_1" in question.working else SOURCES
+    student = Carrier(question, sources[seed % len(sources)], Random(seed))
+    assert refused(question, student.answer) == []

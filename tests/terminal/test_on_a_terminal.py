@@ -16,10 +16,10 @@ _PATIENCE_SECONDS = 30
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(24, 80), **environment):
+    def __init__(self, *arguments, size=(24, 80), shell="", **environment):
         inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         environment |= {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
-        program, *rest = command(*arguments)
+        program, *rest = ["sh", "-c", shell] if shell else command(*arguments)
         self.child = pexpect.spawn(
             program, rest, dimensions=size, env=inherited | environment, encoding="utf-8"
         )
@@ -95,6 +95,15 @@ def test_an_unexplained_answer_leads_back_to_the_step_with_the_slip(tmp_path):
     assert "22" not in terminal.text
     terminal.types("16", "The slip is in product", "3 × 5 = 15")
     assert terminal.ends_cleanly()
+
+
+def test_a_cause_is_claimed_only_for_the_number_that_it_leads_to():
+    terminal = Terminal("practice", "-t", "backprop", "-l", 3, "--seed", 1, size=(60, 200))
+    terminal.types("2(f-y)*sigmoid(z2)", "2/2")
+    terminal.types("-1.9", "Check: Find f")
+    terminal.types("-4.286", "Check: Find ∂R/∂f")
+    terminal.types("2.572", "Check: Find e")
+    terminal.types("-1.286", "One slip is in e", "You gave −1.9. For e you gave −1.286, as if")
 
 
 @pytest.mark.parametrize("key", ["\x03", "\x04"])

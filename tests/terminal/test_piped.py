@@ -53,6 +53,37 @@ def test_commands_unreadable_and_rounded_answers_cost_nothing():
     assert "5 of 5 parts right." in ran.out
 
 
+def test_another_steps_label_costs_nothing_and_a_false_link_is_pointed_out():
+    out = words(
+        run("practice", "one-step", typed="z2 = -1\nz1 = 100*100 = 2\nz₂ = 1 - 2 = -1\n").out
+    )
+    assert "that is z₂" in out
+    assert out.count("On the way") == 1
+    assert "100 × 100 is 10000, not 2" in out
+    assert "2 of 2 parts right" in out
+
+
+@pytest.mark.parametrize(("typed", "score"), [("1.514", 1), ("1.51", 0.5), ("1.5", 0)])
+def test_an_exam_gives_half_for_too_few_figures_and_nothing_for_the_weight_as_given(typed, score):
+    out = run("exam", "-n", 1, "-l", 1, "-t", "gd-step", "--seed", 7, typed=typed).out
+    assert "new w₁₁ = w₁₁ − η · ∂R/∂w₁₁ ≈ 1.5 − 0.1 × (−0.1449)" in out
+    assert f"Score: {score} of 2" in out
+
+
+@pytest.mark.parametrize(
+    ("wanted", "said", "not_said"),
+    [
+        ("SVD", "UΣVᵀ", "How much"),
+        ("forward", "in this network, the names that end in 0", "always a bias"),
+        ("initialisation", "saturate sigmoids, so that their gradients vanish", "sigmoids and can"),
+    ],
+)
+def test_lessons_say_only_what_is_so(wanted, said, not_said):
+    out = words(run("learn", wanted).out)
+    assert said in out
+    assert not_said not in out
+
+
 def test_hints_come_in_stages_and_stop_short_of_the_answer():
     out = run("practice", "one-step", typed="hint\n" * 4).out
     assert re.findall(r"Hint (\d) of 3", out) == ["1", "2", "3", "3"]

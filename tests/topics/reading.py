@@ -81,6 +81,6 @@ def marked(question, name, answer):
 
 
 def named_mistakes(question, name, typed):
-    mark = marked(question, name, f"{round(typed, 9):.10g}")
-    assert mark.verdict == "wrong"
+    mark = marked(question, name, f"{round(typed, 9):#.10g}")
+    assert mark.verdict == "wrong", (mark, question.working.givens)
     return mark.mistakes

@@ -46,7 +46,7 @@ def mark(question, name, answer):
     entries = answer if isinstance(answer, list) else [answer]
     rows = [row if isinstance(row, list) else [row] for row in entries]
     joiner = "; " if len(rows[0]) > 1 else ", "
-    text = joiner.join(", ".join(f"{round(value, 10):.7g}" for value in row) for row in rows)
+    text = joiner.join(", ".join(f"{round(value, 10):#.7g}" for value in row) for row in rows)
     return Attempt(question).mark(part, f"[{text}]" if isinstance(answer, list) else text)
 
 
@@ -55,4 +55,5 @@ def assert_right(question, name, answer):
 
 
 def assert_named(question, name, answer, mistake):
-    assert mistake in mark(question, name, answer).mistakes, (question.text, name, answer)
+    marked = mark(question, name, answer)
+    assert mistake in marked.mistakes, (marked, question.working.givens)

@@ -53,7 +53,7 @@ def test_both_estimates_and_the_gradient_come_from_the_stated_curve():
 def test_the_exact_gradient_does_not_pass_for_the_one_sided_estimate():
     for question in drawn(2, "check-a-slope"):
         _, estimate, _, _, exact = question.parts
-        assert not Attempt(question).mark(estimate, question.key(exact)).verdict.earns_credit
+        assert not Attempt(question).mark(estimate, question.key(exact)).verdict.is_right
 
 
 def test_each_weight_steps_against_its_own_measured_slope():

@@ -54,6 +54,8 @@ def test_taking_weight_decay_for_lambda_is_named_in_both_directions():
     for question in questions(1, "to-weight-decay"):
         (part,), (given,) = question.parts, givens(question).values()
         assert key(question, "weight_decay") == near(penalty_slope(key(question, "lambda"), 1))
-        assert "weight-decay-as-lambda" in Attempt(question).mark(part, str(given)).mistakes
+        assert (
+            "weight-decay-as-lambda" in Attempt(question).mark(part, f"{float(given):.5f}").mistakes
+        )
         asked.add(part.name)
     assert asked == {"lambda", "weight_decay"}

@@ -79,6 +79,11 @@ def _nudged_losses(curve: Formula) -> list[Step]:
     ]
 
 
+def _kept_in_full(loss: Step) -> Step:
+    """A central estimate's error comes from a term in h³, which rounding would lose."""
+    return replace(loss, near=loss.formula + Name("h") ** 3)
+
+
 def _true_slope(curve: Formula) -> Step:
     why = "Differentiate each term: c·wⁿ has the slope c·n·wⁿ⁻¹."
     return replace(slope_step(curve, "w", CHECKING), meaning="the exact gradient", why=why)
@@ -162,7 +167,7 @@ def error_of_an_estimate(draw: Draw) -> Question:
     slope = _true_slope(curve)
     working = Working.of(
         {"w": draw.number((1, 2, 3), "weights"), "h": draw.number((0.1, 0.2))},
-        *_nudged_losses(curve),
+        *map(_kept_in_full, _nudged_losses(curve)),
         estimate,
         slope,
         step(

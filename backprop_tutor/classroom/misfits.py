@@ -1,0 +1,54 @@
+"""Finding the version that a student's answers fit, where they named another."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
+
+from backprop_tutor.classroom.columns import heading
+from backprop_tutor.classroom.scripts import Script, Sheet
+from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.numbers import Value, as_decimal, to_figures
+from backprop_tutor.notation.reading import Shape, read_numbers
+from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.solver.working import USUAL_FIGURES
+
+Rough = tuple[Decimal, ...]
+
+
+def _rough(values: tuple[Value, ...]) -> Rough:
+    return tuple(to_figures(as_decimal(value), USUAL_FIGURES) for value in values)
+
+
+class VersionKeys:
+    """Only numbers count, since a wrong letter is so often another version's right one."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._keys: defaultdict[int, dict[str, Rough]] = defaultdict(dict)
+        self._versions: defaultdict[tuple[str, Rough], list[int]] = defaultdict(list)
+        self._shapes: dict[str, Shape] = {}
+        for version, paper in sheet.papers.items():
+            for question, part in ((q, part) for q in paper for part in q.parts):
+                if isinstance(part, NumberPart):
+                    name, cells = heading(question, part), part.quantity.cells
+                    self._keys[version][name] = key = _rough(
+                        tuple(question.working[c] for c in cells)
+                    )
+                    self._versions[name, key].append(version)
+                    self._shapes[name] = part.quantity.shape
+
+    def better_fit(self, script: Script, missed: Mapping[str, str]) -> int | None:
+        """One whose key the student gave for most of the parts in which the two differ."""
+        votes: Counter[int] = Counter()
+        for name in (name for name, typed in missed.items() if typed and name in self._shapes):
+            with suppress(Unreadable):
+                typed = _rough(read_numbers(missed[name], self._shapes[name])[0].values)
+                votes.update(self._versions.get((name, typed), ()))
+        own = self._keys[script.variant]
+        del votes[script.variant]
+        for version, count in votes.most_common(1):
+            keys = self._keys[version].items()
+            differing = sum(own.get(n) != key for n, key in keys if script.answers.get(n))
+            if 2 * count > differing:
+                return version
+        return None

@@ -1,0 +1,45 @@
+"""The sets that a class is marked against, and which of them each student sat."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import ascii_lowercase
+
+from backprop_tutor.banks.bank import Bank
+from backprop_tutor.banks.loading import depends_on_the_seed
+from backprop_tutor.errors import TutorError
+from backprop_tutor.questions.question import Question
+
+UNNUMBERED = 0
+
+Papers = Mapping[int, Sequence[Question]]
+"""By version."""
+
+
+def papers_in(sets: Sequence[tuple[Path, Bank]]) -> Papers:
+    papers, files = {}, dict[int, Path]()
+    for path, bank in sets:
+        if depends_on_the_seed(bank):
+            raise TutorError(
+                f"{path} is a bank, which draws its numbers afresh, so they may not be the ones "
+                "that were handed out. Give the exported set instead: the YAML that 'export' "
+                "wrote, or the .set.yaml beside a PDF, quiz or handout."
+            )
+        found = re.search(r"(?i)\bversion ([0-9]{1,4})$", bank.title)
+        version = int(found[1]) if found else UNNUMBERED if len(sets) == 1 else 1
+        if files.setdefault(version, path) != path:
+            raise TutorError(
+                f"{files[version]} and {path} are both version {version}. Leave one out, or end "
+                "the title in each with its own number, as in 'Week 4, version 2'."
+            )
+        papers[version] = list(bank.questions())
+    return papers
+
+
+def version_in(cell: str) -> int | None:
+    """Such as 2, v2, version 02 or B."""
+    number = r"(?:v|ver\.?|variant|version|paper|set)? ?0*([1-9][0-9]{0,3})(?:[.,]0+)?"
+    if found := re.fullmatch(number, cell.lower()):
+        return int(found[1])
+    found = re.fullmatch("(?:(?:variant|version|paper|set) ?)?([a-z])", cell.lower())
+    return ascii_lowercase.index(found[1]) + 1 if found else None

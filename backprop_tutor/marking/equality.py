@@ -1,0 +1,164 @@
+"""Whether two formulas are equal, for every value that a question allows its symbols.
+
+They are compared on both sides of every kink, and from tiny sizes to huge ones. Each value is
+worked out as a span that is sure to hold it, so lost digits can never pass for a difference.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import pairwise
+from random import Random
+
+from backprop_tutor.marking.kinks import Kinks, Line, has_kinks
+from backprop_tutor.marking.spans import WIDE, Span, span_of
+from backprop_tutor.notation.formula import Formula, Op
+from backprop_tutor.notation.numbers import MathError, as_decimal
+from backprop_tutor.questions.parts import FormulaPart
+from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.working import Working
+
+Point = Mapping[str, Decimal]
+
+_TRUSTED_DIGITS = 40
+_UNDERFLOW = Decimal("1e-300")
+_ORDINARY_RANGES = ((0, 1), (0, 4), (-4, 4), (-4, 4)) * 4
+_LADDER = [
+    Decimal(f"{sign}1.37e{power}") for power in (-9, -4, -2, 1, 2, 3, 6, 12) for sign in "+-"
+]
+_MOST_AXES = 12
+_WHOLE_POINTS = 60
+
+
+def agree(working: Working, part: FormulaPart, one: Formula, key: Formula) -> bool:
+    """Symbols that are steps keep their meaning, so e and y − f are the same answer."""
+    # What holds for unrelated symbols holds for related ones, and is much quicker to see.
+    if _Space(working, (one, key), (), is_tied=False).holds_throughout():
+        return True
+    names = (*one.names, *key.names)
+    may_differ = part.where or any(name in working.steps for name in names)
+    return bool(may_differ) and _Space(working, (one, key), part.where).holds_throughout()
+
+
+def has_a_value(working: Working, formula: Formula) -> bool:
+    return _Space(working, (formula, formula), (), is_tied=False).has_a_value()
+
+
+class _Space:
+    """The values that the names in two formulas can take."""
+
+    def __init__(
+        self,
+        working: Working,
+        pair: tuple[Formula, Formula],
+        where: Sequence[Formula],
+        *,
+        is_tied: bool = True,
+    ) -> None:
+        self._pair, self._where = pair, where
+        names = dict.fromkeys(name for formula in (*pair, *where) for name in formula.names)
+        # A step that is a written-out number has to vary too, or 4 would pass for z².
+        route = working.plan.route(names) if is_tied else ()
+        self._steps: list[Step] = [step for step in route if step.formula.names]
+        names |= dict.fromkeys(name for step in self._steps for name in step.formula.names)
+        worked = {step.name for step in self._steps}
+        self._variables = [name for name in names if name not in worked]
+        self._stated = {n: as_decimal(working[n]) for n in self._variables if n in working}
+        self._random = Random(0)
+
+    def holds_throughout(self) -> bool:
+        counts = self._counts()
+        verdicts = set()
+        for point, is_ordinary in self._whole_points(counts) if counts else self._points():
+            verdicts.add(self._agree_at(point, is_ordinary))
+            if False in verdicts:
+                return False
+        # No random point meets a condition such as a == b, but the question's own numbers do.
+        if True not in verdicts and self._where:
+            self._where = ()
+            return bool(self._agree_at(self._near_the_question(), is_ordinary=True))
+        return True in verdicts
+
+    def has_a_value(self) -> bool:
+        return any(self._agree_at(point, is_ordinary=False) for point, _ in self._points())
+
+    def _agree_at(self, point: Point, is_ordinary: bool) -> bool | None:
+        """None where the point is not allowed, or shows nothing."""
+        spans = {name: Span(number, number) for name, number in point.items()}
+        for step in self._steps:
+            if span := _enclosed(step.formula, spans):
+                spans[step.name] = span
+        if not all((met := _enclosed(rule, spans)) and met.low > 0 for rule in self._where):
+            return None
+        one, key = (_enclosed(formula, spans) for formula in self._pair)
+        if one and key:
+            return (
+                max(WIDE.subtract(one.low, key.high), WIDE.subtract(key.low, one.high)) < _UNDERFLOW
+            )
+        # 2·ln(x) is ln(x²) wherever it has a value, but ln(x) covers only one side of ln(|x|).
+        lacks_a_side = key and is_ordinary and spans.keys() >= set(self._pair[0].names)
+        return False if lacks_a_side and has_kinks(self._pair[1:]) else None
+
+    def _drawn(self, low: int, high: int) -> Decimal:
+        return Decimal(self._random.randint(low * 10**5, high * 10**5) * 10 + 3).scaleb(-6)
+
+    def _anywhere(self, low: int, high: int) -> dict[str, Decimal]:
+        return {name: self._drawn(low, high) for name in self._variables}
+
+    def _near_the_question(self) -> Point:
+        nudged = {name: WIDE.add(n, self._drawn(0, 1) / 10**4) for name, n in self._stated.items()}
+        return self._anywhere(0, 1) | nudged
+
+    def _points(self) -> Iterator[tuple[Point, bool]]:
+        """Each with whether its numbers are of an ordinary size."""
+        near = self._near_the_question()
+        yield near, True
+        yield from ((self._anywhere(*ends), True) for ends in _ORDINARY_RANGES)
+        formulas = [*self._pair, *self._where]
+        is_kinked = has_kinks([*formulas, *(s.formula for s in self._steps)], or_roots=True)
+        nought, one = Decimal(0), Decimal(1)
+        rays = (self._anywhere(*ends) for ends in ((0, 4), (-4, 4)))
+        lines: list[Line] = [{name: (nought, d) for name, d in ray.items()} for ray in rays]
+        for axis in self._variables[:_MOST_AXES] if is_kinked else ():
+            lines.append({name: (a, nought) for name, a in near.items()} | {axis: (nought, one)})
+        for at, line in enumerate(lines):
+            kinks = Kinks(line, self._steps, formulas) if is_kinked else None
+            needs_ladder = at < 2 or not (kinks and kinks.are_all_found)
+            for t in _between(kinks.found if kinks else set()) + _LADDER * needs_ladder:
+                yield {name: WIDE.fma(t, d, a) for name, (a, d) in line.items()}, False
+
+    def _counts(self) -> list[str]:
+        """Under floor or ceil, whole numbers are counts, and ⌈n/b⌉ is ⌊(n + b − 1)/b⌋."""
+        ops = {part.op for part in self._pair[1].walk() if isinstance(part, Op)}
+        whole = [name for name, n in self._stated.items() if n > 0 and n == n.to_integral_value()]
+        return whole if ops & {"floor", "ceil"} else []
+
+    def _whole_points(self, counts: Sequence[str]) -> Iterator[tuple[Point, bool]]:
+        for at in range(_WHOLE_POINTS):
+            sizes = (self._random.choice((4, 12, 10 ** (at % 7 + 1))) for _ in counts)
+            whole = (Decimal(self._random.randint(1, size)) for size in sizes)
+            yield {**self._near_the_question(), **dict(zip(counts, whole, strict=True))}, False
+
+
+def _between(cuts: set[Decimal]) -> list[Decimal]:
+    """A number in each stretch that the cuts make."""
+    if not cuts:
+        return []
+    beyond = 2 * max(map(abs, cuts)) + 1
+    ends = sorted({-beyond, *cuts, beyond})
+    gaps = ((low, WIDE.subtract(high, low)) for low, high in pairwise(ends))
+    return [WIDE.fma(gap, Decimal("0.4137"), low) for low, gap in gaps if gap > Decimal("1e-20")]
+
+
+def _enclosed(formula: Formula, spans: Mapping[str, Span]) -> Span | None:
+    with suppress(MathError):
+        return _with_lost_digits(span_of(formula, spans, _with_lost_digits, regroups=False), "")
+    return None
+
+
+def _with_lost_digits(span: Span, op: str) -> Span:
+    """A sigmoid that is 1 to every digit kept looks exact, and is not."""
+    looks_exact = span.low == span.high and len(span.low.as_tuple().digits) < _TRUSTED_DIGITS
+    if looks_exact and op not in ("sigmoid", "tanh"):
+        return span
+    return span.widened(max(span.low.copy_abs(), span.high.copy_abs()).scaleb(-_TRUSTED_DIGITS))
