@@ -61,7 +61,7 @@ class RoundingResults:
     verdicts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     refused: Tally = field(default_factory=Tally)
     blamed: Tally = field(default_factory=Tally)
-    refused_by_topic: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    wrong_by_topic: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     refused_by_habit: Tally = field(default_factory=Tally)
     failures: list[str] = field(default_factory=list)
 
@@ -70,7 +70,7 @@ class RoundingResults:
         self.verdicts[way][marked.verdict] += 1
         self.refused.count(way, is_refused)
         self.blamed.count(way, bool(marked.mistakes))
-        self.refused_by_topic[way].count(marked.question.topic, is_refused)
+        self.wrong_by_topic[way].count(marked.question.topic, marked.verdict == "wrong")
         for trait in habits.traits():
             self.refused_by_habit.count(trait, is_refused)
         if is_refused or marked.mistakes:
@@ -158,12 +158,12 @@ def print_rounding(title: str, results: RoundingResults) -> None:
     seen = sorted({verdict for counts in results.verdicts.values() for verdict in counts})
     verdicts = list(dict.fromkeys([*CREDITED, "wrong", *seen]))
     print(f"\n{title}")
-    print_row("", ["parts", *verdicts, "blamed"], "most often refused")
+    print_row("", ["parts", *verdicts, "blamed"], "wrong, and most often in")
     for way, counts in results.verdicts.items():
-        topics = results.refused_by_topic[way]
+        topics = results.wrong_by_topic[way]
         worst = max(topics.cases, key=topics.share)
         shares = [*(counts[v] / counts.total() for v in verdicts), results.blamed.share(way)]
-        note = f"{worst}, {topics.share(worst):.2%}" if topics.hits[worst] else ""
+        note = f"{counts['wrong']}" + f", {worst} {topics.share(worst):.2%}" * bool(counts["wrong"])
         print_row(way, [f"{counts.total():,}", *(f"{share:.2%}" for share in shares)], note)
     print_failures(results.failures)
 

@@ -13,7 +13,7 @@ from itertools import chain
 from backprop_tutor.marking.rounding import Depth, Lines, Way
 from backprop_tutor.marking.spans import Span
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.formula import NOTHING, Formula, Num, operands
+from backprop_tutor.notation.formula import NOTHING, Formula, Name, Num, operands
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHORT_FIGURES,
@@ -40,11 +40,12 @@ _MOST_BY_HAND = 12
 # A span allows for the worst at every line at once, so unchecked it would let guesses in. Past
 # these limits, only the very number that one plain habit of rounding leads to is taken.
 _MOST_DRIFT = Decimal("0.05")
-_MOST_UNITS_ADRIFT = 4
+_MOST_UNITS_ADRIFT = 6
 _FEW_LINES = 3
 """Over so few, all of a span can really be reached, so it needs no limit."""
-_LINES_BY_HAND = 50
-"""Over so many, the span of three digits or more needs no limit for half a mark."""
+_LINES_BY_HAND = 12
+_NARROW = Decimal("0.75")
+"""For half a mark, a span of three digits is taken whole over so few lines, or if this narrow."""
 _MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
 _NEAR_MISS = Decimal("0.25")
 _PLAIN_HABITS = (Depth.LINES, Depth.LOOKUPS, Depth.OPERATIONS)
@@ -165,13 +166,13 @@ class Method:
         """Each is one number, unless a tie on the way has split it."""
         for depth in _PLAIN_HABITS:
             span = self._lines.results(way, depth).get(cell)
-            if span and span.high - span.low <= self._most_adrift(cell, way):
+            if span and self._is_narrow(span, cell):
                 yield span
 
-    def _most_adrift(self, cell: str, way: Way | None) -> Decimal:
-        key = self.key(cell)
-        unit = (way or Way(key.figures)).unit(key.number)
-        return max(_MOST_DRIFT * abs(key.number), _MOST_UNITS_ADRIFT * unit)
+    def _is_narrow(self, span: Span, cell: str) -> bool:
+        """Whether it can be taken whole, with little fear of a guess or of its being too wide."""
+        is_by_hand = self._lines.count <= _LINES_BY_HAND
+        return is_by_hand or span.high - span.low <= _NARROW * abs(self.key(cell).number)
 
     def accepts(self, typed: Sequence[Decimal]) -> bool:
         return all(map(self.accepts_cell, self.cells, typed))
@@ -198,8 +199,13 @@ class Method:
         )
 
     def for_free(self, cell: str) -> dict[Decimal, Formula]:
-        """The numbers that need no work: 0, and such as a weight before its update."""
-        formulas = filter(None, (NOTHING, self._working.steps[cell].near))
+        """The numbers that need no work: 0, and such as a weight before any update."""
+        steps = self._working.steps
+        formulas: list[Formula] = [NOTHING]
+        near = steps[cell].near
+        while near and near not in formulas:
+            formulas.append(near)
+            near = steps[near.name].near if isinstance(near, Name) and near.name in steps else None
         return {typed_number(evaluate(f, self._lines.values)): f for f in formulas}
 
     def can_come_to_nothing(self, cell: str) -> bool:
@@ -280,16 +286,15 @@ class Method:
         return any(last.rounded(result).holds(typed) for result in results)
 
     def _may_lead_to(self, typed: Decimal, cell: str, way: Way) -> bool:
-        key, carried = self.key(cell).number, self._carried(cell, way)
+        # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
+        finer = (self._carried(cell, replace(way, digits=way.digits + more)) for more in range(3))
+        carried = next(filter(None, finer), None)
         if carried and not way.perhaps_rounded(carried).holds(typed):
             return False
-        is_trusted = way.digits > FEWEST_DIGITS and self._lines.count <= _LINES_BY_HAND
-        if is_trusted and not carried:
-            # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
-            finer = (replace(way, digits=way.digits + more) for more in (1, 2))
-            carried = next(filter(None, (self._carried(cell, each) for each in finer)), None)
-            is_trusted = bool(carried and way.perhaps_rounded(carried).holds(typed))
-        return is_trusted or abs(typed - key) <= self._most_adrift(cell, way)
+        if carried and way.digits > FEWEST_DIGITS and self._is_narrow(carried, cell):
+            return True
+        key = self.key(cell).number
+        return abs(typed - key) <= max(_MOST_DRIFT * abs(key), _MOST_UNITS_ADRIFT * way.unit(key))
 
     def _explained(
         self, cell: str, number: Decimal, way: Way, typed: Sequence[Decimal]

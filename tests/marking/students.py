@@ -98,16 +98,22 @@ def told(question: Question, habit: str, rule: str) -> list[str] | None:
     right, wrong = HandStudent(question, "exact"), HandStudent(question, "exact", rule)
     if all(right.answer(part) == wrong.answer(part) for part in question.parts):
         return None
-    student, attempt = HandStudent(question, habit, rule), Attempt(question)
-    for part in question.parts:
+    student, attempt = HandStudent(question, habit, rule), Attempt(question, asks_again=True)
+
+    def answered(part: Part) -> Mark:
+        """Asked for more figures, they have none to add."""
         mark = attempt.answer(part, student.answer(part))
+        return attempt.answer(part, student.answer(part)) if mark.verdict.is_too_rounded else mark
+
+    for part in question.parts:
+        mark = answered(part)
         if mark.verdict is Verdict.CORRECT:
             continue
         if not isinstance(part, NumberPart) or mark.verdict is not Verdict.WRONG:
             return mark.mistakes
         search = SlipSearch(attempt, part, mark)
         while probe := search.probe():
-            search.tell(probe, attempt.answer(probe, student.answer(probe)))
+            search.tell(probe, answered(probe))
         return [cause.mistake.id for cause in search.causes]
     return []
 
