@@ -42,7 +42,8 @@ def filled_part(part: Part, working: Working) -> Part:
         part = replace(part, options=tuple(options))
     elif isinstance(part, OrderPart):
         misorders = (replace(wrong, says=filled(wrong.says)) for wrong in part.misorders)
-        part = replace(part, lines=tuple(map(filled, part.lines)), misorders=tuple(misorders))
+        lines = (filled(line, is_code=part.is_code) for line in part.lines)
+        part = replace(part, lines=tuple(lines), misorders=tuple(misorders))
     elif isinstance(part, FormulaPart):
         part = _in_its_symbols(part, working)
     texts = [text for _, text in lettered_lines(part)]
@@ -63,5 +64,5 @@ def filled_figure(figure: Figure, working: Working) -> Figure:
     if isinstance(figure, Table):
         return table(*([working.filled(cell) for cell in row] for row in figure.rows))
     if isinstance(figure, Code):
-        return Code(working.filled(figure.source).replace("−", "-"))
+        return Code(working.filled(figure.source, is_code=True).replace("−", "-"))
     return figure

@@ -13,6 +13,7 @@ from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpe
 from backprop_tutor.banks.variables import pool_of
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.marking.equality import has_equality
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
@@ -266,7 +267,9 @@ def _is_misspelt_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
 def _as_asked(built: BuiltPart, working: Working, where: Sequence[Formula], random: Random) -> Part:
     part = filled_part(built.part, working)
     if isinstance(part, FormulaPart):
-        return replace(part, where=(*part.where, *where))
+        # A draw with w*x == 6 does not make 6 a formula for w*x.
+        limits = (condition for condition in where if not has_equality([condition]))
+        return replace(part, where=(*part.where, *limits))
     if built.shuffles and isinstance(part, ChoicePart | OrderPart):
         return part.shuffled(random)
     return part

@@ -7,7 +7,7 @@ import typer
 
 from backprop_tutor import __version__
 from backprop_tutor.cli import bank, export, learn, mark, practice, progress, solve
-from backprop_tutor.cli.leaving import leaving_tidily
+from backprop_tutor.cli.leaving import quietly_if_the_terminal_goes
 from backprop_tutor.cli.startup import collect_garbage_seldom
 from backprop_tutor.errors import TutorError
 
@@ -47,7 +47,7 @@ def _start(
 def main() -> None:
     collect_garbage_seldom()
     try:
-        with leaving_tidily():
+        with quietly_if_the_terminal_goes():
             app(prog_name="backprop-tutor")
     except TutorError as error:
         from backprop_tutor.terminal.console import report

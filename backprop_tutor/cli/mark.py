@@ -52,6 +52,9 @@ def mark(
     from backprop_tutor.terminal.console import report
 
     banks = [(path, bank_in(path, topics, level, count, None)) for path in sets]
+    if len(seeds := sorted({bank.seed for _, bank in banks})) > 1:
+        listed = ", ".join(map(str, seeds))
+        report(f"These sets come from different exports (seeds {listed}). Check each.", "notice")
     sheet = read_sheet(answers, papers_in(banks), variant)
     results = marked_with_progress(sheet)
     for notice in sheet.notices:

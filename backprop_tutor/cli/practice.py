@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.cli.options import (
     Count,
     File,
@@ -102,7 +103,8 @@ def exam(
         )
         new = None if no_save else SavedExam.new(data_folder())
         sitting = Exam.begun(bank.questions(), minutes, memory, new)
-    ExamView(sitting, Screen()).run()
+    with before_any_stop(sitting.save_the_clock):
+        ExamView(sitting, Screen()).run()
     memory.close()
     if unfinished and sitting.is_handed_in:
         report("An earlier exam is unfinished. To go on with it: backprop-tutor exam --resume")

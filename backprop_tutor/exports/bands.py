@@ -97,8 +97,7 @@ def _cell_key(
     wrong = [
         (slip, outcome) for slip, outcome in wrong if not method.key(cell).accepts(slip.number)
     ]
-    refused = [*(slip.number for slip, _ in wrong), *method.for_free(cell)]
-    bands = _right_bands(list(method.targets(cell)), refused)
+    bands = _right_bands(method, cell, [slip for slip, _ in wrong])
     figures = method.key(cell).figures
     if not with_slips:
         return CellKey(bands, (), figures)
@@ -116,27 +115,30 @@ def _overlap(one: Band, other: Band) -> bool:
     return one.low <= other.high and other.low <= one.high
 
 
-def _right_bands(targets: Sequence[Target], refused: Sequence[Decimal]) -> tuple[Band, ...]:
+def _right_bands(method: Method, cell: str, slips: Sequence[Target]) -> tuple[Band, ...]:
     """The first is centred on the key, since a site shows it as the answer."""
-    key = targets[0]
+    key = method.key(cell)
+    refused = [*method.for_free(cell), *(slip.number for slip in slips)]
     refused = [number for number in refused if not key.accepts(number)]
     first = Band.of(key)
     if any(map(first.holds, refused)):
         first = Band.around(key.number, Decimal(0))
-    spans = (span for target in targets for span in target.accepted)
-    bands = [Band.over(piece) for span in spans for piece in _without(span, refused, key)]
+    gap = Way(key.figures).unit(key.number) / 100
+    holes = [Span(number, number).widened(gap) for number in refused]
+    spans = list(_without(method.targets(cell), holes))
+    holes += [span.widened(gap) for slip in slips for span in slip.accepted]
+    bands = map(Band.over, [*spans, *_without(method.far_targets(cell), holes)])
     return (first, *_merged(band for band in bands if not first.covers(band)))
 
 
-def _without(span: Span, refused: Sequence[Decimal], key: Target) -> Iterator[Span]:
-    """The span, with a hole at each number that has to earn nothing."""
-    low, hole = span.low, Way(key.figures).unit(key.number) / 10
-    for number in sorted(filter(span.holds, refused)):
-        if low <= number - hole:
-            yield Span(low, number - hole)
-        low = number + hole
-    if low <= span.high:
-        yield Span(low, span.high)
+def _without(targets: Iterable[Target], holes: Sequence[Span]) -> Iterator[Span]:
+    for low, high in (span for target in targets for span in target.accepted):
+        for hole in sorted(hole for hole in holes if hole.low <= high):
+            if low < hole.low:
+                yield Span(low, hole.low)
+            low = max(low, hole.high)
+        if low <= high:
+            yield Span(low, high)
 
 
 def _merged(bands: Iterable[Band]) -> list[Band]:

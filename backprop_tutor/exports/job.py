@@ -84,10 +84,9 @@ class Job:
             for path in () if overwrite else sets:
                 if path.is_file() and not cmp(path, drafts[path], shallow=False):
                     refuse_to_overwrite(path)
-            # Ctrl-C between two renames would undo an export that is as good as finished.
-            afterwards.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
-            )
+            # A stop between two renames would leave half an export.
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                afterwards.callback(signal.signal, stop, signal.signal(stop, signal.SIG_IGN))
 
     def _paper(self, version: int) -> Paper:
         bank = self.bank

@@ -4,7 +4,7 @@ They are compared on both sides of every kink, and from tiny sizes to huge ones.
 worked out as a span that is sure to hold it, so lost digits can never pass for a difference.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
@@ -40,6 +40,11 @@ def agree(working: Working, part: FormulaPart, one: Formula, key: Formula) -> bo
     return bool(may_differ) and _Space(working, (one, key), part.where).holds_throughout()
 
 
+def has_equality(conditions: Sequence[Formula]) -> bool:
+    parts = (part for condition in conditions for part in condition.walk())
+    return any(isinstance(part, Op) and part.op == "==" for part in parts)
+
+
 def has_a_value(working: Working, formula: Formula) -> bool:
     return _Space(working, (formula, formula), (), is_tied=False).has_a_value()
 
@@ -73,7 +78,7 @@ class _Space:
             verdicts.add(self._agree_at(point, is_ordinary))
             if False in verdicts:
                 return False
-        # No random point meets a condition such as a == b, but the question's own numbers do.
+        # Where no point was found that meets the conditions, the question's own numbers do.
         if True not in verdicts and self._where:
             self._where = ()
             return bool(self._agree_at(self._near_the_question(), is_ordinary=True))
@@ -114,8 +119,14 @@ class _Space:
         near = self._near_the_question()
         yield near, True
         yield from ((self._anywhere(*ends), True) for ends in _ORDINARY_RANGES)
+        # Only at a whole power does a negative base have a value.
+        if powers := self._inside(self._pair, lambda part: part.args[1:] if part.op == "^" else ()):
+            for whole in (*range(1, 5), *range(1, 5), *range(1, 5)):
+                yield self._anywhere(-4, 4) | dict.fromkeys(powers, Decimal(whole)), False
         formulas = [*self._pair, *self._where]
-        is_kinked = has_kinks([*formulas, *(s.formula for s in self._steps)], or_roots=True)
+        is_kinked = bool(self._where) or has_kinks(
+            [*formulas, *(s.formula for s in self._steps)], or_roots=True
+        )
         nought, one = Decimal(0), Decimal(1)
         rays = (self._anywhere(*ends) for ends in ((0, 4), (-4, 4)))
         lines: list[Line] = [{name: (nought, d) for name, d in ray.items()} for ray in rays]
@@ -124,14 +135,27 @@ class _Space:
         for at, line in enumerate(lines):
             kinks = Kinks(line, self._steps, formulas) if is_kinked else None
             needs_ladder = at < 2 or not (kinks and kinks.are_all_found)
-            for t in _between(kinks.found if kinks else set()) + _LADDER * needs_ladder:
+            cuts = kinks.found if kinks else set()
+            on_them = sorted(cuts) if has_equality(self._where) else []
+            for t in _between(cuts) + on_them + _LADDER * needs_ladder:
                 yield {name: WIDE.fma(t, d, a) for name, (a, d) in line.items()}, False
 
     def _counts(self) -> list[str]:
         """Under floor or ceil, whole numbers are counts, and ⌈n/b⌉ is ⌊(n + b − 1)/b⌋."""
-        ops = {part.op for part in self._pair[1].walk() if isinstance(part, Op)}
+        floored = [
+            p for p in self._pair[1].walk() if isinstance(p, Op) and p.op in ("floor", "ceil")
+        ]
+        divided = self._inside(floored, lambda part: part.args if part.op == "/" else ())
         whole = [name for name, n in self._stated.items() if n > 0 and n == n.to_integral_value()]
-        return whole if ops & {"floor", "ceil"} else []
+        return whole + [name for name in divided if name not in self._stated] if floored else []
+
+    def _inside(
+        self, formulas: Sequence[Formula], args: Callable[[Op], Sequence[Formula]]
+    ) -> list[str]:
+        """The variables in some of the arguments of the formulas' operations."""
+        parts = (part for formula in formulas for part in formula.walk() if isinstance(part, Op))
+        names = {name for part in parts for arg in args(part) for name in arg.names}
+        return [name for name in self._variables if name in names]
 
     def _whole_points(self, counts: Sequence[str]) -> Iterator[tuple[Point, bool]]:
         for at in range(_WHOLE_POINTS):

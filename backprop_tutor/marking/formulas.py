@@ -1,15 +1,13 @@
 """Marking a typed formula."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-
-from sympy import Rational
 
 from backprop_tutor.marking.equality import agree, has_a_value
 from backprop_tutor.marking.marks import Cause, Mark
-from backprop_tutor.marking.precision import as_written, typed_number
+from backprop_tutor.marking.precision import FEWEST_DIGITS, as_written, typed_number
+from backprop_tutor.marking.rounding import Way
+from backprop_tutor.marking.spans import Rounded, Span
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula, Num, Op
 from backprop_tutor.notation.grammar import Unreadable
@@ -21,7 +19,6 @@ from backprop_tutor.questions.parts import FormulaPart
 from backprop_tutor.solver.working import USUAL_FIGURES, Working
 
 _LEADING_FRACTION = re.compile(r"(?<![\w.^/])[0-9]++/[0-9]++(?![.^])")
-_LARGEST_SIMPLE_DENOMINATOR = 12
 
 
 def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
@@ -29,14 +26,14 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     read_as = PLAIN.text(typed)
     if agree(working, part, typed, part.key):
         return Mark(Verdict.CORRECT, read_as=read_as)
-    restored: list[int] = []
-    key = _unrounded(part.key, typed, [])
-    meant = _unrounded(typed, part.key, restored)
-    if (meant, key) != (typed, part.key) and agree(working, part, meant, key):
-        if min(restored, default=USUAL_FIGURES) >= USUAL_FIGURES:
-            return Mark(Verdict.CORRECT, read_as=read_as)
-        note = f"Keep at least {USUAL_FIGURES} significant figures, or write a fraction."
-        return Mark(Verdict.IMPRECISE, note=note, read_as=read_as)
+    key = _with_rounded_factors(part.key, typed)
+    tried = {(typed, part.key)}
+    for figures, verdict in ((USUAL_FIGURES, Verdict.CORRECT), (FEWEST_DIGITS, Verdict.IMPRECISE)):
+        pair = _with_rounded_numbers(typed, part.key, figures), key
+        if pair not in tried and agree(working, part, *pair):
+            note = f"Keep at least {USUAL_FIGURES} significant figures." * verdict.asks_again
+            return Mark(verdict, note=note, read_as=read_as)
+        tried.add(pair)
     if not has_a_value(working, typed):
         raise Unreadable("it has no value, as when it divides by zero")
     causes = {
@@ -47,29 +44,26 @@ def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     return Mark(Verdict.WRONG, tuple(causes.values()), read_as=read_as)
 
 
-def _unrounded(formula: Formula, other: Formula, restored: list[int]) -> Formula:
-    """With 0.333 as 1/3, and 0.707 as the other's 1/√2. `restored` gains the figures of each."""
-    if isinstance(formula, Op):
-        return Op(formula.op, tuple(_unrounded(arg, other, restored) for arg in formula.args))
-    if isinstance(formula, Num) and (span := as_written(formula)):
-        number = typed_number(formula.value)
-        simple = Rational(
-            *Fraction(number).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR).as_integer_ratio()
+def _with_rounded_numbers(typed: Formula, key: Formula, fewest_figures: int) -> Formula:
+    """0.333 stands for all that rounds to it, unless the key has that very number."""
+    if isinstance(typed, Op):
+        return Op(
+            typed.op, tuple(_with_rounded_numbers(a, key, fewest_figures) for a in typed.args)
         )
-        candidates = [*_constants(other), simple]
-        if formula.value not in candidates:
-            for value in (value for value in candidates if span.holds(typed_number(value))):
-                restored.append(figures_in(number))
-                return Num(value)
-    return formula
+    if isinstance(typed, Num) and not typed.value.is_Integer and typed not in key.walk():
+        number = typed_number(typed.value)
+        if (figures := figures_in(number)) >= fewest_figures:
+            return Rounded(typed.value, Span(number, number).widened(Way(figures).unit(number) / 2))
+    return typed
 
 
-def _constants(formula: Formula) -> Iterator[Value]:
-    for part in formula.walk():
-        with suppress(MathError):
-            if not part.names:
-                yield evaluate(part, {})
-                yield evaluate(1 / part, {})
+def _with_rounded_factors(key: Formula, typed: Formula) -> Formula:
+    """Likewise for a key, but not in a sum such as 1 − 0.999, where that would leave nothing."""
+    if isinstance(key, Op) and (key.op != "+" or key.names):
+        return Op(key.op, tuple(_with_rounded_factors(arg, typed) for arg in key.args))
+    if isinstance(key, Num) and key not in typed.walk() and (span := as_written(key)):
+        return Rounded(key.value, span)
+    return key
 
 
 def worked_out(working: Working, part: FormulaPart, text: str) -> tuple[Value, Value] | None:

@@ -27,6 +27,7 @@ _PIECES_OF_ONE: dict[str, Callable[[Pieces, Any], Pieces]] = {
     "relu_slope": lambda pieces, one: [one, 0 * one],
 }
 _CHOOSERS = ("max", "min", "is_largest")
+_COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
 _ARITHMETIC = {"+": add, "*": mul, "/": truediv}
 _MOST_PIECES = 16
 _HIGHEST_DEGREE = 8
@@ -90,11 +91,11 @@ class Kinks:
         if op in _PIECES_OF_ONE:
             self._solve(args[0])
             return _PIECES_OF_ONE[op](args[0], self._ratio.one) if args[0] else []
-        if op in _CHOOSERS:
+        if op in _CHOOSERS or op in _COMPARISONS:
             every = [piece for arg in args for piece in arg] if all(args) else []
             gaps = (a - b for a, b in combinations(every[:_MOST_PIECES], 2))
             self._solve(list(gaps) if len(every) <= _MOST_PIECES else [])
-            return every if op != "is_largest" else []
+            return every if op in ("max", "min") else []
         if _is_root(formula):
             self._solve(args[0])
         elif op == "^" and abs(power := _whole_power(formula) or 0) <= _HIGHEST_DEGREE:
@@ -111,8 +112,9 @@ class Kinks:
         for side in (side for piece in pieces for side in (piece.numer, piece.denom)):
             if side.degree() > 0:
                 polynomial = Poly(side.to_dense(), *self._ratio.symbols, domain=QQ)
-                roots = polynomial.intervals(eps=_ROOT_WITHIN, fast=True)
-                self.found.update(WIDE.plus(as_decimal(low)) for (low, _), _ in roots)
+                near = (low for (low, _), _ in polynomial.intervals(eps=_ROOT_WITHIN, fast=True))
+                roots = [-polynomial.TC() / polynomial.LC()] if side.degree() == 1 else near
+                self.found.update(WIDE.plus(as_decimal(root)) for root in roots)
 
 
 def _are_manageable(pieces: Pieces) -> bool:

@@ -39,7 +39,9 @@ def read_choice(part: ChoicePart, text: str) -> int:
         index = offered.index(found[1])
         if found[2] in ("", texts[index]):
             return index
-    for spellings, wanted in ((texts, typed), (list(map(_gist, texts)), _bare(typed))):
+    gists = list(map(_gist, texts))
+    yes_or_no = re.match("(YES|NO)[,;:.] (?!.*\\b(?:YES|NO|OR)\\b)", typed)
+    for spellings, wanted in ((texts, typed), (gists, yes_or_no[1] if yes_or_no else _bare(typed))):
         if spellings.count(wanted) == 1:
             return spellings.index(wanted)
     if found := re.fullmatch(rf"{_LEAD_IN}[(\[]?([{offered}]){_BEFORE_A_REMARK}(.+?)\)?", typed):

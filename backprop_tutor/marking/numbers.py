@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from backprop_tutor.marking.marks import Cause, Mark
 from backprop_tutor.marking.outcomes import Outcomes, WrongOutcome
-from backprop_tutor.marking.precision import Method, typed_number
+from backprop_tutor.marking.precision import Method, Rival, typed_number
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name, Num, Op
 from backprop_tutor.notation.numbers import MathError, Value, show, sign, tidy
@@ -19,6 +19,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.working import Values
 
 _MOST_WRONG_VALUES_MIXED = 4
+_FROM_NOUGHT = "It follows from a value that was rounded to 0."
 
 
 @dataclass
@@ -58,24 +59,25 @@ class NumberMarker:
         def marked(verdict: Verdict, causes: Sequence[Cause] = (), note: str = "") -> Mark:
             return Mark(verdict, tuple(causes), note, read_as(reading), values)
 
-        methods = []
-        for verdict, method in self._right_methods(earlier):
-            if method.accepts(typed):
-                needs_more = verdict is Verdict.ROUNDED_AWAY
-                return marked(verdict, note="It follows from a value rounded to 0." * needs_more)
-            methods.append(method)
+        methods = list(self._right_methods(earlier))
 
-        def shortfall(*, surely: bool) -> Mark | None:
-            for method in methods[:2]:
-                if found := method.shortfall(typed, reading.figures, surely=surely):
-                    return marked(found.verdict, note=found.note)
+        def right(*, is_far: bool) -> Mark | None:
+            for verdict, method in methods:
+                if method.accepts(typed, is_far=is_far):
+                    return marked(verdict, note=_FROM_NOUGHT * verdict.asks_again)
             return None
 
-        if (rounded := shortfall(surely=True)) and not is_repeated:
-            return rounded
-        if fitting := self.fitting(typed, earlier):
-            return marked(Verdict.WRONG, causes_of(fitting))
-        return rounded or shortfall(surely=False) or marked(Verdict.WRONG)
+        if mark := right(is_far=False):
+            return mark
+        fitting = self.fitting(typed, earlier)
+        if not fitting and (mark := right(is_far=True)):
+            return mark
+        is_exact = any(one.method.numbers == typed for one in fitting)
+        rival = Rival.EXACT if is_exact else Rival.ROUNDED if fitting else Rival.NONE
+        for _, method in [] if fitting and is_repeated else methods[:2]:
+            if found := method.shortfall(typed, reading.figures, rival):
+                return marked(found.verdict, note=found.note)
+        return marked(Verdict.WRONG, causes_of(fitting))
 
     def _own(self, answers: Values, names: Sequence[str]) -> Values:
         """The student's answers for the names, where they differ from the exact values."""

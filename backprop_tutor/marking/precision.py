@@ -7,6 +7,7 @@ The digits that a student types say how far their lines were rounded.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
+from enum import IntEnum
 from functools import cache, cached_property
 from itertools import chain
 
@@ -37,15 +38,14 @@ _TRUSTED_FIGURES = 30
 _FIGURES_OF_A_FLOAT32 = 6
 _MOST_BY_HAND = 12
 
-# A span allows for the worst at every line at once, so unchecked it would let guesses in. Past
-# these limits, only the very number that one plain habit of rounding leads to is taken.
+# A span allows for the worst at every line at once, so unchecked it would let guesses in. Within
+# these limits it comes before any wrong rule.
 _MOST_DRIFT = Decimal("0.05")
 _MOST_UNITS_ADRIFT = 6
 _FEW_LINES = 3
-"""Over so few, all of a span can really be reached, so it needs no limit."""
-_LINES_BY_HAND = 12
+# Within these, a span of three digits is still taken whole, where no wrong rule fits.
 _NARROW = Decimal("0.75")
-"""For half a mark, a span of three digits is taken whole over so few lines, or if this narrow."""
+_LINES_BY_HAND = 12
 _MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
 _NEAR_MISS = Decimal("0.25")
 _PLAIN_HABITS = (Depth.LINES, Depth.LOOKUPS, Depth.OPERATIONS)
@@ -120,6 +120,19 @@ class Shortfall:
     note: str
 
 
+class Rival(IntEnum):
+    """How well a wrong rule explains what was typed."""
+
+    NONE = 0
+    ROUNDED = 1
+    EXACT = 2
+
+    @classmethod
+    def among(cls, slips: Sequence[Target], typed: Decimal) -> "Rival":
+        fits = (cls.EXACT if s.number == typed else cls.ROUNDED for s in slips if s.accepts(typed))
+        return max(fits, default=cls.NONE)
+
+
 class Method:
     """One way to work a part out, and what counts as its result."""
 
@@ -152,6 +165,12 @@ class Method:
         for way in (None, Way(key.figures + 1)):
             yield from (self._drifted(key, span) for span in self._by_habit(cell, way))
 
+    def far_targets(self, cell: str) -> Iterator[Target]:
+        """What else keeping those figures can come to, which gives way to a wrong rule."""
+        carried = None if self._part.is_count else self._carried(cell, None)
+        if carried and carried.high - carried.low <= _NARROW * abs(self.key(cell).number):
+            yield self._drifted(self.key(cell), carried)
+
     def _drifted(self, key: Target, span: Span) -> Target:
         if self._part.tolerance is not None or key.margin is None:
             return replace(key, span=span)
@@ -170,33 +189,35 @@ class Method:
                 yield span
 
     def _is_narrow(self, span: Span, cell: str) -> bool:
-        """Whether it can be taken whole, with little fear of a guess or of its being too wide."""
         is_by_hand = self._lines.count <= _LINES_BY_HAND
         return is_by_hand or span.high - span.low <= _NARROW * abs(self.key(cell).number)
 
-    def accepts(self, typed: Sequence[Decimal]) -> bool:
-        return all(map(self.accepts_cell, self.cells, typed))
+    def accepts(self, typed: Sequence[Decimal], *, is_far: bool = False) -> bool:
+        pairs = zip(self.cells, typed, strict=True)
+        return all(self.accepts_cell(cell, number, is_far=is_far) for cell, number in pairs)
+
+    @property
+    def numbers(self) -> list[Decimal]:
+        return [self.key(cell).number for cell in self.cells]
 
     def gives_exactly(self, typed: Sequence[Decimal]) -> bool:
         return all(self.key(cell).accepts(n) for cell, n in zip(self.cells, typed, strict=True))
 
     def gives_nearly(self, typed: Sequence[Decimal]) -> bool:
         """As `accepts`, but quick to refuse, for trying many methods."""
-        pairs = zip((self.key(cell).number for cell in self.cells), typed, strict=True)
-        return all(abs(n - key) <= _NEAR_MISS * abs(key) for key, n in pairs) and self.accepts(
-            typed
-        )
+        pairs = zip(self.numbers, typed, strict=True)
+        is_near = all(abs(n - key) <= _NEAR_MISS * abs(key) for key, n in pairs)
+        return is_near and self.accepts(typed)
 
     def work_ahead(self) -> None:
         for way in (None, *_COARSEST_WAYS):
             self._lines.results(way, Depth.ANYWHERE)
 
-    def accepts_cell(self, cell: str, typed: Decimal) -> bool:
+    def accepts_cell(self, cell: str, typed: Decimal, *, is_far: bool = False) -> bool:
         if self.key(cell).accepts(typed):
             return True
-        return typed not in self.for_free(cell) and any(
-            t.accepts(typed) for t in self.targets(cell)
-        )
+        targets = chain(self.targets(cell), self.far_targets(cell) if is_far else ())
+        return typed not in self.for_free(cell) and any(one.accepts(typed) for one in targets)
 
     def for_free(self, cell: str) -> dict[Decimal, Formula]:
         """The numbers that need no work: 0, and such as a weight before any update."""
@@ -218,19 +239,15 @@ class Method:
         return not carried or any(map(Way(key.figures).perhaps_rounded(carried).holds, free))
 
     def shortfall(
-        self, typed: Sequence[Decimal], written: Sequence[int | None], *, surely: bool
+        self, typed: Sequence[Decimal], written: Sequence[int | None], rival: Rival
     ) -> Shortfall | None:
-        """Whether keeping too few figures leads to what was typed, with so many figures written.
-
-        What does so `surely` is never blamed on a wrong rule. The rest gives way to one.
-        """
+        """Whether keeping too few figures leads to what was typed, with so many figures written."""
         if self._part.is_count:
             return None
         found = []
         for cell, number, figures in zip(self.cells, typed, written, strict=True):
             if not self.accepts_cell(cell, number):
-                ways = (self._sure_ways if surely else self._likely_ways)(cell, number, figures)
-                if not (way := next(ways, None)):
+                if not (way := next(self._ways(cell, number, figures, rival), None)):
                     return None
                 found.append((cell, number, way))
         return self._explained(*found[0], typed)
@@ -248,7 +265,7 @@ class Method:
             number
             for number in sorted(found.difference(self.for_free(cell)))
             if not self.accepts_cell(cell, number)
-            if not any(s.accepts(number) for s in slips) or any(self._sure_ways(cell, number, None))
+            if any(self._ways(cell, number, None, Rival.among(slips, number)))
         ]
 
     def is_the_key_cut_short(self, cell: str, typed: Decimal) -> bool:
@@ -256,26 +273,31 @@ class Method:
         roundings = (way.rounded(self.key(cell).span) for way in _COARSEST_WAYS)
         return figures_in(typed) >= FEWEST_DIGITS and any(typed in ends for ends in roundings)
 
-    def _sure_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
-        """Any rounding to three digits or more, and the plain habits of rounding to two."""
+    def _ways(self, cell: str, typed: Decimal, written: int | None, rival: Rival) -> Iterator[Way]:
+        """Those that lead to the number, surest first, as long as they are surer than the rival."""
         figures = max(figures_in(typed), written or 0)
         for way in (_as_typed(way, typed, figures) for way in _FINER_WAYS):
             if self._may_lead_to(typed, cell, way) or self._leads_to(typed, cell, way, way):
                 yield way
-        for way in _COARSEST_WAYS:
-            if _as_typed(way, typed, figures) == way and self._leads_to(typed, cell, way, way):
-                yield way
+        fitting = [way for way in _COARSEST_WAYS if _as_typed(way, typed, figures) == way]
+        yield from (way for way in fitting if self._leads_to(typed, cell, way, way))
+        if rival is not Rival.EXACT:
+            yield from (way for way in fitting if self._may_lead_to(typed, cell, way))
+        if rival is Rival.NONE:
+            yield from self._less_sure_ways(cell, typed, written)
 
-    def _likely_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
-        """The key to one figure, any rounding to two digits, and a last line that keeps more."""
+    def _less_sure_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
+        """The key to one figure, a last line that keeps more than the rest, and far drift."""
         key, figures = self.key(cell), figures_in(typed)
         is_near = abs(typed - key.number) <= _MOST_LOST_TO_ONE_FIGURE * abs(key.number)
         if written == 1 and is_near and Way(1).rounded(key.span).holds(typed):
             yield Way(1)
         for way in (*_COARSEST_WAYS, *_FINER_WAYS):
             last = _as_typed(way, typed, figures)
-            if self._may_lead_to(typed, cell, last) or self._leads_to(typed, cell, way, last):
+            if self._leads_to(typed, cell, way, last):
                 yield way
+            if self._may_lead_to(typed, cell, last, is_far=last.digits > FEWEST_DIGITS):
+                yield last
 
     def _leads_to(self, typed: Decimal, cell: str, way: Way, last: Way) -> bool:
         """Whether a plain habit does, with the `last` line rounded in a way of its own."""
@@ -285,13 +307,13 @@ class Method:
         results = chain([self.key(cell).span], self._by_habit(cell, way))
         return any(last.rounded(result).holds(typed) for result in results)
 
-    def _may_lead_to(self, typed: Decimal, cell: str, way: Way) -> bool:
+    def _may_lead_to(self, typed: Decimal, cell: str, way: Way, *, is_far: bool = False) -> bool:
         # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
         finer = (self._carried(cell, replace(way, digits=way.digits + more)) for more in range(3))
         carried = next(filter(None, finer), None)
         if carried and not way.perhaps_rounded(carried).holds(typed):
             return False
-        if carried and way.digits > FEWEST_DIGITS and self._is_narrow(carried, cell):
+        if carried and is_far and self._is_narrow(carried, cell):
             return True
         key = self.key(cell).number
         return abs(typed - key) <= max(_MOST_DRIFT * abs(key), _MOST_UNITS_ADRIFT * way.unit(key))
@@ -299,21 +321,24 @@ class Method:
     def _explained(
         self, cell: str, number: Decimal, way: Way, typed: Sequence[Decimal]
     ) -> Shortfall:
-        if self._part.tolerance is not None:
-            keep = f"Keep more figures: it has to be within {show(self._part.tolerance)}"
-        else:
-            keep = (
-                f"Keep at least {max(map(self._working.figures, self.cells))} significant figures"
-            )
+        keep = self._advice(max(map(self._working.figures, self.cells)))
         if all(one in self.for_free(each) for each, one in zip(self.cells, typed, strict=True)):
             free = PLAIN.text(self.for_free(cell)[number])
             return Shortfall(Verdict.ROUNDED_AWAY, f"That cannot be told from {free}. {keep}.")
         if way.rounded(self.key(cell).span).holds(number):
             return Shortfall(Verdict.IMPRECISE, f"{keep}.")
+        figures = self._lines.most_figures
+        if not way.counts_places and way.digits >= figures:
+            return Shortfall(Verdict.IMPRECISE, "Small errors grow here. Keep more figures.")
         early = self._lines.first_cut_short(way, self.cells)
         where = f"at {label(early)}" if early else "before the last operation"
-        note = f"Rounding too early, {where}, can lead to that. {keep}, in every line."
-        return Shortfall(Verdict.IMPRECISE, note)
+        note = f"Rounding too early, {where}, can lead to that. {self._advice(figures)}"
+        return Shortfall(Verdict.IMPRECISE, f"{note}, in every line.")
+
+    def _advice(self, figures: int) -> str:
+        if self._part.tolerance is not None:
+            return f"Keep enough figures to end within {show(self._part.tolerance)}"
+        return f"Keep at least {figures} significant figures"
 
 
 def _as_typed(way: Way, typed: Decimal, figures: int) -> Way:

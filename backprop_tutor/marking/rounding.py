@@ -123,6 +123,11 @@ class Lines:
             return span.joined(Way(figures).before_rounding(own.low))
         return span
 
+    @property
+    def most_figures(self) -> int:
+        """That any of the lines, or any value that they start from, is asked for."""
+        return max(map(self.working.figures, (*self._formulas, *self._starts)))
+
     def first_cut_short(self, way: Way, cells: Sequence[str]) -> str | None:
         """The first line before the cells that this way leaves with fewer figures than asked."""
         starts = self._starts.keys() & self.working.steps.keys()

@@ -1,6 +1,7 @@
 """Arithmetic on numbers that are known only to lie between two bounds."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import lru_cache, reduce
 from itertools import combinations, product
@@ -46,6 +47,14 @@ class Span(NamedTuple):
 
 _UNITY = Span(Decimal(1), Decimal(1))
 
+
+@dataclass(frozen=True)
+class Rounded(Num):
+    """A number in a formula that stands for any in its span."""
+
+    span: Span
+
+
 Blur = Callable[[Span, str], Span]
 """What may become of an operation's result before it is used, as when it is rounded."""
 
@@ -64,7 +73,7 @@ def span_of(formula: Formula, spans: Mapping[str, Span], blur: Blur, *, regroups
 
     def result(part: Formula) -> Span:
         if isinstance(part, Num):
-            return Span.of(part.value)
+            return part.span if isinstance(part, Rounded) else Span.of(part.value)
         if isinstance(part, Name):
             return _named(part.name, spans)
         assert isinstance(part, Op)

@@ -120,7 +120,9 @@ def exp(value: Value) -> Value:
         if sign(value) < 0:
             return ZERO
         raise MathError("the number is too large to work with")
-    return _irrational(mpmath.exp, value) if sign(value) else ONE
+    # Far from 0, a sum such as 1 + exp(−200) needs more digits to keep both its terms.
+    extra = min(int(abs(as_decimal(value))), _MOST_EXTRA_DIGITS) // 50 * 50
+    return _irrational(mpmath.exp, value, digits=DIGITS + extra) if sign(value) else ONE
 
 
 def ln(value: Value) -> Value:

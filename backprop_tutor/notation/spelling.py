@@ -50,8 +50,8 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
     (r"(?i),? \(?(?:because|since) .*", ""),
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
-    (r"(?i)^([A-Z][^:=]*):|[-=]>| is |^it'?s ", r"\1="),
-    (r"\|([^|]+)\|", r" abs(\1)"),
+    (r"(?i)^([A-Z][^:=]*):|[-=]>| <- | is |^it'?s ", r"\1="),
+    (r"\|([^|]+)\|", r" (abs(\1))"),
 )
 _UNITS = (
     "step|update|epoch|(?:mini)?batch|example|point|parameter|weight|bias|unit|layer|pass|time"

@@ -1,5 +1,6 @@
 """A mock exam: a fixed paper, perhaps timed. Answers can change until it is handed in."""
 
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
@@ -14,6 +15,7 @@ EXAM_LEVELS = (2, 3, 3)
 USUAL_QUESTIONS = 8
 
 _SECONDS_BETWEEN_SAVES = 2
+_NOT_SAVED = "From here on this exam is not saved, so finish it in one go."
 
 
 class Exam:
@@ -30,7 +32,11 @@ class Exam:
         self._deadline = None if state.seconds_left is None else monotonic() + state.seconds_left
         self._saved_at = monotonic()
         self._trouble = ""
+        self.has_moved = False
+        """Whether another terminal has gone on with it."""
         self._open(state.question, state.part)
+        state.sitting = uuid.uuid4().hex
+        self._on_file(lambda file: file.save(state))
 
     @classmethod
     def begun(
@@ -41,9 +47,14 @@ class Exam:
         file: SavedExam | None,
     ) -> "Exam":
         paper = list(questions)
+        trouble = ""
+        try:
+            if file:
+                file.save_paper(paper)
+        except TutorError as error:
+            file, trouble = None, f"{error} {_NOT_SAVED}"
         exam = cls(paper, ExamState([[] for _ in paper], minutes and 60 * minutes), memory, file)
-        exam._on_file(lambda file: file.save_paper(paper))
-        exam.save()
+        exam._trouble += trouble
         return exam
 
     @property
@@ -57,13 +68,19 @@ class Exam:
     def save(self) -> None:
         state = self._state
         state.question, state.part = self.at, 0 if self.is_at_the_end else len(self.draft.results)
-        state.seconds_left, self._saved_at = self.seconds_left(), monotonic()
-        self._on_file(lambda file: file.save(state))
+        self.save_the_clock()
+
+    def save_the_clock(self) -> None:
+        """Safe at any moment, even halfway through an answer."""
+        self._state.seconds_left, self._saved_at = self.seconds_left(), monotonic()
+        if self._file and self._file.sitting() != self._state.sitting:
+            self._file, self.has_moved = None, True
+        self._on_file(lambda file: file.save(self._state))
 
     def tick(self) -> float | None:
         """The seconds left, which are saved now and then in case of a kill."""
         if self._deadline is not None and monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
-            self.save()
+            self.save_the_clock()
         return self.seconds_left()
 
     def _on_file(self, write: Callable[[SavedExam], None]) -> None:
@@ -72,7 +89,7 @@ class Exam:
                 write(self._file)
         except TutorError as error:
             self._file = None
-            self._trouble = f"{error} From here on this exam is not saved, so finish it in one go."
+            self._trouble = f"{error} {_NOT_SAVED}"
 
     def take_trouble(self) -> str:
         """What has gone wrong with saving, the first time that it is asked for."""

@@ -29,6 +29,8 @@ class ExamState:
     part: int = 0
     is_handed_in: bool = False
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    sitting: str = ""
+    """Whichever opened it last, and alone may write to it."""
     format: int = EXAM_FORMAT
 
 
@@ -55,6 +57,11 @@ class SavedExam:
     def save(self, state: ExamState) -> None:
         with written_whole(self._state, overwrite=True) as file:
             file.write(json.dumps(asdict(state)).encode())
+
+    def sitting(self) -> str | None:
+        with suppress(OSError, ValueError, KeyError):
+            return str(json.loads(self._state.read_bytes())["sitting"])
+        return None
 
     def load(self) -> tuple[list[Question], ExamState]:
         from backprop_tutor.banks.loading import load_bank

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation import placeholders
+from backprop_tutor.notation import numbers_in_prose
 from backprop_tutor.notation.arithmetic import total
 from backprop_tutor.notation.formula import Formula, Name, substitute, tidied
 from backprop_tutor.notation.labels import label
@@ -22,6 +22,7 @@ from backprop_tutor.notation.numbers import (
     tidy,
 )
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.placeholders import Placeholder
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.solver.steps import Step
 
@@ -147,16 +148,16 @@ class Working:
         is_rounded = not is_given and tidy(self[name], self.shown_figures(name)) is not self[name]
         return f"{label(name)} {'≈' if is_rounded else '='} {self.show(name)}"
 
-    def filled(self, text: str, own: Values | None = None) -> str:
+    def filled(self, text: str, own: Values | None = None, *, is_code: bool = False) -> str:
         """The text with numbers in its placeholders: a student's own, where there are any."""
 
-        def written(place: placeholders.Placeholder) -> str:
+        def written(place: Placeholder) -> str:
             name = place.name
             if own and name in own and show(own[name]) != show(self[name]):
                 return (f"your {label(name)} = " if place.equals else "") + show(own[name])
             return self.equation(name) if place.equals else self.show(name)
 
-        return placeholders.filled(text, self, written)
+        return numbers_in_prose.filled(text, self, written, is_code=is_code)
 
 
 def varied(start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps) -> Values:

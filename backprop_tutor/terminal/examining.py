@@ -33,6 +33,7 @@ _RULES = (
     "Press Enter alone to leave a part blank."
 )
 _SAVING = " Each answer is saved as you give it."
+_MOVED = "This exam has been resumed in another terminal, so it stops here. Go on with it there."
 _PUT_ASIDE = "The exam is saved, and its clock stopped. To go on: backprop-tutor exam --resume"
 
 
@@ -58,6 +59,9 @@ class ExamView:
                 return
         finally:
             exam.save()
+        if exam.has_moved:
+            self._screen.keep(paragraph(_MOVED, "notice"))
+            return
         self._show_result(exam.hand_in(), ending)
         exam.close()
 
@@ -83,7 +87,7 @@ class ExamView:
         title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
         rules = _RULES + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
         self._screen.tell([*heading(title), *paragraph(rules), *self._trouble(), Text()])
-        while not exam.is_at_the_end or self._goes_back():
+        while not exam.has_moved and (not exam.is_at_the_end or self._goes_back()):
             question = exam.at
             typed = self._ask(message + self._trouble())
             if exam.seconds_left() == 0:

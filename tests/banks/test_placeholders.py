@@ -30,14 +30,20 @@ def filled(text, values=VALUES):
             "A {b}D layer{k} takes {b}s, and costs ${k} or ${n}.",
             "A 1D layer2 takes 1s, and costs $2 or $12.",
         ),
+        (
+            "A ({b}x{k}) matrix, lr = {b}e-3, gain = {b}x, 1e{w}",
+            "A (1x2) matrix, lr = 1e-3, gain = 1x, 1e−3",
+        ),
+        (r"$\log_2 {k} \le {w}\,{w} \implies {k}$", r"$\log_2 (2) \le -3\,(-3) \implies 2$"),
+        (r"${k}\frac{1}{2} + |{w}|$", r"$2 \cdot \frac{1}{2} + |-3|$"),
         ("{long}", "0.123456789"),
         (r"\(\frac{\sum_{i} e_i^2}{n}\), n = {n}", r"\(\frac{\sum_{i} e_i^2}{n}\), n = 12"),
         (r"$\frac{{n}}{2} {w}^2 \times{w}$", r"$\frac{12}{2} (-3)^2 \times(-3)$"),
         (
             r"$\frac{1}{2}{k} + x^{n} + \left[{k}\right]$",
-            r"$\frac{1}{2} \cdot 2 + x^{n} + \left[2\right]$",
+            r"$\frac{1}{2}(2) + x^{n} + \left[2\right]$",
         ),
-        (r"\[\sqrt {n} + {k} {k}\]", r"\[\sqrt {n} + 2 \cdot 2\]"),
+        (r"\[\sqrt {n} + {k} {k}\]", r"\[\sqrt {n} + 2 (2)\]"),
     ],
 )
 def test_a_number_is_fitted_to_its_place(text, shown):
@@ -69,3 +75,10 @@ def test_any_sum_of_placeholders_reads_as_the_sum_of_their_values():
         text = "0" + "".join(random.choice([" + ", " − "]) + t for t in random.choices(terms, k=3))
         meant = as_a_student_reads(text.format(a=f"({a})", c=f"({c})"))
         assert as_a_student_reads(filled(text, f"{{a: {a}, c: {c}}}")) == meant, (text, a, c)
+
+
+def test_code_means_in_python_what_the_key_means():
+    code = "y = [x + {w} // 2, {w}**2, x % {t}, {w}, 1e{w}, {b}*x]"
+    entry = f"variables: {VALUES}, figures: [code: '{code}'], parts: [{{name: g, answer: 1}}]"
+    (question,) = questions_from(f"questions: [{{{entry}}}]")
+    assert question.figures[0].source == "y = [x + (-3) // 2, (-3)**2, x % (1/3), -3, 1e-3, 1*x]"

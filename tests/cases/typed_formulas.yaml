@@ -47,6 +47,7 @@ z A y:
   - ["2*ln(A)", "ln(A^2)", correct]
   - ["(y-A)^2/2", "1/2(y-A)^2", correct]
   - ["abs(z)", "|z|", correct]
+  - ["ln(z^2)", "2ln|z|", correct]
 dR/df A1 new_w W2_1_3 x_ex2:
   - ["`dR/df`*A1", "dR/df * A1", correct]
   - ["`dR/df`*A1", "(∂R/∂f) · A₁", correct]

@@ -21,6 +21,9 @@ DIFFERENT = [
     ("abs(x)", "sqrt(x)^2"),
     ("ln(abs(x))", "ln(x)"),
     ("x", "min(x, 123456)"),
+    ("(1 - 2*x)^y", "(2x - 1)^y"),
+    ("(-1)^y*x", "x"),
+    ("ceil(x/y)", "floor(x/y) + 1"),
     ("x/3", "0.334x"),
     ("(1 - 0.999)*x", "0.0012x"),
 ]
@@ -39,6 +42,11 @@ EQUAL = [
     ("1 - tanh(x)^2", "sech² x"),
     ("x*sin(x)", "x sin x"),
     ("sin(2*x)", "2 sin x cos x"),
+    ("ceil(x/y)", "floor((x + y - 1)/y)"),
+    ("x^y*x", "x^(y + 1)"),
+    ("1.125*x", "1.13x"),
+    ("sqrt(2/x)", "1.41/sqrt(x)"),
+    ("exp(x)", "2.718^x"),
     ("x/3", "0.333x"),
     ("0.333*x", "x/3"),
     ("x/sqrt(2)", "0.707x"),
@@ -54,6 +62,8 @@ TEMPLATE = """questions:
   - {name: fd, symbols: [v], answer: sqrt(v^2), where: v > 0}
   - {name: fe, symbols: [b], answer: abs(b)}
   - {name: ff, symbols: [n, b], answer: ceil(n/b)}
+  - {name: fg, symbols: [t, p], answer: t*p, where: t == 0 or t == 1}
+  - {name: fh, symbols: [p, q], answer: p*(1 - p), where: p + q == 1}
 """
 
 
@@ -79,6 +89,10 @@ def test_a_number_in_a_formula_is_held_to_the_same_figures_as_any_other():
         ("fc", "2z", "wrong"),
         ("fc", "z + |z|", "correct"),
         ("fd", "v", "correct"),
+        ("fg", "t^2*p", "correct"),
+        ("fg", "p", "wrong"),
+        ("fh", "p*q", "correct"),
+        ("fh", "q^2", "wrong"),
         ("fe", "b", "correct"),
         ("ff", "floor((n + b - 1)/b)", "correct"),
         ("ff", "floor(n/b) + 1", "wrong"),

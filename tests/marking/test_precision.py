@@ -123,3 +123,25 @@ def test_a_long_route_lets_no_guess_in():
     assert sum(bool(marked(chaotic, guess).verdict.marks) for guess in guesses) < 0.08 * len(
         guesses
     )
+
+
+def on_a_network(first, second, rest, part):
+    layers = (
+        f"{{weights: {w}, biases: {b}, activation: {kind}}}" for w, b, kind in (first, second)
+    )
+    return question(f"\n  problem: {{layers: [{', '.join(layers)}], {rest}}}\n  parts: [{part}]")
+
+
+def test_two_figure_working_is_not_blamed_on_a_rule_that_happens_to_round_there():
+    first = ([[0.5, -0.5], [0.35, -1.5]], [-0.5, 1.5], "sigmoid")
+    second = ([[2, 0.5], [1.5, -0.5]], [0.8, -1.5], "sigmoid")
+    asked = on_a_network(first, second, "x: [2, 0.5], y: [1, 0]", "dR/dW1_1_1")
+    assert marked(asked, "0.056").verdict == "imprecise"
+
+
+def test_a_softmax_keeps_its_digits_far_out():
+    layer = "{weights: [[200], [0]], activation: softmax}"
+    asked = question(
+        f"\n  problem: {{layers: [{layer}], x: 1, y: [1, 0], loss: cross-entropy}}\n  parts: [R]"
+    )
+    assert marked(asked, "exp(-200)").verdict == "correct"

@@ -86,7 +86,14 @@ def test_a_choice_is_read_from_its_letter_or_its_words(typed, verdict):
 
 @pytest.mark.parametrize(
     ("typed", "read_as"),
-    [("yes", "A"), ("saddle point", "B"), ("vanishes", "C"), ("i think c", "C"), ("no", "")],
+    [
+        ("yes", "A"),
+        ("yes, z is positive", "A"),
+        ("saddle point", "B"),
+        ("vanishes", "C"),
+        ("i think c", "C"),
+        ("no", ""),
+    ],
 )
 def test_an_options_opening_words_pick_it_unless_another_shares_them(typed, read_as):
     texts = ["Yes, as z > 0", "A saddle point", "It vanishes: 0.25ⁿ", "No, never", "No, not now"]

@@ -85,6 +85,15 @@ def test_a_new_exam_leaves_an_unfinished_one_and_a_stored_one_opens(home):
     assert "Score: 2 of 2" in run("exam", "--resume", typed="2\n").out
 
 
+def test_a_terminal_that_was_left_open_never_overwrites_what_another_has_added(home):
+    saved = SavedExam.new(home)
+    forgotten = Exam.begun(questions_from(TWO_PARTS), 10, Memory(), saved)
+    Exam(*saved.load(), Memory(), saved).answer("1")
+    forgotten.answer("9")
+    assert forgotten.has_moved
+    assert saved.load()[1].typed == [["1"]]
+
+
 def test_a_damaged_exam_is_left_as_it_is(home):
     home.mkdir()
     (home / "exam-1.json").write_text("{")
