@@ -27,7 +27,7 @@ from tests.marking.rounders import (
 )
 
 CREDITED = ("correct", "follow-through", "imprecise")
-USUAL_COUNT = 20
+USUAL_COUNT = 40
 FAILURES_SHOWN = 5
 
 

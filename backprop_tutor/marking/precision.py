@@ -305,6 +305,9 @@ class Method:
         if widest and not last.perhaps_rounded(widest).holds(typed):
             return False
         results = chain([self.key(cell).span], self._by_habit(cell, way))
+        if last != way:
+            # What lies between the two sides of a tie comes only of rounding the last line too.
+            results = chain.from_iterable([Span(end, end) for end in span] for span in results)
         return any(last.rounded(result).holds(typed) for result in results)
 
     def _may_lead_to(self, typed: Decimal, cell: str, way: Way, *, is_far: bool = False) -> bool:
