@@ -23,7 +23,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 AT_A_PROMPT, _AT_A_PAUSE = "Type your answer", "Press Enter"
-_VERDICTS, _REFUSALS = ("✓", "✗"), ("I could not read", "is close, but")
+_VERDICTS, _REFUSALS = ("✓", "✗"), ("I could not read", "looks rounded")
 _REPLIES = (*_VERDICTS, *_REFUSALS, "Shown")
 
 

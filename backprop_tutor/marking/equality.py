@@ -7,7 +7,8 @@ worked out as a span that is sure to hold it, so lost digits can never pass for 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 from random import Random
 
 from backprop_tutor.marking.kinks import Kinks, Line, has_kinks
@@ -26,18 +27,27 @@ _ORDINARY_RANGES = ((0, 1), (0, 4), (-4, 4), (-4, 4)) * 4
 _LADDER = [
     Decimal(f"{sign}1.37e{power}") for power in (-9, -4, -2, 1, 2, 3, 6, 12) for sign in "+-"
 ]
+_QUICK_POINTS = 5
 _MOST_AXES = 12
 _WHOLE_POINTS = 60
 
 
+@lru_cache(maxsize=1024)
 def agree(working: Working, part: FormulaPart, one: Formula, key: Formula) -> bool:
     """Symbols that are steps keep their meaning, so e and y − f are the same answer."""
+    if one == key:
+        return has_a_value(working, key)
     # What holds for unrelated symbols holds for related ones, and is much quicker to see.
     if _Space(working, (one, key), (), is_tied=False).holds_throughout():
         return True
     names = (*one.names, *key.names)
     may_differ = part.where or any(name in working.steps for name in names)
     return bool(may_differ) and _Space(working, (one, key), part.where).holds_throughout()
+
+
+def plainly_differ(working: Working, part: FormulaPart, one: Formula, key: Formula) -> bool:
+    """At the question's own numbers, or at others of an ordinary size."""
+    return _Space(working, (one, key), part.where).differs_at_ordinary_points()
 
 
 def has_equality(conditions: Sequence[Formula]) -> bool:
@@ -83,6 +93,10 @@ class _Space:
             self._where = ()
             return bool(self._agree_at(self._near_the_question(), is_ordinary=True))
         return True in verdicts
+
+    def differs_at_ordinary_points(self) -> bool:
+        points = islice(self._points(), _QUICK_POINTS)
+        return any(self._agree_at(*point) is False for point in points)
 
     def has_a_value(self) -> bool:
         return any(self._agree_at(point, is_ordinary=False) for point, _ in self._points())

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sympy import Rational
 
-from backprop_tutor.marking.equality import agree
+from backprop_tutor.marking.equality import plainly_differ
 from backprop_tutor.marking.precision import Method, Target, typed_number
 from backprop_tutor.marking.rounding import Lines
 from backprop_tutor.notation.formula import Formula
@@ -100,7 +100,9 @@ class Audit:
                 self._tested += [wrong.mistake for wrong in part.misorders]
             elif isinstance(part, FormulaPart):
                 slips = (
-                    s for s in part.slips if not agree(self._working, part, s.formula, part.key)
+                    s
+                    for s in part.slips
+                    if plainly_differ(self._working, part, s.formula, part.key)
                 )
                 self._tested += [slip.mistake for slip in slips]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 
 from backprop_tutor.marking.rounding import Depth, Lines, Way
@@ -127,11 +127,6 @@ class Rival(IntEnum):
     ROUNDED = 1
     EXACT = 2
 
-    @classmethod
-    def among(cls, slips: Sequence[Target], typed: Decimal) -> "Rival":
-        fits = (cls.EXACT if s.number == typed else cls.ROUNDED for s in slips if s.accepts(typed))
-        return max(fits, default=cls.NONE)
-
 
 class Method:
     """One way to work a part out, and what counts as its result."""
@@ -139,10 +134,22 @@ class Method:
     def __init__(self, part: NumberPart, lines: Lines) -> None:
         self._part, self._lines, self._working = part, lines, lines.working
         self.cells = part.quantity.cells
-        self.key = cache(self._key)
+        self._keys: dict[str, Target] = {}
+        self._targets: dict[str, list[Target]] = {}
 
-    def _key(self, cell: str) -> Target:
+    def key(self, cell: str) -> Target:
         """With nothing rounded on the way."""
+        if cell not in self._keys:
+            self._keys[cell] = self._find_key(cell)
+        return self._keys[cell]
+
+    def targets(self, cell: str) -> list[Target]:
+        """The key, and all that comes of keeping the figures asked for in every line."""
+        if cell not in self._targets:
+            self._targets[cell] = list(self._find_targets(cell))
+        return self._targets[cell]
+
+    def _find_key(self, cell: str) -> Target:
         part, working = self._part, self._working
         loose = not is_short(working[cell])
         target = Target.of(self._lines.values[cell], working.figures(cell), loose=loose)
@@ -151,8 +158,7 @@ class Method:
         written = as_written(working.steps[cell].formula)
         return replace(target, span=written) if written and written.holds(target.number) else target
 
-    def targets(self, cell: str) -> Iterator[Target]:
-        """The key, and all that comes of keeping the figures asked for in every line."""
+    def _find_targets(self, cell: str) -> Iterator[Target]:
         yield (key := self.key(cell))
         if self._part.is_count:
             return
@@ -217,7 +223,7 @@ class Method:
         if self.key(cell).accepts(typed):
             return True
         targets = chain(self.targets(cell), self.far_targets(cell) if is_far else ())
-        return typed not in self.for_free(cell) and any(one.accepts(typed) for one in targets)
+        return any(one.accepts(typed) for one in targets) and typed not in self.for_free(cell)
 
     def for_free(self, cell: str) -> dict[Decimal, Formula]:
         """The numbers that need no work: 0, and such as a weight before any update."""
@@ -265,7 +271,8 @@ class Method:
             number
             for number in sorted(found.difference(self.for_free(cell)))
             if not self.accepts_cell(cell, number)
-            if any(self._ways(cell, number, None, Rival.among(slips, number)))
+            if all(slip.number != number for slip in slips)
+            or any(self._ways(cell, number, None, Rival.EXACT))
         ]
 
     def is_the_key_cut_short(self, cell: str, typed: Decimal) -> bool:
@@ -275,34 +282,38 @@ class Method:
 
     def _ways(self, cell: str, typed: Decimal, written: int | None, rival: Rival) -> Iterator[Way]:
         """Those that lead to the number, surest first, as long as they are surer than the rival."""
-        figures = max(figures_in(typed), written or 0)
-        for way in (_as_typed(way, typed, figures) for way in _FINER_WAYS):
-            if self._may_lead_to(typed, cell, way) or self._leads_to(typed, cell, way, way):
-                yield way
-        fitting = [way for way in _COARSEST_WAYS if _as_typed(way, typed, figures) == way]
-        yield from (way for way in fitting if self._leads_to(typed, cell, way, way))
-        if rival is not Rival.EXACT:
-            yield from (way for way in fitting if self._may_lead_to(typed, cell, way))
-        if rival is Rival.NONE:
-            yield from self._less_sure_ways(cell, typed, written)
-
-    def _less_sure_ways(self, cell: str, typed: Decimal, written: int | None) -> Iterator[Way]:
-        """The key to one figure, a last line that keeps more than the rest, and far drift."""
-        key, figures = self.key(cell), figures_in(typed)
+        key, figures = self.key(cell), max(figures_in(typed), written or 0)
         is_near = abs(typed - key.number) <= _MOST_LOST_TO_ONE_FIGURE * abs(key.number)
-        if written == 1 and is_near and Way(1).rounded(key.span).holds(typed):
+        is_one_figure = written == 1 and is_near and Way(1).rounded(key.span).holds(typed)
+        # Every finer way's span lies within these, so most wrong answers need no other.
+        if any(self._is_within_reach(typed, cell, way) for way in _COARSEST_WAYS):
+            for way in (_as_typed(way, typed, figures) for way in _FINER_WAYS):
+                if self._may_lead_to(typed, cell, way) or self._leads_to(typed, cell, way, way):
+                    yield way
+            for way in (way for way in _COARSEST_WAYS if _as_typed(way, typed, figures) == way):
+                is_likely = rival is not Rival.EXACT and self._may_lead_to(typed, cell, way)
+                if is_likely or self._leads_to(typed, cell, way, way):
+                    yield way
+            yield from self._less_sure_ways(cell, typed) if rival is Rival.NONE else ()
+        if rival is Rival.NONE and is_one_figure:
             yield Way(1)
+
+    def _less_sure_ways(self, cell: str, typed: Decimal) -> Iterator[Way]:
+        """With a last line that keeps more than the rest, or with far drift."""
         for way in (*_COARSEST_WAYS, *_FINER_WAYS):
-            last = _as_typed(way, typed, figures)
+            last = _as_typed(way, typed, figures_in(typed))
             if self._leads_to(typed, cell, way, last):
                 yield way
             if self._may_lead_to(typed, cell, last, is_far=last.digits > FEWEST_DIGITS):
                 yield last
 
+    def _is_within_reach(self, typed: Decimal, cell: str, way: Way) -> bool:
+        carried = self._carried(cell, way)
+        return not carried or way.perhaps_rounded(carried).holds(typed)
+
     def _leads_to(self, typed: Decimal, cell: str, way: Way, last: Way) -> bool:
         """Whether a plain habit does, with the `last` line rounded in a way of its own."""
-        widest = self._carried(cell, _COARSEST_WAYS[way.counts_places])
-        if widest and not last.perhaps_rounded(widest).holds(typed):
+        if not self._is_within_reach(typed, cell, way):
             return False
         results = chain([self.key(cell).span], self._by_habit(cell, way))
         if last != way:
@@ -311,15 +322,16 @@ class Method:
         return any(last.rounded(result).holds(typed) for result in results)
 
     def _may_lead_to(self, typed: Decimal, cell: str, way: Way, *, is_far: bool = False) -> bool:
-        # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
-        finer = (self._carried(cell, replace(way, digits=way.digits + more)) for more in range(3))
-        carried = next(filter(None, finer), None)
-        if carried and not way.perhaps_rounded(carried).holds(typed):
-            return False
-        if carried and is_far and self._is_narrow(carried, cell):
-            return True
         key = self.key(cell).number
-        return abs(typed - key) <= max(_MOST_DRIFT * abs(key), _MOST_UNITS_ADRIFT * way.unit(key))
+        limit = max(_MOST_DRIFT * abs(key), _MOST_UNITS_ADRIFT * way.unit(key))
+        if (is_adrift := abs(typed - key) > limit) and not is_far:
+            return False
+        # Whoever rounded a divisor to 0 got no answer, so this one had more digits.
+        finer = (self._carried(cell, way._replace(digits=way.digits + more)) for more in range(3))
+        if not (carried := next(filter(None, finer), None)):
+            return not is_adrift
+        is_trusted = not is_adrift or self._is_narrow(carried, cell)
+        return is_trusted and way.perhaps_rounded(carried).holds(typed)
 
     def _explained(
         self, cell: str, number: Decimal, way: Way, typed: Sequence[Decimal]
@@ -347,4 +359,4 @@ class Method:
 def _as_typed(way: Way, typed: Decimal, figures: int) -> Way:
     """The way, with more digits if the number typed has more."""
     digits = figures - typed.adjusted() - 1 if way.counts_places else figures
-    return replace(way, digits=max(way.digits, digits if typed else 0))
+    return way._replace(digits=max(way.digits, digits if typed else 0))

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 from backprop_tutor.marking.spans import WIDE, Blur, Span, span_of
 from backprop_tutor.notation.formula import Formula, Op
@@ -18,8 +18,7 @@ _MOST_OPERANDS = 10_000
 """Far more than anyone works by hand. A longer route is not followed."""
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(NamedTuple):
     """Rounding to so many significant figures, or to so many decimal places."""
 
     digits: int
@@ -49,11 +48,16 @@ class Way:
 
     def perhaps_rounded(self, span: Span) -> Span:
         """Left alone, rounded, or rounded to more digits first: a table's 0.6225 gives 0.623."""
-        if span.low == span.high and self.rounded(span) == span:
-            return span
-        for more_digits in (2, 1, 0):
-            span = span.joined(self.rounded(span, more_digits))
+        return _perhaps_rounded(self, span)
+
+
+@lru_cache(maxsize=8192)
+def _perhaps_rounded(way: Way, span: Span) -> Span:
+    if span.low == span.high and way.rounded(span) == span:
         return span
+    for more_digits in (2, 1, 0):
+        span = span.joined(way.rounded(span, more_digits))
+    return span
 
 
 class Depth(IntEnum):
@@ -86,18 +90,23 @@ class Lines:
         self._formulas = {step.name: (swaps or {}).get(step.name, step.formula) for step in route}
         self._own = own or {}
         self.count = len(self._formulas)
-        self.results = cache(self._results)
+        self._found: dict[tuple[Way | None, Depth], dict[str, Span]] = {}
 
     @cached_property
     def _starts(self) -> dict[str, Span]:
         used = (name for formula in self._formulas.values() for name in formula.names)
         return {n: Span.of(self.values[n]) for n in dict.fromkeys(used) if n not in self._formulas}
 
-    def _results(self, way: Way | None, depth: Depth) -> dict[str, Span]:
+    def results(self, way: Way | None, depth: Depth) -> dict[str, Span]:
         """Each line's result before it is rounded itself, leaving out any that has no bounds.
 
         With no `way`, each line keeps the figures that it is asked for.
         """
+        if (way, depth) not in self._found:
+            self._found[way, depth] = self._carried(way, depth)
+        return self._found[way, depth]
+
+    def _carried(self, way: Way | None, depth: Depth) -> dict[str, Span]:
         if sum(len(formula.names) for formula in self._formulas.values()) > _MOST_OPERANDS:
             return {}
         written = dict(self._starts)

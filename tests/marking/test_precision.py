@@ -1,10 +1,15 @@
 """What earns a mark when lines are rounded, on numbers that can be checked by hand."""
 
+from fractions import Fraction
+from random import Random
+
 import pytest
 
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
+from tests.marking.rounders import Habits, Rounder, Way, number_parts
 from tests.marking.support import marked, number_question
+from tests.support import drawn as drawn_in_turn
 from tests.support import of_kind, questions_from
 
 SIGMOID = """
@@ -85,10 +90,18 @@ def test_a_number_that_needs_no_work_earns_nothing_even_where_rounding_leads_to_
 
 def test_no_question_asks_for_more_figures_than_its_table_can_give():
     for drawn in of_kind("ridge", 3, "exam-step", 150):
-        assert max(map(drawn.figures_needed, drawn.parts)) <= 6
+        from_the_table = Habits(Way(9, "figures"), reads_the_table=True)
+        student = Rounder(drawn, from_the_table, Random(0))
         for part in drawn.parts:
-            old = drawn.cell_key(part.name.removeprefix("new_"))
+            old, typed = drawn.cell_key(part.name.removeprefix("new_")), student.answer(part)
             assert not Attempt(drawn).mark(part, old).verdict.marks
+            moved = float(drawn.working[part.name]) - float(Fraction(old))
+            assert float(Fraction(typed) - Fraction(old)) == pytest.approx(moved, rel=0.25)
+
+
+def test_the_ridge_step_that_moved_by_less_than_its_table_shows_is_not_drawn():
+    for drawn in drawn_in_turn("ridge", 3, 2, "11"):
+        assert all(drawn.figures_needed(part) < 6 for part in number_parts(drawn))
 
 
 def test_a_line_that_needs_more_figures_is_announced_even_if_it_is_not_asked():
