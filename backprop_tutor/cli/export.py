@@ -88,7 +88,8 @@ def export(
     job = Job(bank, format, variants, not no_answers)
     needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
     if output and (output.is_file() or not output.exists()):
-        sets = set_paths(output, variants) if needs_a_set else []
+        beside = output.resolve() if output.is_symlink() else output
+        sets = set_paths(beside, variants) if needs_a_set else []
         _refuse_the_source(sets, file)
         with _progress_shown(job):
             job.save(groups, sets, overwrite=force)

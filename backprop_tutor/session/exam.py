@@ -65,7 +65,7 @@ class Exam:
     def is_handed_in(self) -> bool:
         return self._state.is_handed_in
 
-    def save(self) -> None:
+    def _save(self) -> None:
         state = self._state
         state.question, state.part = self.at, 0 if self.is_at_the_end else len(self.draft.results)
         self.save_the_clock()
@@ -120,13 +120,13 @@ class Exam:
             self._typed[self.at][part : part + 1] = [result.typed]
         if self.draft.is_over:
             self._open(self.at + 1)
-        self.save()
+        self._save()
         return result
 
     def skip(self) -> None:
         self._state.skipped.append(self.at)
         self._open(self.at + 1)
-        self.save()
+        self._save()
 
     def back(self) -> None:
         if not self.is_at_the_end and self.draft.results:
@@ -134,11 +134,12 @@ class Exam:
         elif self.at:
             before = self.at - 1
             self._open(before, min(len(self._typed[before]), len(self.questions[before].parts) - 1))
+        self._save()
 
     def hand_in(self) -> list[Turn]:
         """Marks the paper, and adds its answers to the history, once however often it is done."""
         self._state.is_handed_in = True
-        self.save()
+        self._save()
         marked, turns = Memory(clock=self.memory.clock), []
         for at, question in enumerate(self.questions):
             turns.append(_answered(question, self._typed[at], marked, f"{self._state.id}-{at}"))

@@ -58,7 +58,7 @@ class ExamView:
                 self._screen.keep(paragraph(_PUT_ASIDE, "notice"))
                 return
         finally:
-            exam.save()
+            exam.save_the_clock()
         if exam.has_moved:
             self._screen.keep(paragraph(_MOVED, "notice"))
             return
