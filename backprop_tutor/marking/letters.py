@@ -1,6 +1,7 @@
 """Marking answers that are letters: a choice, or an order of lines."""
 
 import re
+from collections.abc import Sequence
 from string import ascii_uppercase
 from unicodedata import normalize
 
@@ -29,6 +30,18 @@ def _gist(option: str) -> str:
     return _bare(re.split("[,;:.] ", option)[0])
 
 
+def _quoted(words: str, texts: Sequence[str]) -> list[int]:
+    pattern = rf"(?<!\w){re.escape(words)}(?!\w)"
+    return [index for index, text in enumerate(texts) if re.search(pattern, text)]
+
+
+def _is_meant(index: int, remark: str, texts: Sequence[str]) -> bool:
+    """Whether the remark quotes that option, and is neither another one nor a lone letter."""
+    if whole := [place for place, text in enumerate(texts) if _bare(text) == remark]:
+        return index in whole
+    return not re.fullmatch("[A-Z]", remark) and index in _quoted(remark, texts)
+
+
 def read_choice(part: ChoicePart, text: str) -> int:
     """A letter, the option's words, or both, as an online form saves them."""
     typed = _folded(text)
@@ -47,8 +60,7 @@ def read_choice(part: ChoicePart, text: str) -> int:
     if found := re.fullmatch(rf"{_LEAD_IN}[(\[]?([{offered}]){_BEFORE_A_REMARK}(.+?)\)?", typed):
         index, remark = offered.index(found[1]), _bare(found[2])
         has_other_letter = re.search(rf"\b(?:[{offered[1:]}]\b|A\b(?! \w))", remark)
-        has_others_words = any(re.search(rf"(?<!\w){re.escape(remark)}(?!\w)", t) for t in texts)
-        if remark in texts[index] or not (has_other_letter or has_others_words):
+        if _is_meant(index, remark, texts) or not (has_other_letter or _quoted(remark, texts)):
             return index
     raise Unreadable(f"I need one letter from A to {offered[-1]}")
 

@@ -1,4 +1,5 @@
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
@@ -82,6 +83,23 @@ def test_an_unknown_symbol_is_answered_with_those_allowed():
 )
 def test_a_choice_is_read_from_its_letter_or_its_words(typed, verdict):
     assert marked(CHOICE, typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("right", "other", "hedge"),
+    [
+        ("It cancels out", "It grows", "B, C"),
+        ("It is a constant", "It grows", "B, A"),
+        ("It is a constant", "It grows", "B (A)"),
+        ("unstable", "stable", "B - stable"),
+        ("-2", "2", "B: 2"),
+    ],
+)
+def test_a_hedge_is_not_taken_for_a_quotation_of_the_option(right, other, hedge):
+    options = tuple(map(Option, (other, right, "Nothing moves")))
+    question = replace(CHOICE, parts=(replace(CHOICE.parts[0], options=options),))
+    assert marked(question, hedge).verdict == "unreadable"
+    assert marked(question, f"B, {right}").verdict == "correct"
 
 
 @pytest.mark.parametrize(
