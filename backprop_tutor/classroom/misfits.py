@@ -1,7 +1,7 @@
 """Finding the version that a student's answers fit, where they named another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
@@ -16,7 +16,7 @@ from backprop_tutor.solver.working import USUAL_FIGURES
 Rough = tuple[Decimal, ...]
 
 
-def _rough(values: tuple[Value, ...]) -> Rough:
+def rough(values: Iterable[Value]) -> Rough:
     return tuple(to_figures(as_decimal(value), USUAL_FIGURES) for value in values)
 
 
@@ -31,9 +31,7 @@ class VersionKeys:
             for question, part in ((q, part) for q in paper for part in q.parts):
                 if isinstance(part, NumberPart):
                     name, cells = heading(question, part), part.quantity.cells
-                    self._keys[version][name] = key = _rough(
-                        tuple(question.working[c] for c in cells)
-                    )
+                    self._keys[version][name] = key = rough(question.working[c] for c in cells)
                     self._versions[name, key].append(version)
                     self._shapes[name] = part.quantity.shape
 
@@ -42,7 +40,7 @@ class VersionKeys:
         votes: Counter[int] = Counter()
         for name in (name for name, typed in missed.items() if typed and name in self._shapes):
             with suppress(Unreadable):
-                typed = _rough(read_numbers(missed[name], self._shapes[name])[0].values)
+                typed = rough(read_numbers(missed[name], self._shapes[name])[0].values)
                 votes.update(self._versions.get((name, typed), ()))
         own = self._keys[script.variant]
         del votes[script.variant]

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
 from backprop_tutor.classroom.cells import says_nothing, spoilt
 from backprop_tutor.classroom.columns import heading
-from backprop_tutor.classroom.misfits import VersionKeys
+from backprop_tutor.classroom.misfits import Rough, VersionKeys, rough
 from backprop_tutor.classroom.scripts import Script, Sheet
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Mark
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.numbers import as_decimal, to_figures
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
-from backprop_tutor.solver.working import USUAL_FIGURES
 
 
 class Marked(NamedTuple):
@@ -28,7 +25,7 @@ class Marked(NamedTuple):
     mistakes: tuple[Mistake, ...]
     """Each one explains the answer. With several, it does not show which was made."""
     note: str
-    unexplained: tuple[Decimal, ...] = ()
+    unexplained: Rough = ()
     """A wrong answer's numbers, to three figures, if no mistake leads to them."""
 
     @property
@@ -108,5 +105,4 @@ def _marked(attempt: Attempt, part: Part, cells: Sequence[str], doubt: str) -> M
         mark = attempt.answer(part, typed)
     mistakes = tuple(cause.mistake for cause in mark.causes)
     numbers = mark.values.values() if mark.verdict is Verdict.WRONG and not mistakes else ()
-    unexplained = tuple(to_figures(as_decimal(number), USUAL_FIGURES) for number in numbers)
-    return Marked(attempt.question, part, typed, mark.verdict, mistakes, mark.note, unexplained)
+    return Marked(attempt.question, part, typed, mark.verdict, mistakes, mark.note, rough(numbers))

@@ -13,7 +13,7 @@ from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, ask
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import LONG_SHOTS
 from backprop_tutor.solver.steps import Mistake, Step
@@ -61,7 +61,7 @@ class Audit:
         return Lines(self._working, self._question.route)
 
     def _method(self, name: str) -> Method:
-        return Method(self._parts.get(name) or ask(name), self._lines)
+        return Method(self._parts[name], self._lines)
 
     def _passes_for(self, name: str, wrong: Value, right: Value) -> bool:
         """Whether they are too close to tell apart, in the figures that are asked for."""

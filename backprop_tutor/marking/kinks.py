@@ -112,9 +112,13 @@ class Kinks:
         for side in (side for piece in pieces for side in (piece.numer, piece.denom)):
             if side.degree() > 0:
                 polynomial = Poly(side.to_dense(), *self._ratio.symbols, domain=QQ)
-                near = (low for (low, _), _ in polynomial.intervals(eps=_ROOT_WITHIN, fast=True))
-                roots = [-polynomial.TC() / polynomial.LC()] if side.degree() == 1 else near
-                self.found.update(WIDE.plus(as_decimal(root)) for root in roots)
+                self.found.update(WIDE.plus(as_decimal(root)) for root in _roots(polynomial))
+
+
+def _roots(polynomial: Poly) -> list[Rational]:
+    if polynomial.degree() == 1:
+        return [-polynomial.TC() / polynomial.LC()]
+    return [low for (low, _), _ in polynomial.intervals(eps=_ROOT_WITHIN, fast=True)]
 
 
 def _are_manageable(pieces: Pieces) -> bool:

@@ -108,8 +108,9 @@ class NumberMarker:
             with suppress(MathError):
                 method = self._method(own, pins)
                 has_nought = not all(sign(value) for _, value in pins)
-                is_free = all(method.key(c).number in method.for_free(c) for c in method.cells)
-                is_trivial = has_nought and is_free
+                is_trivial = has_nought and all(
+                    method.key(cell).number in method.for_free(cell) for cell in method.cells
+                )
                 yield earlier.verdict_on_noughts if is_trivial else Verdict.FOLLOW_THROUGH, method
 
     def work_ahead(self, earlier: Earlier) -> None:
