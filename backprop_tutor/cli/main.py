@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from backprop_tutor import __version__
-from backprop_tutor.cli import bank, export, learn, mark, practice, progress, solve
+from backprop_tutor.cli import bank, check, export, learn, mark, practice, progress, solve
 from backprop_tutor.cli.leaving import quietly_if_the_terminal_goes
 from backprop_tutor.cli.startup import collect_garbage_seldom
 from backprop_tutor.errors import TutorError
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (
     practice.practice,
+    check.check,
     practice.exam,
     learn.topics,
     learn.learn,

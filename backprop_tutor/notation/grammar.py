@@ -20,7 +20,7 @@ QUOTED = "`[^`]+`"
 
 _CALLABLE = "|".join(sorted([*FUNCTIONS, *ALIASES], key=len, reverse=True))
 
-_GRAMMAR = rf"""
+GRAMMAR = rf"""
 ?rows: row (";" row)*
 ?row: sum ("," sum)*
 ?condition: both ("or" both)*
@@ -62,6 +62,10 @@ class _Slope(Op):
     """A function with a prime, as in σ'(z)."""
 
 
+def is_beside(formula: Formula) -> bool:
+    return isinstance(formula, _Beside)
+
+
 def _settled(formula: Formula) -> Formula:
     if isinstance(formula, _Numeral):
         return Num(formula.value)
@@ -79,7 +83,7 @@ def _ends_in_numeral(formula: Formula) -> bool:
 
 
 @v_args(inline=True)
-class _Builder(Transformer[Token, Formula]):
+class Builder(Transformer[Token, Formula]):
     def numeral(self, digits: str) -> Formula:
         exponent = digits.lower().partition("e")[2]
         if exponent and abs(Decimal(exponent)) > LARGEST_TYPED_EXPONENT:
@@ -160,7 +164,7 @@ class _Builder(Transformer[Token, Formula]):
 
 @cache
 def _parser(start: str) -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", start=start, transformer=_Builder())
+    return Lark(GRAMMAR, parser="lalr", start=start, transformer=Builder())
 
 
 def _too_deep(formula: Formula) -> bool:
@@ -173,8 +177,12 @@ def _too_deep(formula: Formula) -> bool:
 
 
 def parse(text: str, start: str = "rows") -> Formula:
+    return parse_with(_parser(start), text)
+
+
+def parse_with(parser: Lark, text: str) -> Formula:
     try:
-        formula = _parser(start).parse(text)
+        formula = parser.parse(text)
     except UnexpectedInput as error:
         raise Unreadable(_reason(text, error)) from None
     assert isinstance(formula, Formula)

@@ -63,7 +63,7 @@ def read_typed_formula(text: str, symbols: Collection[str]) -> Formula:
         raise Unreadable("x is a symbol here, so write * for times")
     may_be_euler = "e" not in symbols or _has_sigmoids_denominator(text)
     formula = _without_lists(parse(with_symbols_quoted(text, symbols)))
-    formula = _with_exp(formula, lambda power: may_be_euler and bool(power.names))
+    formula = with_exp(formula, lambda power: may_be_euler and bool(power.names))
     if "e" in formula.names and "e" not in symbols:
         raise not_a_symbol("e", symbols)
     return formula
@@ -73,16 +73,16 @@ def _has_sigmoids_denominator(text: str) -> bool:
     return "(1+e^" in text.replace(" ", "")
 
 
-def _with_exp(formula: Formula, is_euler: Callable[[Formula], bool]) -> Formula:
+def with_exp(formula: Formula, is_euler: Callable[[Formula], bool]) -> Formula:
     """e^x as exp(x), for each power x that `is_euler` holds for. An e on its own is e^1."""
     match formula:
         case Name("e") if is_euler(UNITY):
             return call("exp", 1)
         case Op("^", (Name("e"), power)):
-            power = _with_exp(power, is_euler)
+            power = with_exp(power, is_euler)
             return call("exp", power) if is_euler(power) else call("^", _E, power)
         case Op(op, args):
-            return Op(op, tuple(_with_exp(arg, is_euler) for arg in args))
+            return Op(op, tuple(with_exp(arg, is_euler) for arg in args))
     return formula
 
 
@@ -171,7 +171,7 @@ def _reading(text: str, e_is_taken: bool) -> Reading:
         could_be_residual = e_is_taken and power in (UNITY, number(2))
         return not could_be_residual or _has_sigmoids_denominator(text)
 
-    formula = _with_exp(parse(text), is_euler)
+    formula = with_exp(parse(text), is_euler)
     entries, shape = _flattened(formula)
     for name in (name for entry in entries for name in entry.names):
         if name == "e" and e_is_taken:

@@ -28,11 +28,11 @@ def graph_model(inputs: tuple[str, ...], nodes: tuple[tuple[str, Formula], ...])
     )
     paths = backward_pass(forward, inputs)
     order = [*(name for name, _ in reversed(nodes) if name in paths), *inputs]
-    backward = tuple(_gradient_step(output, name, paths[name], roles) for name in order)
+    backward = tuple(gradient_step(output, name, paths[name], roles) for name in order)
     return Model(forward, backward, (Block(tuple((name,) for name in inputs)),), roles)
 
 
-def _gradient_step(output: str, name: str, paths: list[Path], roles: Roles) -> Step:
+def gradient_step(output: str, name: str, paths: list[Path], roles: Roles) -> Step:
     def slips() -> Iterator[Slip]:
         yield from branch_slips(paths)
         yield from operation_slips(paths, roles)

@@ -39,7 +39,7 @@ def implied_slips(step: Step, plan: Plan) -> Iterator[Slip]:
     if any(slip.at for slip in step.slips):
         return
     slips = list(value_slips(step.formula, _NO_ROLES))
-    slips += _update_slips(step.formula)
+    slips += update_slips(step.formula)
     links = (link for name in step.formula.names for link in _links_by_name(plan).get(name, ()))
     for link in dict.fromkeys(links):
         if _has_slope(step.formula, link, symbol(step.name).is_gradient):
@@ -68,7 +68,7 @@ def _with_sigmoid_named(step: Step) -> Step:
     return step
 
 
-def _update_slips(formula: Formula) -> Iterator[Slip]:
+def update_slips(formula: Formula) -> Iterator[Slip]:
     """For a line such as w − eta·g."""
     start, *moves = operands(formula, "+")
     rates = [name for name in formula.names if symbol(name).stem in _RATES]

@@ -17,10 +17,12 @@ class Roles:
         formulas: Mapping[str, Formula],
         weights: Collection[str] = (),
         biases: Collection[str] = (),
+        *,
+        is_network: bool = True,
     ) -> None:
         self.formulas, self.weights = formulas, frozenset(weights)
-        self.is_network = bool(weights)
-        self.biases = frozenset(biases if weights else _named_like_biases(formulas))
+        self.is_network = is_network and bool(weights)
+        self.biases = frozenset(biases if self.is_network else _named_like_biases(formulas))
         self.loss = [*formulas][-1] if formulas else ""
         parts = [p for p in formulas[self.loss].walk() if isinstance(p, Op)] if formulas else []
         bases = {p: p.args[0] for p in parts if p.op == "^" and p.args[1] == TWO}

@@ -54,11 +54,16 @@ class Plan:
 
     def __init__(self, steps: Iterable[Step]) -> None:
         self.steps: dict[str, Step] = {}
-        for step in steps:
-            if self.steps.setdefault(step.name, step) is not step:
-                raise TutorError(f"the name '{step.name}' is needed for two things; rename one")
-        self._position = {name: position for position, name in enumerate(self.steps)}
+        self._position: dict[str, int] = {}
         self._routes = lru_cache(maxsize=256)(self._find_route)
+        for step in steps:
+            self.add(step)
+
+    def add(self, step: Step) -> None:
+        """After those that it uses."""
+        if self.steps.setdefault(step.name, step) is not step:
+            raise TutorError(f"the name '{step.name}' is needed for two things; rename one")
+        self._position[step.name] = len(self._position)
 
     def route(self, targets: Iterable[str], known: Iterable[str] = ()) -> tuple[Step, ...]:
         """The steps, in order, that lead to the targets from what is known."""

@@ -34,7 +34,8 @@ def solution_lines(solution: Solution) -> Lines:
     board = Board(question, set(first_pass), is_solved=True).roomy()
     is_long = problem.steps > MOST_WRITTEN_STEPS
     sections = [[*heading("Problem"), *board]]
-    sections += [_run(solution)] if is_long else _working(solution)
+    sections += _working(solution)
+    sections += [_run(solution)] if is_long else []
     if problem.update:
         sections.append(_ending(solution))
     return spaced(*sections)

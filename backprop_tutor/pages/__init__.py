@@ -1,0 +1,1 @@
+"""Checking a page of someone's own working. Start at checking.py."""

@@ -1,0 +1,128 @@
+"""From a page to its report: markup, statements, the graph, and then each link of each chain."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from backprop_tutor.errors import TutorError
+from backprop_tutor.limits import LONGEST_PAGE, MOST_PAGE_LINES
+from backprop_tutor.notation.formula import Name, Num
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.numbers import as_decimal, tidy
+from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.symbols import symbol
+from backprop_tutor.pages.blame import Blame
+from backprop_tutor.pages.choices import Choices, kindest
+from backprop_tutor.pages.judging import Finding, Judge
+from backprop_tutor.pages.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
+from backprop_tutor.pages.markup import plain_text
+from backprop_tutor.pages.names import as_shown
+from backprop_tutor.pages.reader import Reader
+from backprop_tutor.pages.report import CheckedLine, Numbers, Report
+from backprop_tutor.pages.statements import statements
+from backprop_tutor.questions.from_problem import problem_givens
+from backprop_tutor.solver.lines import line_of
+from backprop_tutor.solver.problems import Problem
+from backprop_tutor.solver.training import model_of, working_of
+
+_MOST_EXPLAINED = 12
+_LONGEST_LINE_SHOWN = 80
+_MOST_ENTRIES_SHOWN = 40
+
+
+def check_page(page: str, problem: Problem | None = None, *, setting: str = "") -> Report:
+    """With a problem, or a `setting` of equations, the page need hold only results."""
+    skipped = len(setting.splitlines())
+    judge, findings = judged("\n".join([*setting.splitlines(), page]), problem)
+    findings = [finding for finding in findings if finding.statement.head.line > skipped]
+    if not findings:
+        raise TutorError("I found no working on this page. Write lines such as z = wx + b = 0.6.")
+    explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
+    lines = (_line(finding, judge.ledger, finding in explained) for finding in findings)
+    return Report(page, tuple(replace(line, line=line.line - skipped) for line in lines))
+
+
+def judged(page: str, problem: Problem | None = None) -> tuple[Judge, list[Finding]]:
+    if len(page) > LONGEST_PAGE or page.count("\n") > MOST_PAGE_LINES:
+        limits = f"{MOST_PAGE_LINES:,} lines and {LONGEST_PAGE:,} characters"
+        raise TutorError(f"A page may have {limits}. Check one problem at a time.")
+    text = plain_text(page)
+    found = statements(text)
+
+    def read(choices: Choices) -> tuple[Judge, list[Finding]]:
+        ledger = Ledger(working_of(problem) if problem else None)
+        reader = Reader(text, [one for one in found if one.links], ledger, choices)
+        fixed = frozenset(ledger.working.names)
+        if problem:
+            _set_out(problem, reader)
+        judge = Judge(reader, fixed)
+        return judge, judge.findings(found)
+
+    try:
+        return kindest(read, lambda result: _faults(result[1]))
+    except (TooMuch, RecursionError):
+        raise TutorError(
+            f"This page takes over {MOST_WORK:,} operations to check, or is nested too deeply. "
+            "Check one problem at a time, or use smaller arrays."
+        ) from None
+
+
+def _faults(findings: Sequence[Finding]) -> tuple[int, int, int]:
+    wrong = [finding.line for finding in findings if finding.verdict == "wrong"]
+    unchecked = sum(finding.verdict == "unchecked" for finding in findings)
+    return len(wrong) + unchecked, len(wrong), -min(wrong, default=0)
+
+
+def _set_out(problem: Problem, reader: Reader) -> None:
+    """Each of its values goes by its label and by its id."""
+    ledger, model, working = reader.ledger, model_of(problem), working_of(problem)
+    forward = {step.name for step in model.forward}
+    ledger.backward |= {step.name for step in model.backward}
+    ledger.fed_forward |= {name for step in model.forward for name in step.formula.names}
+    reader.derivatives.outputs.append(model.output)
+    named = [(q.name, q.cells, q.shape) for q in problem_givens(problem, working) if q.shape]
+    named += [(name, (name,), ()) for name in (*working.givens, *working.steps)]
+    for name, cells, shape in named:
+        first = symbol(cells[0])
+        role: Role = "given" if cells[0] in working.givens else "node" if cells[0] in forward else "update"
+        if role == "update" and first.timeless in model.parameters:
+            ledger.starts.add(name)
+        if not first.is_gradient:
+            array = np.array([*map(Name, cells)], dtype=object).reshape(shape)
+            for spelling in (name, plain_text(label(name))):
+                reader.scope.bind(spelling, Quantity(label(name), array, role))
+
+
+def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:
+    head, quantity = finding.statement.head, finding.quantity
+    name, right = as_shown(head.text), None
+    if quantity and finding.verdict != "unchecked":
+        right = _numbers(quantity, ledger)
+    if not finding.blame or not quantity:
+        return CheckedLine(head.line, name, finding.verdict, right=right, says=finding.says)
+    blame = Blame("rule", (), "")
+    with suppress(TutorError, TooMuch):
+        blame = finding.blame(is_explained)
+    should_be = ledger.in_own_names(name + "".join(_stages(quantity, ledger)))
+    says = ledger.in_own_names(blame.says) or f"It should be {should_be}."
+    return CheckedLine(finding.line, name, "wrong", blame.kind, blame.mistakes, right, says, should_be)
+
+
+def _numbers(quantity: Quantity, ledger: Ledger) -> "Numbers | None":
+    values = np.array([float(as_decimal(ledger.working[name])) for name in quantity.ids])
+    return values.reshape(quantity.cells.shape).tolist() if np.isfinite(values).all() else None
+
+
+def _stages(quantity: Quantity, ledger: Ledger) -> Iterator[str]:
+    ids, working = quantity.ids, ledger.working
+    step = working.steps.get(ids[0])
+    if step and len(ids) == 1 and step.formula.size <= _LONGEST_LINE_SHOWN:
+        yield from (f" {sign} {text}" for sign, text in line_of(working, ids[0]).stages())
+    elif len(ids) <= _MOST_ENTRIES_SHOWN:
+        texts = [PLAIN.text(Num(tidy(working[name]))) for name in ids]
+        width = quantity.cells.squeeze().shape[-1] if len(ids) > 1 else 1
+        rows = [texts[start : start + width] for start in range(0, len(ids), width)]
+        is_exact = all(tidy(working[name]) is working[name] for name in ids)
+        yield f" {'=' if is_exact else '≈'} {PLAIN.array(rows) if len(ids) > 1 else texts[0]}"

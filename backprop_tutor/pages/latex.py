@@ -1,0 +1,140 @@
+"""LaTeX as plain text. Subscripts and superscripts keep their braces, and lines their numbers."""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+from backprop_tutor.notation.spelling import Rewrites, rewritten
+
+_DEEPEST = 12
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_ARGUMENT = rf"\s*(\{{[^{{}}]*+\}}|\\[A-Za-z]+|[^\s{{}}\\])"
+_OPEN, _CLOSE = "⟅", "⟆"
+"""The braces of a subscript or superscript, once nothing inside is left to do."""
+
+_SIGNS = {
+    **dict.fromkeys(("cdot", "times", "ast", "bullet", "cdotp"), "·"),
+    **dict.fromkeys(("approx", "simeq", "sim", "cong", "approxeq", "doteq"), "≈"),
+    **dict.fromkeys(("equiv", "triangleq", "coloneqq"), "="),
+    **dict.fromkeys(("gets", "leftarrow", "Leftarrow", "longleftarrow"), "←"),
+    **dict.fromkeys(("to", "rightarrow", "Rightarrow", "implies", "mapsto", "longrightarrow"), "→"),
+    **dict.fromkeys(("Longrightarrow", "therefore"), "→"),
+    **dict.fromkeys(("odot", "circ"), "⊙"),
+    **dict.fromkeys(("top", "intercal"), "T"),
+    **dict.fromkeys(("lVert", "rVert", "Vert"), "‖"),
+    **dict.fromkeys(("lvert", "rvert", "vert", "mid"), "|"),
+    **dict.fromkeys(("quad", "qquad", "hfill", "item", "par", "newline", "checkmark"), "   "),
+    **dict.fromkeys(("dots", "ldots", "cdots"), "…"),
+    **{"partial": "∂", "nabla": "∇", "sum": "Σ", "div": "/", "prime": "'", "ell": "l"},
+    **{"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "gt": ">", "lt": "<", "neq": "!="},
+    **{"lambda": "λ", "varepsilon": "ε", "varphi": "φ", "vartheta": "θ", "in": " in "},
+}
+_ACCENTS = {"hat": "hat", "widehat": "hat", "bar": "bar", "overline": "bar", "tilde": "tilde"}
+_WRAPPERS = (
+    r"math(?:bf|rm|it|cal|sf|tt|bb|scr|op)|text(?:bf|it|rm|tt|sf|normal)?|operatorname\*?"
+    "|boldsymbol|bm|pmb|vec|boxed|fbox|mbox|emph|underline|underbrace|overbrace"
+)
+_WITHOUT_MEANING = (
+    "left|right|[Bb]igg?[lr]?|(?:display|text|script)style|(?:no)?limits|nonumber|notag|noindent"
+    "|hline|(?:top|mid|bottom)rule|centering|maketitle|(?:small|med|big)skip|bf|rm|it|cal"
+)
+
+
+def _lines_of(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")
+
+
+def _matrix(found: re.Match[str]) -> str:
+    rows = re.sub(r"\\\\\s*$", _lines_of, found[2])
+    return "[" + rows.replace("\\\\", ";").replace("&", ",") + "]"
+
+
+def _table(found: re.Match[str]) -> str:
+    return re.sub(r"(?m)^(.*&.*?)(?:\\\\.*)?$", r"|\1|", found[1]).replace("&", "|")
+
+
+def _bare(argument: str) -> str:
+    return argument.removeprefix("{").removesuffix("}")
+
+
+def _fraction(found: re.Match[str]) -> str:
+    top, bottom = (_bare(argument).strip() for argument in found.groups())
+    if re.match(r"∂|[dδ](?! ?[_^0-9])", top) and re.match(r"∂|[dδ] ?[^\W\d_]", bottom):
+        above = f"({top[1:].strip()})" if top[1:] else ""
+        return f"∂{above}/∂({bottom[1:].strip()})"
+    return f"(({top})/({bottom}))"
+
+
+def _command(found: re.Match[str]) -> str:
+    """One that takes no argument. Any that is unknown stays, so that its line is not misread."""
+    if found[1] in _SIGNS:
+        return _SIGNS[found[1]]
+    with suppress(KeyError):
+        size = "CAPITAL" if found[1].istitle() else "SMALL"
+        return unicodedata.lookup(f"GREEK {size} LETTER {found[1].upper()}")
+    is_function = re.fullmatch("ln|log|exp|max|min|(?:sin|cos|tan)h?", found[1])
+    return f" {found[1]}" if is_function else found[0]
+
+
+_LAYOUT: Rewrites = (
+    (r"\\[\[\]()]|\\(?:begin|end)\{[A-Za-z]+\*?\}(?:\{[0-9lcr| ]*\})?", "$"),
+    (r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", "$"),
+    (r"(?: *\\[,;:! ])+ *|(?<=\S)~(?=[^\s=])|&", " "),
+    (r"\\\|", "‖"),
+    (r"\\\{", "("),
+    (r"\\\}", ")"),
+    (r"\\([%_#])", r"\1"),
+    (rf"\\(?:{_WITHOUT_MEANING})(?![A-Za-z])\.?|\\(?:text)?color\{{\w+\}}", ""),
+    (rf"(\\underbrace{_GROUP})_{_GROUP}|(\\overbrace{_GROUP})\^{_GROUP}", r"\1\2"),
+    (r"([_^])(\\[A-Za-z]+\{[^{}]*+\})", r"\1{\2}"),
+    (r"\{,\}", ","),
+)
+_ASIDES = (
+    r"\\(?:(?:sub)*section|paragraph|tag|label|title|author|date|usepackage|documentclass"
+    rf"|[hv]space|caption|(?:eq)?ref)\*?(?:\[[^\]\n]*\])?{_GROUP}|\\item\[[^\]\n]*\]"
+)
+
+
+def without_latex(text: str) -> str:
+    if "\\" in text:
+        text = _with_own_commands(text)
+        text = re.sub(_ASIDES, _lines_of, text)
+        text = re.sub(r"(?s)\\begin\{tabular\}\{[^{}]*\}(.*?)\\end\{tabular\}", _table, text)
+        matrix = r"(?s)\\begin\{(\w*matrix|array)\}(?:\{[lcr|]+\})?(.{0,20000}?)\\end\{\1\}"
+        text = rewritten(re.sub(matrix, _matrix, text), _LAYOUT)
+        text = re.sub(r"\\([A-Za-z]+)", _command, text)
+    for _ in range(_DEEPEST):
+        if text == (text := _innermost_done(text)):
+            break
+    return text.replace("{", "(").replace("}", ")").replace(_OPEN, "{").replace(_CLOSE, "}")
+
+
+def _with_own_commands(text: str) -> str:
+    """Such as \\newcommand{\\pd}[2]{\\frac{\\partial #1}{\\partial #2}}. Each is put in once."""
+    definition = rf"\\(?:re)?newcommand\{{?\\([A-Za-z]+)\}}?(?:\[([1-3])\])?({_GROUP})"
+    commands = {name: (int(n or 0), body[1:-1]) for name, n, body in re.findall(definition, text)}
+    text = re.sub(definition, _lines_of, text)
+    for count in range(4):
+        if names := "|".join(n for n, (c, body) in commands.items() if c == count and len(body) < 200):
+
+            def written_out(use: re.Match[str]) -> str:
+                arguments = [use[0], *(argument[1:-1] for argument in use.groups()[1:])]
+                body = " ".join(commands[use[1]][1].split())
+                return re.sub(f"#([0-{len(arguments) - 1}])", lambda n: arguments[int(n[1])], body)
+
+            use = rf"\\({names})(?![A-Za-z])" + f"({_GROUP})" * count
+            text = re.sub(use, written_out, text, count=2_000)
+    return text
+
+
+def _innermost_done(text: str) -> str:
+    text = re.sub(rf"\\(?:{_WRAPPERS}){_ARGUMENT}", lambda found: _bare(found[1]), text)
+    text = re.sub(
+        rf"\\({'|'.join(_ACCENTS)}){_ARGUMENT}",
+        lambda found: f"{_bare(found[2]).strip()}_{_OPEN}{_ACCENTS[found[1]]}{_CLOSE}",
+        text,
+    )
+    text = re.sub(r"([_^]) ?\{ *([^{}\\]*?) *\}", rf"\1{_OPEN}\2{_CLOSE}", text)
+    text = re.sub(rf"\\sqrt{_ARGUMENT}", lambda found: f" sqrt({_bare(found[1])})", text)
+    text = re.sub(rf"\\[cdt]?frac{_ARGUMENT}{_ARGUMENT}", _fraction, text)
+    return re.sub(r"(?<![A-Za-z}_^])(?<![A-Za-z}] )\{([^{}\\]*+)\}(?!\{)", r"(\1)", text)

@@ -1,0 +1,123 @@
+"""What is said of each statement on a page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Verdict = Literal["given", "correct", "follow-through", "imprecise", "wrong", "unchecked"]
+Kind = Literal["rule", "substitution", "arithmetic"]
+Numbers: TypeAlias = "float | list[Numbers]"
+
+_WORST_FIRST = ("wrong", "unchecked", "imprecise", "follow-through", "correct", "given")
+_KINDS = {
+    "rule": "Wrong rule.",
+    "substitution": "Wrong number put in.",
+    "arithmetic": "Wrong arithmetic.",
+}
+_FIELDS = ("line", "name", "verdict", "kind", "mistakes", "right", "says")
+
+
+@dataclass(frozen=True)
+class CheckedLine:
+    line: int
+    """Counted from 1. A line with several statements has an entry for each."""
+    name: str
+    verdict: Verdict
+    kind: Kind | None = None
+    mistakes: tuple[str, ...] = ()
+    right: "Numbers | None" = None
+    """What the page's givens lead to."""
+    says: str = ""
+    should_be: str = ""
+    """For a wrong line, the right one."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS} | {"mistakes": [*self.mistakes]}
+
+
+@dataclass(frozen=True)
+class Report:
+    page: str
+    lines: tuple[CheckedLine, ...]
+
+    def having(self, verdict: Verdict) -> list[CheckedLine]:
+        return [line for line in self.lines if line.verdict == verdict]
+
+    @property
+    def first_wrong(self) -> CheckedLine | None:
+        return next(iter(self.having("wrong")), None)
+
+    @property
+    def passes(self) -> bool:
+        """Every statement was checked, and none is wrong."""
+        return not (self.having("wrong") or self.having("unchecked"))
+
+    @property
+    def summary(self) -> str:
+        wrong, unchecked = (self._numbers(verdict) for verdict in ("wrong", "unchecked"))
+        sentences = []
+        if wrong:
+            sentences.append(f"Line {wrong[0]} is the first wrong one.")
+            if wrong[1:]:
+                sentences.append(f"{_lines(wrong[1:])} also wrong.")
+            if follow := [n for n in self._numbers("follow-through") if n not in wrong]:
+                verb = "follows" if len(follow) == 1 else "follow"
+                source = "it" if len(wrong) == 1 else "them"
+                sentences.append(f"{_lines(follow, verb)} rightly from {source}.")
+        elif any(line.verdict not in ("given", "unchecked") for line in self.lines):
+            sentences.append(
+                "No line that I could check is wrong." if unchecked else "Every line is right."
+            )
+        elif not unchecked:
+            sentences.append("This page only sets out a problem. Add your results to it.")
+        if coarse := self._numbers("imprecise"):
+            sentences.append(f"{_lines(coarse)} rounded too far.")
+        if unchecked:
+            sentences.append(f"{_lines(unchecked, 'could')} not be checked.")
+        return " ".join(sentences)
+
+    def _numbers(self, verdict: Verdict) -> list[int]:
+        return sorted({line.line for line in self.having(verdict)})
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `check --json` prints."""
+        return {"summary": self.summary, "lines": [line.as_dict() for line in self.lines]}
+
+
+def _lines(numbers: list[int], verb: str = "") -> str:
+    if len(numbers) == 1:
+        return f"Line {numbers[0]} {verb or 'is'}"
+    if len(numbers) > 6:
+        return f"{len(numbers)} lines, from line {numbers[0]} on, {verb or 'are'}"
+    return f"Lines {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} {verb or 'are'}"
+
+
+class Row(NamedTuple):
+    number: int
+    text: str
+    verdict: Verdict | None
+    """The worst of its statements', if it has any."""
+    remarks: list[tuple[str, Verdict]]
+
+
+def by_line(report: Report) -> Iterator[Row]:
+    """The page as it is shown back, without its empty lines."""
+    found: defaultdict[int, list[CheckedLine]] = defaultdict(list)
+    for checked in report.lines:
+        found[checked.line].append(checked)
+    for number, text in enumerate(report.page.splitlines(), 1):
+        here = found[number]
+        if text.strip():
+            worst = min((one.verdict for one in here), key=_WORST_FIRST.index, default=None)
+            remarks = [(words, one.verdict) for one in here for words in _remarks(one, len(here))]
+            yield Row(number, text, worst, remarks)
+
+
+def _remarks(line: CheckedLine, count: int) -> Iterator[str]:
+    name = f"{line.name}: " * (count > 1)
+    if line.kind:
+        yield f"{name}{_KINDS[line.kind]} {line.says}"
+        yield from [f"It should be {line.should_be}"] * (line.should_be not in line.says)
+    elif line.verdict in ("unchecked", "imprecise"):
+        yield f"{name}{'Not checked. ' * (line.verdict == 'unchecked')}{line.says}"

@@ -1,0 +1,170 @@
+"""What each name on a page stands for, at the statement that is being checked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count, islice, takewhile
+
+import numpy as np
+
+from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.array_operations import each
+from backprop_tutor.notation.formula import Name
+from backprop_tutor.pages.ledger import Ledger, Quantity
+from backprop_tutor.pages.names import NEW, as_shown, is_symbol, key_of, loose_keys
+from backprop_tutor.pages.statements import Statement
+
+_DEEPEST_LOOK_AHEAD = 25
+_MOST_TRIED_AHEAD = 3
+
+_ENTRIES = ("[{}]", "[#,{}]", "[{}]~#", "~{}", "{}~#", "{}")
+"""How an entry's key ends, with # for its row."""
+
+Define = Callable[[Statement], object]
+
+
+class Scope:
+    """A name that is used before it is defined has its definition brought forward."""
+
+    def __init__(self, ledger: Ledger, define: Define) -> None:
+        self.ledger, self._define = ledger, define
+        self.bound: dict[str, Quantity] = {}
+        self.moves: dict[str, str] = {}
+        """Cells that have new values, from which the forward pass may be done again."""
+        self.used: set[Quantity] = set()
+        self.later: defaultdict[str, list[Statement]] = defaultdict(list)
+        self._failed: set[Statement] = set()
+        self._open: list[str] = []
+
+    def expect(self, key: str, statement: Statement) -> None:
+        self.later[key].append(statement)
+
+    def reach(self, key: str, statement: Statement) -> None:
+        self._failed.clear()
+        if statement in self.later.get(key, ()):
+            self.later[key].remove(statement)
+
+    def find(self, spelling: str, *, by_formula: bool = False) -> Quantity | None:
+        """With `by_formula`, a later line that only gives it a value does not count."""
+        key = key_of(spelling)
+        is_an_entry = "[" in key and key.partition("[")[0] in self.bound and key not in self.bound
+        found = self._entry(spelling) if is_an_entry else None
+        if key not in self.bound and key in self.later and self.has_worked_entries(key):
+            found = self._gathered(key, spelling)
+        found = found or self._own(key, by_formula)
+        found = found or self._gathered(key, spelling) or self._entry(spelling)
+        if not found and not by_formula:
+            found = next(filter(None, (self._own(k, False) for k in loose_keys(spelling))), None)
+        return found
+
+    def find_now(self, spelling: str) -> Quantity | None:
+        """Without looking ahead."""
+        later, self.later = self.later, defaultdict(list)
+        try:
+            return self.find(spelling, by_formula=key_of(spelling) in later)
+        finally:
+            self.later = later
+
+    def _own(self, key: str, by_formula: bool) -> Quantity | None:
+        if key in self.bound or key not in self.later:
+            return self.bound.get(key)
+        if key in self._open or len(self._open) > _DEEPEST_LOOK_AHEAD:
+            return None
+        later = self.later[key]
+        formulas = [one for one in later if one.links[0].has_names]
+        formulas.sort(key=lambda one: len(one.links) == 1)
+        values = [] if by_formula else [one for one in later if not one.links[0].has_names][:1]
+        self._open.append(key)
+        try:
+            for statement in [*formulas[:_MOST_TRIED_AHEAD], *values]:
+                if statement not in self._failed and key not in self.bound:
+                    self._failed.add(statement)
+                    with suppress(TutorError):
+                        self._define(statement)
+        finally:
+            self._open.pop()
+        return self.bound.get(key)
+
+    def has_worked_entries(self, key: str) -> bool:
+        firsts = (key + entry.replace("#", "1").format(1) for entry in _ENTRIES)
+        return any(
+            _is_a_worked_number(self.bound.get(first))
+            or any(one.links[0].has_names and one.links[1:] for one in self.later.get(first, ()))
+            for first in firsts
+        )
+
+    def _gathered(self, key: str, spelling: str) -> Quantity | None:
+        """An array whose entries have formulas of their own: z[1], z[2], or f₁, f₂, or f⁽¹⁾, f⁽²⁾."""
+        stem, new = key.removesuffix(NEW), NEW * key.endswith(NEW)
+        if not re.fullmatch(r"\w+", stem):
+            return None
+
+        def run(pattern: str) -> list[Quantity]:
+            first = 0 if pattern.format(0) in self.bound and "[" in pattern else 1
+            found = (self._own(pattern.format(at), True) for at in count(first))
+            return list(takewhile(_is_a_worked_number, found))  # type: ignore[arg-type]
+
+        for entry in _ENTRIES[: -2 if stem[-1].isdigit() else None]:
+            patterns = (stem + entry.replace("#", str(row)) + new for row in count(1))
+            rows = list(takewhile(bool, map(run, patterns if "#" in entry else islice(patterns, 1))))
+            is_whole = rows and all(len(row) == len(rows[0]) for row in rows)
+            if is_whole and (len(rows) * len(rows[0]) > 1 or "[" in entry):
+                cells = np.array([[one.cells.item() for one in row] for row in rows], dtype=object)
+                return Quantity(as_shown(spelling), cells.squeeze(), rows[0][0].role)
+        return None
+
+    def _entry(self, spelling: str) -> Quantity | None:
+        for key, indices, first in self._as_entries(spelling):
+            if (whole := self._own(key, False)) and whole.cells.size > 1:
+                cells = whole.cells if len(indices) == whole.cells.ndim else whole.cells.squeeze()
+                places = tuple(int(index) - first for index in indices)
+                if cells.ndim == 1 and len(places) == 2 and 0 in places:
+                    places = (sum(places),)
+                if len(places) == cells.ndim and all(map(lambda at, size: 0 <= at < size, places, cells.shape)):
+                    self.used.add(whole)
+                    return Quantity(as_shown(spelling), np.array(cells[places], dtype=object), whole.role)
+            elif whole and set(indices) == {str(first)} and "[" in spelling:
+                return whole
+        return None
+
+    def _as_entries(self, spelling: str) -> Iterator[tuple[str, Sequence[str], int]]:
+        """Each way to take it as an array's name, some indices, and what they count from."""
+        key = key_of(spelling)
+        if found := re.fullmatch(r"(.+)\[([0-9,]+)\](.*)", key):
+            yield found[1] + found[3], found[2].split(","), self.ledger.first_index
+        elif found := re.fullmatch(r"([^0-9^~]+)([0-9]*)([~^][0-9]+)?(\+?)", key):
+            stem, digits, layer, new = found.groups("")
+            for cut in range(len(digits)):
+                yield stem + digits[:cut] + layer + new, digits[cut:], 1
+            yield from [(stem + layer + new, [digits], 1)] * (len(digits) > 1)
+            if (raised := layer[1:]) and layer[0] == "~":
+                yield stem + new, [raised, *filter(None, [digits])], 1
+                yield stem + digits + new, [raised], 1
+
+    def bind(self, spelling: str, quantity: Quantity) -> None:
+        self.bound[key_of(spelling)] = quantity
+
+    def move(self, old: Quantity, new: Quantity) -> None:
+        if old.cells.size == new.cells.size:
+            self.moves |= zip(old.ids, new.ids, strict=True)
+
+    def next_pass(self, moves: Mapping[str, str]) -> dict[str, str]:
+        """Every name in the forward pass comes to mean its value after the moves."""
+        forward = {k: one for k, one in self.bound.items() if one.role in ("given", "node")}
+        new = self.ledger.moved([name for one in forward.values() for name in one.ids], moves)
+        for key, one in forward.items():
+            if not new.keys().isdisjoint(one.ids):
+                self.bound[key] = replace(one, cells=each(lambda c: new.get(c.name, c), one.cells))
+        return {old: cell.name for old, cell in new.items() if isinstance(cell, Name)}
+
+
+def _is_a_worked_number(found: Quantity | None) -> bool:
+    return found is not None and found.cells.size == 1 and found.role != "given"
+
+
+def key_of_head(statement: Statement) -> str:
+    """f(x) names a value f, as well as a function."""
+    text = re.sub(r"(?<=\S)\((?!new\)|old\)|[0-9]+\)|t ?\+)[^()]*\)$", "", statement.head.text)
+    return key_of(text) if is_symbol(text) else ""
