@@ -13,7 +13,7 @@ from backprop_tutor.pages.names import as_shown, ends_of_symbols, key_of
 from backprop_tutor.pages.scanning import Unknown, closing, end_of_term
 from backprop_tutor.pages.scope import Scope
 
-_LOSS = re.compile(r"(?:[LJECR]|l(?![a-z])|(?i:loss|cost|err|mse|sse|bce|nll|obj|total))(?i:tot\w*|oss|or|ective|[0-9]*)(?:\([0-9]+\)|\+)?")
+_LOSS = re.compile(r"(?:[LJECR]|l(?![a-z])|(?i:loss|cost|err|mse|sse|bce|nll|obj|total))(?i:tot\w*|oss|or|ective|[nip]|[0-9]*)(?:\([0-9]+\)|\+)?")
 _MARK = r"(?:∂|del(?!ta)|[dδ]) ?"
 _FRACTION = re.compile(rf"{_MARK}(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|(?:new )?(?:[^\s/+*·=∂-]){{0,60}}) ?/ ?{_MARK}")
 _IN_CODE = (

@@ -24,6 +24,7 @@ from backprop_tutor.pages.scope import key_of_head
 from backprop_tutor.pages.statements import Link, Statement
 
 _SMALL_DRIFT = Decimal("0.01")
+_LIKE_A_GRADIENT = re.compile(r"(?:[∂δ∇]|delta|grad|d(?![a-z]{3})|d.*/|.*(?:bar|grad)).*")
 _LABEL = re.compile(r"(?i)(?:problem|question|exercise|section|part|step|task|eq\w*|fig\w*|table|q|ex)\W*$")
 
 
@@ -58,12 +59,16 @@ class Judge:
 
     def _is_worked_later(self, statement: Statement) -> bool:
         """A model that is stated first gives way to the line that works it out in symbols."""
-        key, head = key_of_head(statement), statement.head.text
+        key = key_of_head(statement)
         if len(statement.links) > 1 or not statement.links[0].has_names or key in self.scope.bound:
             return False
         is_worked = (len(one.links) > 1 and one.links[0].has_names for one in self.scope.later.get(key, ()))
         is_superseded = any(is_worked) or self.scope.has_worked_entries(key)
-        return is_superseded and not re.match("[d∂δ]|grad|.*(?:bar|grad)", head)
+        return is_superseded and not self._is_a_gradient(statement)
+
+    def _is_a_gradient(self, statement: Statement) -> bool:
+        """By the look of its head, whether or not it can be worked out."""
+        return bool(_LIKE_A_GRADIENT.fullmatch(statement.head.text))
 
     def _of_any_instance(self, statement: Statement) -> Finding | None:
         finding = self._settled(statement)
@@ -106,7 +111,7 @@ class Judge:
             return None
         if statement.is_loose and not any(re.search("[0-9]", link.text) for link in links):
             return None
-        is_a_name = key_of_head(statement) and not re.match("d|δ|grad", head.text)
+        is_a_name = key_of_head(statement) and not self._is_a_gradient(statement)
         if is_a_name and len(links) == 1 and links[0].has_names and not statement.is_loose:
             return Finding(statement, "given", "It states a general rule, with no numbers to check.")
         word = head.text.rpartition(" ")[2]
@@ -131,13 +136,13 @@ class Judge:
         meaning = self._meanings.of(statement)
         reads, unread = self._reads(statement.links, meaning)
         if unread and (unread[0][0] is statement.links[0] or not reads):
-            if not reads or (meaning.role and not meaning.doubt) or not re.match("[d∂δ∇]", statement.head.text):
+            if not reads or (meaning.role and not meaning.doubt) or not self._is_a_gradient(statement):
                 raise unread[0][1]
         last = reads[-1][1].readings[0]
         made, chain, missed = meaning.made, None, None
         if not made:
             chain, missed = self._agreeing(meaning, reads[0][1], last)
-            is_soft = statement.is_supposed or (statement.is_loose and not re.match("[d∂δ∇]", statement.head.text))
+            is_soft = statement.is_supposed or (statement.is_loose and not self._is_a_gradient(statement))
             if not chain and missed and not meaning.role and not is_soft:
                 return self._wrong(statement, *missed, reads, meaning, aliases)
             if not chain and not meaning.role:
@@ -270,6 +275,8 @@ class Judge:
                     ledger.coarse[name] = statement.head.line
         self.reader.precision.results += [] if may_be_astray else chain.rounded[:4]
         meaning.keep(quantity)
+        if statement.links[0].has_names:
+            self._meanings.formulas[key_of_head(statement)] = statement.links[0]
         if quantity.role == "update" and meaning.role == "node":
             self.scope.moves |= {ledger.steps[name].formula.names[0]: name for name in quantity.ids}
         for alias in aliases:

@@ -11,6 +11,7 @@ import numpy as np
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.array_operations import Array, applied, each, single
 from backprop_tutor.notation.formula import NOTHING, Formula, Name, Op, number
+from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.pages.derivatives import Derivative
@@ -19,7 +20,7 @@ from backprop_tutor.pages.names import NEW, as_shown, is_symbol, key_of, stem_of
 from backprop_tutor.pages.reader import CALL, Definition, Reader, name_in
 from backprop_tutor.pages.scanning import Read
 from backprop_tutor.pages.scope import key_of_head
-from backprop_tutor.pages.statements import Statement
+from backprop_tutor.pages.statements import Link, Statement
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Slip
 
@@ -60,6 +61,10 @@ class Meanings:
         """The cells that are `fixed` come from a problem, which the page cannot redefine."""
         self._reader, self._fixed = reader, fixed
         self._ledger, self._scope, self._derivatives = reader.ledger, reader.scope, reader.derivatives
+        self._have_a_delta: set[str] = set()
+        self._per_example: set[Quantity] = set()
+        self.formulas: dict[str, Link] = {}
+        """The last that each name was given, which a later line may use with new numbers."""
         self.nouns: dict[str, Quantity | None] = {}
         """As "weight" is after "the weight w = 0.7". None if it has named several."""
 
@@ -160,6 +165,8 @@ class Meanings:
                 scope.move(known, quantity)
 
         values = [known, *filter(None, [self._again(known) if known.role == "given" else None])]
+        if known.role == "note" and not first.has_names and (again := self._by_its_formula(statement, "note")):
+            return Meaning(iter([known, again] if first.is_bare else [again, known]), keep=keep)
         is_shown_later = any(one.quantity.ids[0] in known.ids for one in self._reader.brought_forward.values())
         is_early = is_shown_later and known.ids[0] not in ledger.written and first.is_bare and self._is_still_ahead(known)
         is_sure = known.role in ("node", "note", "gradient") and known.ids[0] not in ledger.unexplained
@@ -170,6 +177,12 @@ class Meanings:
             doubt = f"If this is an update, call it {known.shown}_new"
             return replace(update, values=iter([known, *update.values]), role="node", doubt=doubt, keep=redefine, is_restated=True)
         return Meaning(iter(values), "node", keep=redefine, is_restated=True)
+
+    def _by_its_formula(self, statement: Statement, role: Role) -> Quantity | None:
+        if formula := self.formulas.get(key_of_head(statement)):
+            with suppress(TutorError):
+                return self._reader.define(statement.head.text, [formula, *statement.links], role).quantity
+        return None
 
     def _is_still_ahead(self, known: Quantity) -> bool:
         waiting = {one for later in self._scope.later.values() for one in later}
@@ -234,8 +247,13 @@ class Meanings:
         if is_square and self._reader.choices.pick("gradients are transposed", (False, True)):
             yield replace(whole, cells=cells.T)
             return
+        scaled = list(self._for_one_example(derivative, top, whole))
+        yield from scaled if self._leaves_the_mean_out else ()
         yield from (replace(whole, cells=short) for short in self._derivatives.short_forms(cells, by))
         yield whole
+        for one in scaled:
+            self._per_example.add(one)
+            yield one
         if cells.ndim == 2 and not is_square:
             yield replace(whole, cells=cells.T)
         if top.cells.size == by.cells.size == 1:
@@ -245,11 +263,19 @@ class Meanings:
                 is_local = path.through == top.ids[0] and top.ids[0] in ledger.fed_forward
                 if is_local or is_said_again:
                     yield ledger.add(whole.shown, single(path.contribution), "gradient")
-        if derivative.top is None and by.role == "node":
-            # Many courses leave the mean's 1/m out until they come to the weights.
-            for size in set(by.cells.shape) - {1}:
-                if any(isinstance(p, Op) and p.op == "/" for p in ledger.steps[top.ids[0]].formula.walk()):
-                    yield ledger.add(whole.shown, applied("*", single(number(size)), cells), "gradient")
+
+    def _for_one_example(self, derivative: Derivative, top: Quantity, whole: Quantity) -> Iterator[Quantity]:
+        """Many courses leave the mean's 1/m out of dZ, and bring it in at the weights."""
+        ledger, by = self._ledger, derivative.by
+        step = ledger.steps.get(top.ids[0])
+        is_a_mean = step and any(isinstance(p, Op) and p.op == "/" for p in step.formula.walk())
+        if derivative.top is None and by.role == "node" and is_a_mean:
+            for size in dict.fromkeys(side for side in reversed(by.cells.shape) if side > 1):
+                yield ledger.add(whole.shown, applied("*", single(number(size)), whole.cells), "gradient")
+
+    @property
+    def _leaves_the_mean_out(self) -> bool:
+        return not self._per_example.isdisjoint(self._derivatives.stated.values())
 
     def _is_compact(self, jacobian: Quantity, statement: Statement) -> bool:
         """As ∂z/∂W = x is: it has just the numbers that are not 0."""
@@ -268,34 +294,60 @@ class Meanings:
         scale, at_outputs = self._reader.choices.pick("δ", _DELTAS)
         squashed = {key for key, one in nodes.items() if self._is_squashed(one)}
         inner = {name for key in squashed for name in ledger.steps[nodes[key].ids[0]].formula.names}
-        places = {k: one for k, one in nodes.items() if (one.ids[0] not in inner if at_outputs else k not in squashed)}
+        places = {k: one for k, one in nodes.items() if (one.ids[0] not in inner if at_outputs else k not in squashed or self._has_its_sum_inside(one))}
         digits = partial(re.sub, r"[~^\[\]]", "")
         named = [one for k, one in places.items() if label and digits(k).endswith(digits(label))]
-        sums = [one for one in places.values() if one.ids[0] in inner]
-        named = named or (sums if len(sums) == 1 and not label else [])
+        left = [one for one in places.values() if one.ids[0] not in self._have_a_delta]
+        named = named or (left if len(left) == 1 else [])
         biases = [one for key, one in bound.items() if one.role == "given" and stem_of(key) == "b"]
         others = [one for one in (*reversed(places.values()), *biases) if one not in named]
         head, likeliest = statement.head.text, Derivative(None, None, (named or others or [*nodes.values()])[0])
         tops = [top for top in derivatives.tops(likeliest) if derivatives.is_a_loss(top)]
 
         def scaled(cells: Array, factor: float) -> Quantity:
-            if factor == 1:
+            if factor == 1 and isinstance(cells.flat[0], Name):
                 return Quantity(as_shown(head), cells, "gradient")
             return ledger.add(as_shown(head), each(lambda cell: number(factor) * cell, cells), "gradient")
 
+        belongs: dict[Quantity, list[str]] = {}
+
         def keep(quantity: Quantity) -> None:
             self._scope.bind(head, quantity)
+            self._have_a_delta.update(belongs.get(quantity, ()))
             if not tops and named:
                 derivatives.arrives(scaled(quantity.cells, 1 / scale), named[0])
 
         if not tops:
             is_given = statement.links[0].is_bare
             return Meaning(role="gradient", doubt="" if is_given else derivatives.why_not(likeliest._replace(of=None)), keep=keep)
-        values = (scaled(derivatives.of(tops[0], one).cells, scale) for one in (*named, *others[:40]) if ledger.reaches(tops[0], one))
+        def gradient(at: Quantity) -> Array:
+            cells = derivatives.of(tops[0], at).cells
+            if at_outputs or not self._has_its_sum_inside(at):
+                return cells
+            return each(lambda g, a: g * self._outer_slope(a), cells, at.cells)
+
+        def values() -> Iterator[Quantity]:
+            for place in (one for one in (*named, *others[:40]) if ledger.reaches(tops[0], one)):
+                belongs[delta := scaled(gradient(place), scale)] = place.ids
+                yield delta
+
         doubt = self._doubt(tops, likeliest.by, is_named=False)
         if not named:
             doubt = f"I cannot tell which value {as_shown(head)} belongs to. Write it as ∂{tops[0].shown}/∂z"
-        return Meaning(values, "gradient" if doubt else None, doubt, keep)
+        return Meaning(values(), "gradient" if doubt else None, doubt, keep)
+
+    def _has_its_sum_inside(self, node: Quantity) -> bool:
+        """As a = σ(wx + b) has."""
+        step = self._ledger.steps.get(node.ids[0])
+        match step and step.formula:
+            case Op(op, (Op(),)):
+                return op in FUNCTIONS and FUNCTIONS[op].is_activation
+        return False
+
+    def _outer_slope(self, cell: Name) -> Formula:
+        formula = self._ledger.steps[cell.name].formula
+        assert isinstance(formula, Op)
+        return FUNCTIONS[formula.op].slope(formula.args, 0, cell)
 
     def _is_squashed(self, node: Quantity) -> bool:
         step = self._ledger.steps.get(node.ids[0])
@@ -340,6 +392,8 @@ class Meanings:
         if not rates and not is_symbolic:
             doubt = "This page gives no learning rate. Add a line such as η = 0.1"
         is_own_rule = bool(_OTHER_RULES.search(self._reader.text)) or self._has_other_pieces(read, tops, named)
+        if is_own_rule and not is_symbolic and (again := self._by_its_formula(statement, role)):
+            return Meaning(iter([again]), keep=moved)
         if is_own_rule and not is_symbolic:
             doubt = "The page has an update rule of its own. Write this line in symbols first"
         cells = gradient.cells if gradient.cells.shape == old.cells.shape else gradient.cells.T

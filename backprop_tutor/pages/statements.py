@@ -310,7 +310,8 @@ def _start_of_another(part: list[_Token]) -> int:
     """As in x = 1   y = 2, or x=1 y=2."""
     for at in range(1, len(part)):
         token, last = part[at], part[at - 1]
-        if token.kind == "symbol" and last.text not in _OPERATORS and last.text not in "([,":
+        starts_a_name = token.kind == "symbol" or token.text in "∂∇"
+        if starts_a_name and last.text not in _OPERATORS and last.text not in "([,":
             is_tight = at == len(part) - 1 and not part[0].gap and token.gap
             is_last = at == len(part) - 1
             if (len(token.gap) > 1 or is_tight) and _link(part[:at]).is_bare:
