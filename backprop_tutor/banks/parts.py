@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.problems import check_names
+from backprop_tutor.banks.graphs import check_names
 from backprop_tutor.banks.schema import MistakeSpec, PartSpec
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.letters import read_choice, read_lines, read_order

@@ -25,7 +25,8 @@ from backprop_tutor.banks.fields import (
     listed,
     one_of,
 )
-from backprop_tutor.banks.problem_schema import GraphSpec, NetworkSpec, ProblemSpec, Row
+from backprop_tutor.banks.network_schema import NetworkSpec, Row
+from backprop_tutor.banks.problem_schema import GraphSpec, ProblemSpec
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.topics.index import TOPICS

@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from backprop_tutor.banks.writing import Numeral, entry_data
+from backprop_tutor.banks.plain_data import Numeral
+from backprop_tutor.banks.writing import entry_data
 from backprop_tutor.limits import BANK_FORMAT
 from backprop_tutor.questions.question import Question
 

@@ -8,8 +8,9 @@ from random import Random
 
 from backprop_tutor.banks.faults import FaultyFile, Place
 from backprop_tutor.banks.filling import filled_figure, filled_part, filled_problem
+from backprop_tutor.banks.graphs import check_names, checked_name
 from backprop_tutor.banks.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
-from backprop_tutor.banks.problems import check_names, checked_name, problem_from, solved_working
+from backprop_tutor.banks.problems import problem_from, solved_working
 from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpec
 from backprop_tutor.banks.variables import pool_of
 from backprop_tutor.errors import TutorError, suggestion

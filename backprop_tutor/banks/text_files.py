@@ -26,5 +26,7 @@ def is_a_page(path: Path) -> bool:
 
 
 def is_equations(text: str) -> bool:
-    has_fields = re.search(r"""(?im)^\W*(?:questions|layers|nodes)["']?:\s*(?:[-\[{]|\w+: )""", text)
+    has_fields = re.search(
+        r"""(?im)^\W*(?:questions|layers|nodes)["']?:\s*(?:[-\[{]|\w+: )""", text
+    )
     return not has_fields and bool(re.search("[=≈]", text))

@@ -1,10 +1,12 @@
 """From a question back to a bank entry that carries all its own numbers."""
 
-from dataclasses import fields
 from typing import Any
 
+from backprop_tutor.banks.graphs import graph_data
+from backprop_tutor.banks.networks import network_data
+from backprop_tutor.banks.plain_data import Data, Numeral, kept, numeral
+from backprop_tutor.banks.update_rules import update_data
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.numbers import Value, in_full, sign
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -18,74 +20,24 @@ from backprop_tutor.questions.parts import (
     letters,
 )
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.problems import Network, Problem, Update
+from backprop_tutor.solver.problems import Network, Problem
 from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 
-Data = dict[str, Any]
-
 _EXTRA_KEY_FIGURES = 2
 
 
-class Numeral(str):
-    """A number's text, to be written without quotes."""
-
-
-def _numeral(value: Value) -> Numeral:
-    return Numeral(in_full(value))
-
-
-def _numerals(values: Any) -> Any:
-    return [_numerals(item) for item in values] if isinstance(values, tuple) else _numeral(values)
-
-
-def _kept(**data: Any) -> Data:
-    return {key: value for key, value in data.items() if value}
-
-
 def problem_data(problem: Problem) -> Data:
-    if isinstance(problem, Network):
-        data = _kept(
-            kind="network",
-            layers=[
-                _kept(
-                    weights=_numerals(layer.weights),
-                    biases=_numerals(layer.biases),
-                    activation=layer.activation,
-                )
-                for layer in problem.layers
-            ],
-            x=_numerals(problem.x),
-            y=_numerals(problem.y),
-            loss=problem.loss,
-            reduce=problem.mean and "mean",
-            ridge=sign(problem.ridge) and _numeral(problem.ridge),
-        )
-    else:
-        data = _kept(
-            kind="graph",
-            inputs={name: _numeral(value) for name, value in problem.inputs},
-            constants={name: _numeral(value) for name, value in problem.constants},
-            nodes={name: SOURCE.text(formula) for name, formula in problem.nodes},
-        )
-    update = problem.update and _update_data(problem.update)
-    return data | _kept(update=update, steps=problem.steps > 1 and problem.steps)
-
-
-def _update_data(update: Update) -> Data:
-    data: Data = {"rule": update.rule}
-    for field in fields(update):
-        value = getattr(update, field.name)
-        if field.name not in data and (value != field.default or field.name == update.rule):
-            data[field.name] = value if isinstance(value, bool) else _numeral(value)
-    return data
+    data = network_data(problem) if isinstance(problem, Network) else graph_data(problem)
+    update = problem.update and update_data(problem.update)
+    return data | kept(update=update, steps=problem.steps > 1 and problem.steps)
 
 
 def entry_data(question: Question, *, with_answers: bool = True) -> Data:
     given = [" ".join(question.equation(quantity)) for quantity in question.given]
     facts = ", ".join([*given, *question.lookup_texts()])
-    data = _kept(
+    data = kept(
         id=question.id,
         topic=question.topic,
         level=question.level,
@@ -112,12 +64,12 @@ def _working_data(question: Question, with_answers: bool) -> Data:
     base = working_of(problem) if problem else Working.of({})
     standard = problem_givens(problem, working) if problem else []
     shown = [_quantity_data(quantity) for quantity in question.given if quantity not in standard]
-    variables = {n: _numeral(v) for n, v in working.givens.items() if base.givens.get(n) != v}
+    variables = {n: numeral(v) for n, v in working.givens.items() if base.givens.get(n) != v}
     own_steps = [] if working.plan is base.plan else working.steps.values()
     steps = [_step_data(step) for step in own_steps if _differs(step, base.steps.get(step.name))]
     if not with_answers:
-        return {"withheld": True} if steps or variables else _kept(show=shown)
-    return _kept(variables=variables, steps=steps) | ({"show": shown} if shown or variables else {})
+        return {"withheld": True} if steps or variables else kept(show=shown)
+    return kept(variables=variables, steps=steps) | ({"show": shown} if shown or variables else {})
 
 
 def _differs(step: Step, usual: Step | None) -> bool:
@@ -136,7 +88,7 @@ def _cells(quantity: Quantity) -> list[str] | list[list[str]]:
 
 
 def _mistake_data(mistake: Mistake, says: str, **wrong: str) -> Data:
-    return _kept(id=mistake.id, **wrong, did=mistake.did, says=says)
+    return kept(id=mistake.id, **wrong, did=mistake.did, says=says)
 
 
 def _source(formula: Formula | None) -> str:
@@ -144,7 +96,7 @@ def _source(formula: Formula | None) -> str:
 
 
 def _step_data(step: Step) -> Data:
-    return _kept(
+    return kept(
         name=step.name,
         formula=_source(step.formula),
         meaning=step.meaning,
@@ -170,7 +122,7 @@ def _figure_data(figure: Figure) -> Data:
         }
         for line in figure.series
     ]
-    return {"plot": _kept(x_label=figure.x_label, y_label=figure.y_label, series=lines)}
+    return {"plot": kept(x_label=figure.x_label, y_label=figure.y_label, series=lines)}
 
 
 def _number_key(question: Question, part: NumberPart) -> Any:
@@ -185,8 +137,8 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
     secret: Data = {"answer": answer}
     if isinstance(part, NumberPart):
         is_plain = part.quantity.cells == (part.name,)
-        public = _kept(type=part.is_count and "count", cells=not is_plain and _cells(part.quantity))
-        secret["tolerance"] = part.tolerance is not None and _numeral(part.tolerance)
+        public = kept(type=part.is_count and "count", cells=not is_plain and _cells(part.quantity))
+        secret["tolerance"] = part.tolerance is not None and numeral(part.tolerance)
     elif isinstance(part, FormulaPart):
         public = {"type": "formula", "symbols": list(part.symbols)}
         secret["where"] = list(map(_source, part.where))
@@ -201,7 +153,7 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
             for o in part.options
         ]
     else:
-        public = _kept(type="order", lines=list(part.lines), shuffled=True, code=part.is_code)
+        public = kept(type="order", lines=list(part.lines), shuffled=True, code=part.is_code)
         secret["also"] = [letters(order) for order in part.orders[1:]]
         secret["mistakes"] = [
             _mistake_data(wrong.mistake, wrong.says, answer=letters(wrong.lines))
@@ -211,4 +163,4 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
         prompt = f"{question.prompt(part)} {question.figures_note(part)}".strip()
         return {"name": part.name, "prompt": prompt} | public
     secret |= {"hint": part.hint, "why": part.why, "skill": part.skill}
-    return _kept(name=part.name, prompt=part.prompt) | public | _kept(**secret)
+    return kept(name=part.name, prompt=part.prompt) | public | kept(**secret)

@@ -35,7 +35,9 @@ def check(
 
     pages = [_file_or_line(source) for source in sources or ()]
     first = pages[0] if pages else None
-    is_a_problem = isinstance(first, Path) and (len(pages) > 1 or (first.is_file() and api.holds_a_problem(first)))
+    is_a_problem = isinstance(first, Path) and (
+        len(pages) > 1 or (first.is_file() and api.holds_a_problem(first))
+    )
     problem = Path(pages.pop(0)) if is_a_problem else None
     report = api.check("\n".join(map(api.text_of, pages)) if pages else _pasted(), problem)
     if as_json:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.formula import NOTHING, Formula, Op, call, number
 
-Array: TypeAlias = NDArray[np.object_]
+Array: TypeAlias = NDArray[Any]
+"""Of formulas."""
 
 MOST_ENTRIES = 30_000
 """Of any array that is made on the way, such as the products of a matrix product."""
@@ -86,7 +87,11 @@ def matrix_products(left: Array, right: Array) -> Iterator[Array]:
         yield applied("*", *next(lined_up(left, right)))
     elif is_vector(left) and is_vector(right):
         is_outer = left.shape[-1] == 1 or (right.ndim == 2 and right.shape[0] == 1)
-        inner = [reduced("+", applied("*", left.ravel(), right.ravel()))] if left.size == right.size else []
+        inner = (
+            [reduced("+", applied("*", left.ravel(), right.ravel()))]
+            if left.size == right.size
+            else []
+        )
         yield from [outer(left, right), *inner] if is_outer else [*inner, outer(left, right)]
     elif max(left.ndim, right.ndim) == 2:
         rows = left.reshape(1, -1) if is_vector(left) else left

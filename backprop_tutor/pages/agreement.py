@@ -94,7 +94,9 @@ def fitted(reading: Array, like: Array) -> Array | None:
 class Chain:
     """What a statement's value may be, by the givens and by the links that have agreed so far."""
 
-    def __init__(self, ledger: Ledger, precision: Precision, rule: Array, last: Array | None) -> None:
+    def __init__(
+        self, ledger: Ledger, precision: Precision, rule: Array, last: Array | None
+    ) -> None:
         self.ledger, self.rule = ledger, rule
         self.truths = [Span.of(ledger.value(formula)) for formula in rule.flat]
         results = map(as_written, last.flat) if last is not None and last.size == rule.size else ()
@@ -137,7 +139,9 @@ class Chain:
     def line_of(self, at: int) -> Formula:
         """The formula that an entry's next link should come from."""
         formula = self.previous[at]
-        is_a_step = self.is_at_the_rule and isinstance(formula, Name) and formula.name in self.ledger.steps
+        is_a_step = (
+            self.is_at_the_rule and isinstance(formula, Name) and formula.name in self.ledger.steps
+        )
         return self.ledger.steps[formula.names[0]].formula if is_a_step else formula
 
     def spans_of(self, formula: Formula, at: int, *, is_lenient: bool = False) -> list[Span]:
@@ -156,7 +160,9 @@ class Chain:
             spans.append(Span.of(self.ledger.value(formula)))
             if mended := self.mended(numerals):
                 values = {name: Span.of(self.ledger.working[name]) for name in formula.names}
-                spans.append(span_of(replaced(formula, spread | mended), values, blur, regroups=True))
+                spans.append(
+                    span_of(replaced(formula, spread | mended), values, blur, regroups=True)
+                )
         return spans
 
     def mended(self, numerals: Sequence[Numeral]) -> dict[Formula, Formula]:
@@ -167,7 +173,9 @@ class Chain:
                 span = before_rounding(one.written)
                 for way in (1, -1):
                     if overlap(span, Span.over(way * end for end in own)):
-                        found[one] = Rounded(way * right, self._blurs[False](Span.of(way * right), ""))
+                        found[one] = Rounded(
+                            way * right, self._blurs[False](Span.of(way * right), "")
+                        )
         return found
 
     def _exact_numbers(self, at: int) -> set[Decimal]:
@@ -209,5 +217,3 @@ class Chain:
                 is_loose = is_lenient or self.was_lenient
                 allowed[at] += self.spans_of(formula, at, is_lenient=is_loose)[:1]
         self.previous, self.is_at_the_rule = list(link.flat), False
-
-

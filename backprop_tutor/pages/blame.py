@@ -60,7 +60,9 @@ def blamed(chain: Chain, read: Read, link: Array, is_thorough: bool) -> Blame:
 
 def _entries(array: Array, wrong: Sequence[int]) -> str:
     shape = array.squeeze().shape
-    place = f"({wrong[0] // shape[1] + 1}, {wrong[0] % shape[1] + 1})" if shape[1:] else wrong[0] + 1
+    place = (
+        f"({wrong[0] // shape[1] + 1}, {wrong[0] % shape[1] + 1})" if shape[1:] else wrong[0] + 1
+    )
     if len(wrong) == 1:
         return f"Only entry {place} is off."
     return f"{len(wrong)} of its {array.size} entries are off. Take entry {place}."
@@ -116,8 +118,14 @@ def _of_a_rule(chain: Chain, link: Array) -> Blame | None:
         ids, says = (), diagnosis.observation
     first = diagnosis.causes[0].mistake if ids else None
     if first == mistakes.WRONG_NUMBER_USED and not link.flat[0].names:
-        return Blame("substitution", ids, says) if is_bare else Blame("rule", (), diagnosis.observation)
-    if is_bare and (first in mistakes.OF_THE_PEN or (not first and cells[0] not in ledger.backward)):
+        return (
+            Blame("substitution", ids, says)
+            if is_bare
+            else Blame("rule", (), diagnosis.observation)
+        )
+    if is_bare and (
+        first in mistakes.OF_THE_PEN or (not first and cells[0] not in ledger.backward)
+    ):
         return Blame("arithmetic", ids, says)
     return Blame("rule", ids, says)
 
@@ -145,27 +153,47 @@ def _pieces(chain: Chain, line: Formula) -> Iterator[Formula]:
     """Its names, its larger pieces, and the names behind any step that the page has not shown."""
     ledger = chain.ledger
     yield from map(Name, line.names)
-    yield from (part for part in line.walk() if isinstance(part, Op) and part is not line and part.names and part.op != "neg")
+    yield from (
+        part
+        for part in line.walk()
+        if isinstance(part, Op) and part is not line and part.names and part.op != "neg"
+    )
     for step in reversed(ledger.working.plan.route(line.names, ledger.own)):
         yield from map(Name, step.formula.names) if step.name not in ledger.own else ()
 
 
 def _own_value(chain: Chain, formula: Formula) -> Num:
     ledger = chain.ledger
-    own = {Name(n): Num(exact(ledger.written[n])) for n in formula.names if n in ledger.astray and n in ledger.written}
+    own = {
+        Name(n): Num(exact(ledger.written[n]))
+        for n in formula.names
+        if n in ledger.astray and n in ledger.written
+    }
     return ledger.value(replaced(formula, own))  # type: ignore[arg-type]
 
 
 def _put_in(chain: Chain, piece: Formula, numeral: Numeral, *, is_sign: bool) -> Blame:
     ledger, value = chain.ledger, _own_value(chain, piece)
-    right = f"{_quoted(piece)} {'=' if exact(show(value).replace('−', '-')) == value else '≈'} {show(value)}" if "/" not in show(value) else f"{_quoted(piece)} = {show(value)}"
+    right = (
+        f"{_quoted(piece)} {'=' if exact(show(value).replace('−', '-')) == value else '≈'} {show(value)}"
+        if "/" not in show(value)
+        else f"{_quoted(piece)} = {show(value)}"
+    )
     kind: Kind = "substitution" if isinstance(piece, Name) else "arithmetic"
     if is_sign:
         return Blame(kind, (mistakes.SIGN_SLIP.id,), f"{right} has gone in with the wrong sign.")
-    numbers = {name: as_decimal(value) for name, value in ledger.working.givens.items()} | ledger.written
+    numbers = {
+        name: as_decimal(value) for name, value in ledger.working.givens.items()
+    } | ledger.written
     others = [name for name, number in numbers.items() if abs(number) == numeral.written]
     near = ledger.beneath(piece.names)
-    others.sort(key=lambda name: (name[0] != piece.names[0][0], name not in near, name not in ledger.written))
+    others.sort(
+        key=lambda name: (
+            name[0] != piece.names[0][0],
+            name not in near,
+            name not in ledger.written,
+        )
+    )
     if others:
         other = f"{_quoted(Name(others[0]))} = {show(exact(numbers[others[0]]))}"
         says = f"The formula has {right}, and you put in "
@@ -174,7 +202,9 @@ def _put_in(chain: Chain, piece: Formula, numeral: Numeral, *, is_sign: bool) ->
     size = abs(as_decimal(value))
     pens = (s for s in _miswritings(numeral.written) if before_rounding(s.meant.number).holds(size))
     if pen := next(pens, None):
-        return Blame(kind, (pen.mistake.id,), f"You have {numeral.written} for {right}: {pen.says}.")
+        return Blame(
+            kind, (pen.mistake.id,), f"You have {numeral.written} for {right}: {pen.says}."
+        )
     mistake = mistakes.WRONG_NUMBER_USED if isinstance(piece, Name) else mistakes.ARITHMETIC_SLIP
     return Blame(kind, (mistake.id,), f"You have {numeral.written} where {right} belongs.")
 
@@ -187,7 +217,11 @@ def _of_a_step(chain: Chain, at: int, formula: Formula) -> Blame:
     """One that has no single cause."""
     line, ledger = chain.line_of(at), chain.ledger
     says = f"{_quoted(line)} comes to {show(_own_value(chain, line))}, but {_quoted(formula)} comes to {show(_own_value(chain, formula))}."
-    if chain.is_at_the_rule and line.names and not ledger.backward.isdisjoint((*line.names, *chain.rule.flat[at].names)):
+    if (
+        chain.is_at_the_rule
+        and line.names
+        and not ledger.backward.isdisjoint((*line.names, *chain.rule.flat[at].names))
+    ):
         return Blame("rule", (), says)
     if formula.names and not literals_in(formula):
         return Blame("rule", (), says)

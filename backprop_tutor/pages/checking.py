@@ -86,7 +86,9 @@ def _set_out(problem: Problem, reader: Reader) -> None:
     named += [(name, (name,), ()) for name in (*working.givens, *working.steps)]
     for name, cells, shape in named:
         first = symbol(cells[0])
-        role: Role = "given" if cells[0] in working.givens else "node" if cells[0] in forward else "update"
+        role: Role = (
+            "given" if cells[0] in working.givens else "node" if cells[0] in forward else "update"
+        )
         if role == "update" and first.timeless in model.parameters:
             ledger.starts.add(name)
         if not first.is_gradient:
@@ -107,7 +109,9 @@ def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:
         blame = finding.blame(is_explained)
     should_be = ledger.in_own_names(name + "".join(_stages(quantity, ledger)))
     says = ledger.in_own_names(blame.says) or f"It should be {should_be}."
-    return CheckedLine(finding.line, name, "wrong", blame.kind, blame.mistakes, right, says, should_be)
+    return CheckedLine(
+        finding.line, name, "wrong", blame.kind, blame.mistakes, right, says, should_be
+    )
 
 
 def _numbers(quantity: Quantity, ledger: Ledger) -> "Numbers | None":

@@ -21,7 +21,9 @@ class Choices:
         return options[min(self.settled.get(question, 0), len(options) - 1)]
 
 
-def kindest(read: Callable[[Choices], Result], faults: Callable[[Result], tuple[Any, ...]]) -> Result:
+def kindest(
+    read: Callable[[Choices], Result], faults: Callable[[Result], tuple[Any, ...]]
+) -> Result:
     """The reading with the fewest faults, found by changing one choice at a time."""
     choices = Choices({})
     best = read(choices)

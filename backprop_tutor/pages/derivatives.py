@@ -13,9 +13,13 @@ from backprop_tutor.pages.names import as_shown, ends_of_symbols, key_of
 from backprop_tutor.pages.scanning import Unknown, closing, end_of_term
 from backprop_tutor.pages.scope import Scope
 
-_LOSS = re.compile(r"(?:[LJECR]|l(?![a-z])|(?i:loss|cost|err|mse|sse|bce|nll|obj|total))(?i:tot\w*|oss|or|ective|[nip]|[0-9]*)(?:\([0-9]+\)|\+)?")
+_LOSS = re.compile(
+    r"(?:[LJECR]|l(?![a-z])|(?i:loss|cost|err|mse|sse|bce|nll|obj|total))(?i:tot\w*|oss|or|ective|[nip]|[0-9]*)(?:\([0-9]+\)|\+)?"
+)
 _MARK = r"(?:∂|del(?!ta)|[dδ]) ?"
-_FRACTION = re.compile(rf"{_MARK}(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|(?:new )?(?:[^\s/+*·=∂-]){{0,60}}) ?/ ?{_MARK}")
+_FRACTION = re.compile(
+    rf"{_MARK}(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|(?:new )?(?:[^\s/+*·=∂-]){{0,60}}) ?/ ?{_MARK}"
+)
 _IN_CODE = (
     re.compile(r"d_?(?P<top>.+?)_?(?:by_|wrt_)?d_?(?P<bottom>.+)"),
     re.compile(r"(?:grad(?:ient)?_?|d_?|nabla_|g_|∂|∇_?)(?P<bottom>.+)"),
@@ -117,7 +121,11 @@ class Derivatives:
         if of and of.role != "given":
             # After an update, ∂L/∂w(1) is short for ∂L(1)/∂w(1).
             is_later = by.ids[0] not in self._ledger.working.givens and self.is_a_loss(of)
-            found = [of, *filter(self.is_a_loss, self.losses())] if is_later and not self._ledger.reaches(of, by) else [of]
+            found = (
+                [of, *filter(self.is_a_loss, self.losses())]
+                if is_later and not self._ledger.reaches(of, by)
+                else [of]
+            )
         elif top is None or _LOSS.fullmatch(key_of(top)):
             found = [*filter(None, [self._unseen_loss]), *self.losses()]
             found = [one for one in found if top is None or self.is_a_loss(one)]
@@ -131,7 +139,9 @@ class Derivatives:
         def rank(key: str) -> tuple[bool, bool]:
             return not self.is_a_loss(bound[key]), bound[key].ids[0] in ledger.fed_forward
 
-        keys = [k for k, one in reversed(bound.items()) if one.role == "node" and one.cells.size == 1]
+        keys = [
+            k for k, one in reversed(bound.items()) if one.role == "node" and one.cells.size == 1
+        ]
         return [bound[key] for key in sorted(keys, key=rank) if not all(rank(key))]
 
     def is_a_loss(self, output: Quantity) -> bool:
@@ -139,14 +149,18 @@ class Derivatives:
         step = self._ledger.steps.get(output.ids[0])
         parts = step.formula.walk() if step else ()
         is_curved = any(isinstance(p, Op) and p.op not in ("+", "neg") for p in parts)
-        is_named = _LOSS.fullmatch(key_of(output.shown)) and (is_curved or output.shown.lower()[0] != "e")
+        is_named = _LOSS.fullmatch(key_of(output.shown)) and (
+            is_curved or output.shown.lower()[0] != "e"
+        )
         is_output = output.ids[0] in self.outputs and output.ids[0] not in self._ledger.fed_forward
         return bool(is_named) or is_output or output is self._unseen_loss
 
     def of(self, top: Quantity, by: Quantity) -> Quantity:
         """It has the shape of what moves, after that of the top."""
         if top.cells.size > 1 and top.cells.size * by.cells.size > _LARGEST_JACOBIAN:
-            raise CannotCheck(f"It has over {_LARGEST_JACOBIAN:,} entries. Give the loss's gradient")
+            raise CannotCheck(
+                f"It has over {_LARGEST_JACOBIAN:,} entries. Give the loss's gradient"
+            )
         rows = [self._ledger.gradients(output, by.cells) for output in top.ids]
         cells = np.stack([row.squeeze() for row in rows]) if top.cells.size > 1 else rows[0]
         return Quantity(f"∂{top.shown}/∂{by.shown}", cells, "gradient")
@@ -180,7 +194,9 @@ class Derivatives:
         """Where the page has no loss, it is taken to be whatever has this gradient."""
         ledger = self._ledger
         beneath = ledger.beneath(at.ids)
-        if gradient.cells.size != at.cells.size or any(o.ids[0] in beneath for _, o in self._arriving):
+        if gradient.cells.size != at.cells.size or any(
+            o.ids[0] in beneath for _, o in self._arriving
+        ):
             return False
         self._arriving.append((gradient, at))
         terms = [applied("*", g.cells.ravel(), one.cells.ravel()) for g, one in self._arriving]
@@ -208,7 +224,9 @@ class Derivatives:
         for name in (name for name in ledger.beneath(top.ids) if name not in earlier):
             if name in ledger.unexplained:
                 return lacks_a_formula(ledger.unexplained[name])
-        later = (q for q in reversed(self._scope.bound.values()) if q.role == "given" and q is not by)
+        later = (
+            q for q in reversed(self._scope.bound.values()) if q.role == "given" and q is not by
+        )
         beneath = ledger.beneath(top.ids)
         guess = next((q for q in later if q.ids[0] in beneath and q.shown[0] not in "xyt"), None)
         return lacks_a_formula(guess.shown) if is_cut_off and guess and _is_after(guess, by) else ""
@@ -225,5 +243,3 @@ def _is_after(one: Quantity, other: Quantity) -> bool:
 
 def _unwrapped(text: str) -> str:
     return text[1:-1].strip() if text.startswith("(") and closing(text, 0) == len(text) else text
-
-

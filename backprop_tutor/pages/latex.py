@@ -79,7 +79,10 @@ def _command(found: re.Match[str]) -> str:
 _LAYOUT: Rewrites = (
     (r"\\[\[\]()]|\\(?:begin|end)\{[A-Za-z]+\*?\}(?:\{[0-9lcr| ]*\})?", "$"),
     (r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", "$"),
-    (r"(?: *\\[,;:! ])+ *|(?<=\S)~(?=[^\s=])|&(?= *[=+\\-]?(?:(?<=[=+-])|approx|simeq|gets|leftarrow))", " "),
+    (
+        r"(?: *\\[,;:! ])+ *|(?<=\S)~(?=[^\s=])|&(?= *[=+\\-]?(?:(?<=[=+-])|approx|simeq|gets|leftarrow))",
+        " ",
+    ),
     ("&", "   "),
     (r"\\\|", "‖"),
     (r"\\\{", "("),
@@ -116,7 +119,9 @@ def _with_own_commands(text: str) -> str:
     commands = {name: (int(n or 0), body[1:-1]) for name, n, body in re.findall(definition, text)}
     text = re.sub(definition, _lines_of, text)
     for count in range(4):
-        if names := "|".join(n for n, (c, body) in commands.items() if c == count and len(body) < 200):
+        if names := "|".join(
+            n for n, (c, body) in commands.items() if c == count and len(body) < 200
+        ):
 
             def written_out(use: re.Match[str]) -> str:
                 arguments = [use[0], *(argument[1:-1] for argument in use.groups()[1:])]

@@ -1,7 +1,7 @@
 """Every number that a page speaks of: what the givens make it, and what the student has for it."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -121,7 +121,10 @@ class Ledger:
         formulas = formulas.reshape(()) if formulas.size == 1 else formulas
         values = [self.value(formula) for formula in formulas.flat]
         role = "update" if role == "node" and self._is_a_move(formulas.flat[0]) else role
-        places = (",".join(str(at + self.first_index) for at in place) for place in np.ndindex(*formulas.squeeze().shape))
+        places = (
+            ",".join(str(at + self.first_index) for at in place)
+            for place in np.ndindex(*formulas.squeeze().shape)
+        )
         names = [self._new_id(shown, f"{shown}[{place}]" if place else shown) for place in places]
         for name, formula, value in zip(names, map(as_plain, formulas.flat), values, strict=True):
             self.spend(formula.size)
@@ -146,7 +149,9 @@ class Ledger:
     def _is_a_move(self, formula: Formula) -> bool:
         """As w1 = w0 − η·g is, whatever its name."""
         first, *others = operands(formula, "+")
-        is_a_parameter = isinstance(first, Name) and (first.name in self.starts or first.name not in self.steps)
+        is_a_parameter = isinstance(first, Name) and (
+            first.name in self.starts or first.name not in self.steps
+        )
         is_backward = any(not self.backward.isdisjoint(other.names) for other in others)
         return is_a_parameter and first.names[0] in self.fed_forward and is_backward
 
@@ -194,7 +199,9 @@ class Ledger:
         route = self.working.plan.route([output], stops) if output not in stops else ()
         forward = [step for step in route if step.formula.names]
         formulas = {step.name: step.formula for step in forward}
-        leaves = [*dict.fromkeys(n for f in formulas.values() for n in f.names if n not in formulas)]
+        leaves = [
+            *dict.fromkeys(n for f in formulas.values() for n in f.names if n not in formulas)
+        ]
         paths = backward_pass(forward, leaves) if forward else {}
         weights = [name for name in leaves if symbol(name).stem in _WEIGHTS]
         roles = Roles(formulas, weights, is_network=False)
@@ -208,11 +215,19 @@ class Ledger:
 
     def has_a_kink(self, output: str) -> bool:
         """Whether its slope is a matter of convention, as ReLU's is at exactly 0."""
-        parts = (p for n in self.beneath([output]) if n in self.steps for p in self.steps[n].formula.walk())
+        parts = (
+            p
+            for n in self.beneath([output])
+            if n in self.steps
+            for p in self.steps[n].formula.walk()
+        )
         for part in (part for part in parts if isinstance(part, Op)):
             if part.op in ("relu", "abs") and not sign(self.value(part.args[0])):
                 return True
-            if part.op in ("max", "min") and [*map(self.value, part.args)].count(self.value(part)) > 1:
+            if (
+                part.op in ("max", "min")
+                and [*map(self.value, part.args)].count(self.value(part)) > 1
+            ):
                 return True
         return False
 
@@ -246,7 +261,9 @@ class Ledger:
     def moved(self, nodes: Iterable[str], moves: Mapping[str, str]) -> dict[str, Formula]:
         """The forward pass again, from other values: a new cell for each one that they reach."""
         new: dict[str, Formula] = {old: Name(name) for old, name in moves.items()}
-        for step in self.working.plan.route(nodes, stops := {*self.starts, *moves, *moves.values()}):
+        for step in self.working.plan.route(
+            nodes, stops := {*self.starts, *moves, *moves.values()}
+        ):
             if step.name not in stops and not new.keys().isdisjoint(step.formula.names):
                 shown = self.in_own_names(label(step.name))
                 name = self._new_id(shown, shown)

@@ -29,7 +29,9 @@ _OTHER_RULES = re.compile(
     r"(?i)moment|adam|rms|adagrad|nesterov|decay|clip|normali[sz]|\bsign|spectral|ascen[dt]|maximi"
     r"|reward|perceptron|newton|velocity|shrink|frozen|freez"
 )
-_SAID_TO_BE_A_GRADIENT = re.compile(r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,4} (?:of|for|wrt|at|on)$")
+_SAID_TO_BE_A_GRADIENT = re.compile(
+    r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,4} (?:of|for|wrt|at|on)$"
+)
 _SAID_TO_BE_NEW = re.compile(r"(?i)\b(?:new|updated?)(?: value of| weight| bias)? ?:? ?$")
 _DELTAS = [(scale, at_outputs) for scale in (1, -1, 0.5, -0.5) for at_outputs in (False, True)]
 _IN_OTHER_RULES = ("sqrt", "sign", "min", "abs")
@@ -60,7 +62,11 @@ class Meanings:
     def __init__(self, reader: Reader, fixed: frozenset[str]) -> None:
         """The cells that are `fixed` come from a problem, which the page cannot redefine."""
         self._reader, self._fixed = reader, fixed
-        self._ledger, self._scope, self._derivatives = reader.ledger, reader.scope, reader.derivatives
+        self._ledger, self._scope, self._derivatives = (
+            reader.ledger,
+            reader.scope,
+            reader.derivatives,
+        )
         self._have_a_delta: set[str] = set()
         self._per_example: set[Quantity] = set()
         self.formulas: dict[str, Link] = {}
@@ -71,7 +77,9 @@ class Meanings:
     def of(self, statement: Statement) -> Meaning:
         """Raises TutorError."""
         head, scope = statement.head.text, self._scope
-        if (made := self._reader.brought_forward.get(statement)) and made.quantity is scope.bound.get(key_of_head(statement)):
+        if (
+            made := self._reader.brought_forward.get(statement)
+        ) and made.quantity is scope.bound.get(key_of_head(statement)):
             return Meaning(made=made)
         found = self._derivatives.at(head, 0)
         if found and found[1] == len(head):
@@ -88,7 +96,11 @@ class Meanings:
             if defined and CALL.fullmatch(head) and defined[1] is statement.links[0]:
                 return False
             if not is_symbol(head) or defined or call[1] == "σ" or call[1].endswith("'"):
-                return not CALL.fullmatch(head) or not reader.value_called(call[1], call[2]) and (bool(defined) or key_of(call[1]) not in "fLJECR")
+                return (
+                    not CALL.fullmatch(head)
+                    or not reader.value_called(call[1], call[2])
+                    and (bool(defined) or key_of(call[1]) not in "fLJECR")
+                )
         is_a_value = len(statement.links) == 1 and statement.links[0].is_bare
         if is_a_value or key_of(head) in self._scope.bound or self._derivatives.in_code(head):
             return False
@@ -122,13 +134,23 @@ class Meanings:
                 return delta
         is_new = key.endswith(NEW) or bool(_SAID_TO_BE_NEW.search(statement.before))
         plain = key.removesuffix(NEW)
-        known = scope.find(head, by_formula=True) if first.is_bare or key in scope.bound else scope.find_now(head)
+        known = (
+            scope.find(head, by_formula=True)
+            if first.is_bare or key in scope.bound
+            else scope.find_now(head)
+        )
         if known and key.endswith(NEW) and known.ids[0] in self._fixed:
             return Meaning(iter([known]))
-        old = (scope.find_now(plain) if key.endswith(NEW) else known) or self.nouns.get(plain.lower())
+        old = (scope.find_now(plain) if key.endswith(NEW) else known) or self.nouns.get(
+            plain.lower()
+        )
         if old and is_new and old.ids[0] in self._fixed and (new := self._after(old)):
             return Meaning(iter([new]))
-        if old and _SAID_TO_BE_A_GRADIENT.search(statement.before) and not self._is_defining(statement):
+        if (
+            old
+            and _SAID_TO_BE_A_GRADIENT.search(statement.before)
+            and not self._is_defining(statement)
+        ):
             return self._gradient(Derivative(None, None, old), replace(statement, is_loose=False))
         if old and old.role == "given" and (is_new or self._is_an_update(old, statement)):
             return self._update(old, statement, keep if key.endswith(NEW) else lambda _: None)
@@ -165,32 +187,59 @@ class Meanings:
                 scope.move(known, quantity)
 
         values = [known, *filter(None, [self._again(known) if known.role == "given" else None])]
-        if known.role == "note" and not first.has_names and (again := self._by_its_formula(statement, "note")):
+        if (
+            known.role == "note"
+            and not first.has_names
+            and (again := self._by_its_formula(statement, "note"))
+        ):
             return Meaning(iter([known, again] if first.is_bare else [again, known]), keep=keep)
-        is_shown_later = any(one.quantity.ids[0] in known.ids for one in self._reader.brought_forward.values())
-        is_early = is_shown_later and known.ids[0] not in ledger.written and first.is_bare and self._is_still_ahead(known)
-        is_sure = known.role in ("node", "note", "gradient") and known.ids[0] not in ledger.unexplained
+        is_shown_later = any(
+            one.quantity.ids[0] in known.ids for one in self._reader.brought_forward.values()
+        )
+        is_early = (
+            is_shown_later
+            and known.ids[0] not in ledger.written
+            and first.is_bare
+            and self._is_still_ahead(known)
+        )
+        is_sure = (
+            known.role in ("node", "note", "gradient") and known.ids[0] not in ledger.unexplained
+        )
         if is_sure and not first.has_names and not is_early:
             return Meaning(iter(values), is_restated=True)
         if known.role == "given" and len(values) == 1 and self._was_differentiated(known):
             update = self._update(known, statement, lambda _: None)
             doubt = f"If this is an update, call it {known.shown}_new"
-            return replace(update, values=iter([known, *update.values]), role="node", doubt=doubt, keep=redefine, is_restated=True)
+            return replace(
+                update,
+                values=iter([known, *update.values]),
+                role="node",
+                doubt=doubt,
+                keep=redefine,
+                is_restated=True,
+            )
         return Meaning(iter(values), "node", keep=redefine, is_restated=True)
 
     def _by_its_formula(self, statement: Statement, role: Role) -> Quantity | None:
         if formula := self.formulas.get(key_of_head(statement)):
             with suppress(TutorError):
-                return self._reader.define(statement.head.text, [formula, *statement.links], role).quantity
+                return self._reader.define(
+                    statement.head.text, [formula, *statement.links], role
+                ).quantity
         return None
 
     def _is_still_ahead(self, known: Quantity) -> bool:
         waiting = {one for later in self._scope.later.values() for one in later}
-        return any(s in waiting and d.quantity.ids[0] in known.ids for s, d in self._reader.brought_forward.items())
+        return any(
+            s in waiting and d.quantity.ids[0] in known.ids
+            for s, d in self._reader.brought_forward.items()
+        )
 
     def _was_differentiated(self, given: Quantity) -> bool:
         is_data = stem_of(key_of(given.shown)).lower() in ("x", "y", "t", "i")
-        return not is_data and any(name.endswith(f"/d{given.ids[0]}") for name in self._ledger.written)
+        return not is_data and any(
+            name.endswith(f"/d{given.ids[0]}") for name in self._ledger.written
+        )
 
     def _gradient(self, derivative: Derivative, statement: Statement) -> Meaning:
         derivatives, by, head = self._derivatives, derivative.by, statement.head.text
@@ -200,7 +249,9 @@ class Meanings:
             return Meaning(role="gradient", keep=partial(derivatives.stated.__setitem__, key))
         exact = [derivatives.of(top, by) for top in tops]
         is_unsure = derivative.of is None and tops and not derivatives.is_a_loss(tops[0])
-        has_no_loss = (not tops and not key[0] and not any(map(derivatives.is_a_loss, derivatives.losses()))) or is_unsure
+        has_no_loss = (
+            not tops and not key[0] and not any(map(derivatives.is_a_loss, derivatives.losses()))
+        ) or is_unsure
 
         def keep(quantity: Quantity) -> None:
             derivatives.stated.pop(key, None)
@@ -215,11 +266,24 @@ class Meanings:
             is_given = has_no_loss and statement.links[0].is_bare
             nought = each(lambda _: NOTHING, by.cells)
             zero = [] if has_no_loss else [self._ledger.add(as_shown(head), nought, "gradient")]
-            why = "" if is_given else derivatives.why_not(derivative._replace(of=None) if is_unsure else derivative)
+            why = (
+                ""
+                if is_given
+                else derivatives.why_not(derivative._replace(of=None) if is_unsure else derivative)
+            )
             return Meaning(iter([*exact, *zero]), "gradient", why, keep)
         doubt = self._doubt(tops, by, is_named=derivative.of is not None)
-        values = (one for top, whole in zip(tops, exact, strict=True) for one in self._forms(derivative, top, whole, statement))
-        if tops[0].cells.size > 1 and by.cells.size > 1 and not doubt and self._is_compact(exact[0], statement):
+        values = (
+            one
+            for top, whole in zip(tops, exact, strict=True)
+            for one in self._forms(derivative, top, whole, statement)
+        )
+        if (
+            tops[0].cells.size > 1
+            and by.cells.size > 1
+            and not doubt
+            and self._is_compact(exact[0], statement)
+        ):
             return Meaning(iter(()), "gradient", keep=keep)
         return Meaning(values, "gradient" if doubt else None, doubt, keep)
 
@@ -240,7 +304,9 @@ class Meanings:
     def _is_added_to_later(self, statement: Statement) -> bool:
         return any(map(self._adds_to_itself, self._scope.later.get(key_of_head(statement), ())))
 
-    def _forms(self, derivative: Derivative, top: Quantity, whole: Quantity, statement: Statement) -> Iterator[Quantity]:
+    def _forms(
+        self, derivative: Derivative, top: Quantity, whole: Quantity, statement: Statement
+    ) -> Iterator[Quantity]:
         """The whole derivative, and then what else people mean by its name."""
         ledger, by, cells = self._ledger, derivative.by, whole.cells
         is_square = cells.ndim == 2 and cells.shape[0] == cells.shape[1] > 1 and top.cells.size == 1
@@ -249,7 +315,9 @@ class Meanings:
             return
         scaled = list(self._for_one_example(derivative, top, whole))
         yield from scaled if self._leaves_the_mean_out else ()
-        yield from (replace(whole, cells=short) for short in self._derivatives.short_forms(cells, by))
+        yield from (
+            replace(whole, cells=short) for short in self._derivatives.short_forms(cells, by)
+        )
         yield whole
         for one in scaled:
             self._per_example.add(one)
@@ -264,14 +332,18 @@ class Meanings:
                 if is_local or is_said_again:
                     yield ledger.add(whole.shown, single(path.contribution), "gradient")
 
-    def _for_one_example(self, derivative: Derivative, top: Quantity, whole: Quantity) -> Iterator[Quantity]:
+    def _for_one_example(
+        self, derivative: Derivative, top: Quantity, whole: Quantity
+    ) -> Iterator[Quantity]:
         """Many courses leave the mean's 1/m out of dZ, and bring it in at the weights."""
         ledger, by = self._ledger, derivative.by
         step = ledger.steps.get(top.ids[0])
         is_a_mean = step and any(isinstance(p, Op) and p.op == "/" for p in step.formula.walk())
         if derivative.top is None and by.role == "node" and is_a_mean:
             for size in dict.fromkeys(side for side in reversed(by.cells.shape) if side > 1):
-                yield ledger.add(whole.shown, applied("*", single(number(size)), whole.cells), "gradient")
+                yield ledger.add(
+                    whole.shown, applied("*", single(number(size)), whole.cells), "gradient"
+                )
 
     @property
     def _leaves_the_mean_out(self) -> bool:
@@ -281,33 +353,53 @@ class Meanings:
         """As ∂z/∂W = x is: it has just the numbers that are not 0."""
         with suppress(TutorError):
             claim = self._reader.read(statement.links[0].text).readings[0]
-            sets = ({v for v in map(self._ledger.value, cells.flat) if sign(v)} for cells in (claim, jacobian.cells))
+            sets = (
+                {v for v in map(self._ledger.value, cells.flat) if sign(v)}
+                for cells in (claim, jacobian.cells)
+            )
             return claim.size < jacobian.cells.size and next(sets) == next(sets)
         return False
 
     def _delta(self, label: str, statement: Statement) -> Meaning | None:
         """The gradient at a weighted sum or at an activation, of either sign, or half of that."""
         derivatives, ledger, bound = self._derivatives, self._ledger, self._scope.bound
-        nodes = {k: one for k, one in bound.items() if one.role == "node" and not derivatives.is_a_loss(one)}
+        nodes = {
+            k: one
+            for k, one in bound.items()
+            if one.role == "node" and not derivatives.is_a_loss(one)
+        }
         if not nodes:
             return None
         scale, at_outputs = self._reader.choices.pick("δ", _DELTAS)
         squashed = {key for key, one in nodes.items() if self._is_squashed(one)}
         inner = {name for key in squashed for name in ledger.steps[nodes[key].ids[0]].formula.names}
-        places = {k: one for k, one in nodes.items() if (one.ids[0] not in inner if at_outputs else k not in squashed or self._has_its_sum_inside(one))}
+        places = {
+            k: one
+            for k, one in nodes.items()
+            if (
+                one.ids[0] not in inner
+                if at_outputs
+                else k not in squashed or self._has_its_sum_inside(one)
+            )
+        }
         digits = partial(re.sub, r"[~^\[\]]", "")
         named = [one for k, one in places.items() if label and digits(k).endswith(digits(label))]
         left = [one for one in places.values() if one.ids[0] not in self._have_a_delta]
         named = named or (left if len(left) == 1 else [])
         biases = [one for key, one in bound.items() if one.role == "given" and stem_of(key) == "b"]
         others = [one for one in (*reversed(places.values()), *biases) if one not in named]
-        head, likeliest = statement.head.text, Derivative(None, None, (named or others or [*nodes.values()])[0])
+        head, likeliest = (
+            statement.head.text,
+            Derivative(None, None, (named or others or [*nodes.values()])[0]),
+        )
         tops = [top for top in derivatives.tops(likeliest) if derivatives.is_a_loss(top)]
 
         def scaled(cells: Array, factor: float) -> Quantity:
             if factor == 1 and isinstance(cells.flat[0], Name):
                 return Quantity(as_shown(head), cells, "gradient")
-            return ledger.add(as_shown(head), each(lambda cell: number(factor) * cell, cells), "gradient")
+            return ledger.add(
+                as_shown(head), each(lambda cell: number(factor) * cell, cells), "gradient"
+            )
 
         belongs: dict[Quantity, list[str]] = {}
 
@@ -319,7 +411,12 @@ class Meanings:
 
         if not tops:
             is_given = statement.links[0].is_bare
-            return Meaning(role="gradient", doubt="" if is_given else derivatives.why_not(likeliest._replace(of=None)), keep=keep)
+            return Meaning(
+                role="gradient",
+                doubt="" if is_given else derivatives.why_not(likeliest._replace(of=None)),
+                keep=keep,
+            )
+
         def gradient(at: Quantity) -> Array:
             cells = derivatives.of(tops[0], at).cells
             if at_outputs or not self._has_its_sum_inside(at):
@@ -351,7 +448,9 @@ class Meanings:
 
     def _is_squashed(self, node: Quantity) -> bool:
         step = self._ledger.steps.get(node.ids[0])
-        return bool(step) and any(isinstance(p, Op) and p.op in _SQUASHING for p in step.formula.walk())  # type: ignore[union-attr]
+        return bool(step) and any(
+            isinstance(p, Op) and p.op in _SQUASHING for p in step.formula.walk()
+        )  # type: ignore[union-attr]
 
     def _is_an_update(self, given: Quantity, statement: Statement) -> bool:
         first = statement.links[0]
@@ -361,10 +460,16 @@ class Meanings:
             return statement.is_assignment or (not first.is_bare and len(statement.links) > 1)
         with suppress(TutorError):
             formula = self._reader.read(first.text).readings[0].flat[0]
-            return isinstance(formula, Op) and formula.op == "+" and (given.ids[0] in formula.names or bool(literals_in(formula)))
+            return (
+                isinstance(formula, Op)
+                and formula.op == "+"
+                and (given.ids[0] in formula.names or bool(literals_in(formula)))
+            )
         return False
 
-    def _update(self, old: Quantity, statement: Statement, keep: Keep, *, is_the_move: bool = False) -> Meaning:
+    def _update(
+        self, old: Quantity, statement: Statement, keep: Keep, *, is_the_move: bool = False
+    ) -> Meaning:
         """Gradient descent, unless the page has a rule of its own."""
         ledger, derivative, read = self._ledger, Derivative(None, None, old), None
         if not is_the_move and old.ids[0] in self._fixed and (new := self._after(old)):
@@ -384,14 +489,34 @@ class Meanings:
         except TutorError as error:
             return Meaning(role=role, doubt="" if is_symbolic else str(error), keep=moved)
         tops = self._derivatives.tops(derivative)
-        doubt = self._doubt(tops, old, is_named=False) if tops and gradient.ids[0] not in ledger.own else ""
-        doubt = doubt or (tops and not self._derivatives.is_a_loss(tops[0]) and self._derivatives.why_not(derivative)) or ""
-        named = [q for key, q in self._rates() if q.ids[0] not in ledger.fed_forward and q.cells.size == 1]
+        doubt = (
+            self._doubt(tops, old, is_named=False)
+            if tops and gradient.ids[0] not in ledger.own
+            else ""
+        )
+        doubt = (
+            doubt
+            or (
+                tops
+                and not self._derivatives.is_a_loss(tops[0])
+                and self._derivatives.why_not(derivative)
+            )
+            or ""
+        )
+        named = [
+            q
+            for key, q in self._rates()
+            if q.ids[0] not in ledger.fed_forward and q.cells.size == 1
+        ]
         numerals = literals_in(read.readings[0].flat[0]) if read else []
-        rates: list[Formula] = [one.cells.item() for one in named] or [*numerals[1 - is_symbolic :][:3]]
+        rates: list[Formula] = [one.cells.item() for one in named] or [
+            *numerals[1 - is_symbolic :][:3]
+        ]
         if not rates and not is_symbolic:
             doubt = "This page gives no learning rate. Add a line such as η = 0.1"
-        is_own_rule = bool(_OTHER_RULES.search(self._reader.text)) or self._has_other_pieces(read, tops, named)
+        is_own_rule = bool(_OTHER_RULES.search(self._reader.text)) or self._has_other_pieces(
+            read, tops, named
+        )
         if is_own_rule and not is_symbolic and (again := self._by_its_formula(statement, role)):
             return Meaning(iter([again]), keep=moved)
         if is_own_rule and not is_symbolic:
@@ -406,22 +531,30 @@ class Meanings:
                     ways = (applied("neg", move), move, cells, applied("neg", cells))
                     yield ledger.add(shown, self._reader.choices.pick("Δ", ways), role)
                 else:
-                    yield self._with_slips(ledger.add(shown, applied("+", old.cells, applied("neg", move)), role))
+                    yield self._with_slips(
+                        ledger.add(shown, applied("+", old.cells, applied("neg", move)), role)
+                    )
 
         is_held = rates and not doubt and not is_own_rule
-        return Meaning(values(), None if is_held else role, "" if is_own_rule and is_symbolic else doubt, moved)
+        return Meaning(
+            values(), None if is_held else role, "" if is_own_rule and is_symbolic else doubt, moved
+        )
 
     def _rates(self) -> Iterator[tuple[str, Quantity]]:
         keys = [key for key in (*self._scope.bound, *self._scope.later) if RATE.fullmatch(key)]
         return ((key, found) for key in dict.fromkeys(keys) if (found := self._scope.find(key)))
 
-    def _has_other_pieces(self, read: Read | None, tops: Sequence[Quantity], rates: Sequence[Quantity]) -> bool:
+    def _has_other_pieces(
+        self, read: Read | None, tops: Sequence[Quantity], rates: Sequence[Quantity]
+    ) -> bool:
         """Such as a momentum or a weight decay, which the loss does not have."""
         ledger = self._ledger
         used = ledger.beneath(read.readings[0].flat[0].names) if read else {}
         usual = ledger.beneath(name for one in (*tops, *rates) for name in one.ids)
         notes = [ledger.steps[n].formula for n in used if n in ledger.backward and "/" not in n]
-        parts = (p for f in (*notes, *(read.readings[0].flat[:1] if read else ())) for p in f.walk())
+        parts = (
+            p for f in (*notes, *(read.readings[0].flat[:1] if read else ())) for p in f.walk()
+        )
         return any(isinstance(part, Op) and part.op in _IN_OTHER_RULES for part in parts) or any(
             name in ledger.working.givens and name not in usual for name in used
         )
@@ -433,6 +566,10 @@ class Meanings:
             old, move = step.formula.args[0], -step.formula.args[-1]
             says = "Subtract the learning rate times the gradient."
             slips: list[Slip] = [mistakes.UPHILL.slip(old + move, says)]
-            slips += [mistakes.RATE_OMITTED.slip(old - np.asarray(move.args)[-1], says)] if isinstance(move, Op) and move.op == "*" else []
+            slips += (
+                [mistakes.RATE_OMITTED.slip(old - np.asarray(move.args)[-1], says)]
+                if isinstance(move, Op) and move.op == "*"
+                else []
+            )
             self._ledger.steps[name] = replace(step, near=old).with_slips(*slips)
         return update

@@ -44,7 +44,9 @@ _INDEX_LETTERS = "ijklmnt"
 def key_of(spelling: str) -> str:
     """Superscripts come last. One in brackets, which is never a square, follows ~ and not ^."""
     spelling, marks = _NEW_MARK.subn("", _OLD_MARK.sub("", spelling.strip()))
-    marks_of = (("~" if re.search(r"[(\[]", part) else "^", part) for part in _RAISED.findall(spelling))
+    marks_of = (
+        ("~" if re.search(r"[(\[]", part) else "^", part) for part in _RAISED.findall(spelling)
+    )
     raised = "".join(mark + _bare(part, "[]()") for mark, part in marks_of)
     lowered = re.sub(r"_\((\w+)\)", r"\1", _RAISED.sub("", spelling))
     body = re.sub(r"\[[^\]]*\]|[^\[]+", lambda p: _bare(p[0], "," * (p[0][0] != "[")), lowered)
@@ -91,7 +93,9 @@ def index_letters(spelling: str) -> list[str]:
 
 def with_index(text: str, letter: str, value: int) -> str:
     def filled(found: re.Match[str]) -> str:
-        return found[0].replace(letter, str(value)) if letter in index_letters(found[0]) else found[0]
+        return (
+            found[0].replace(letter, str(value)) if letter in index_letters(found[0]) else found[0]
+        )
 
     return re.sub(rf"(?<=\b{LETTER}){letter}\b", str(value), _INDEXED.sub(filled, text))
 

@@ -17,7 +17,15 @@ from backprop_tutor.pages import scanning
 from backprop_tutor.pages.agreement import Chain, Precision, figures_of, fitted, places_of
 from backprop_tutor.pages.choices import Choices
 from backprop_tutor.pages.derivatives import Derivatives, lacks_a_formula
-from backprop_tutor.pages.ledger import CannotCheck, Ledger, Numeral, Quantity, Role, literals_in, replaced
+from backprop_tutor.pages.ledger import (
+    CannotCheck,
+    Ledger,
+    Numeral,
+    Quantity,
+    Role,
+    literals_in,
+    replaced,
+)
 from backprop_tutor.pages.names import (
     FUNCTION_WORDS,
     SYMBOL,
@@ -52,7 +60,9 @@ class Definition(NamedTuple):
 
 
 class Reader:
-    def __init__(self, text: str, statements: Sequence[Statement], ledger: Ledger, choices: Choices) -> None:
+    def __init__(
+        self, text: str, statements: Sequence[Statement], ledger: Ledger, choices: Choices
+    ) -> None:
         self.text, self.ledger, self.choices, self.precision = text, ledger, choices, Precision()
         has_indices, is_code = re.search(r"\w\[[0-9]", text), re.search(r"\w\[0[\],:]| @ ", text)
         bases = (0, 1) if is_code else (1, 0)
@@ -75,14 +85,18 @@ class Reader:
         if call and first.has_names:
             self.functions.setdefault(key_of(call[1]), (arguments_in(call[2]), first))
         elif is_symbol(head) and (first.text.lower() in FUNCTION_WORDS or first.text == "σ"):
-            self.functions.setdefault(key_of(head), (["z"], first._replace(text=f"{first.text}(z)")))
+            self.functions.setdefault(
+                key_of(head), (["z"], first._replace(text=f"{first.text}(z)"))
+            )
         if key := key_of_head(statement):
             self.scope.expect(key, statement)
             for instance in instances(statement):
                 self.scope.expect(key_of_head(instance), instance)
 
     def is_said_again(self, statement: Statement) -> bool:
-        return self._last_with_head.get(statement.head.text, statement).head.line > statement.head.line
+        return (
+            self._last_with_head.get(statement.head.text, statement).head.line > statement.head.line
+        )
 
     def read(self, text: str, standing_for: Mapping[str, Array] | None = None) -> Read:
         found = scanning.read(text, self, standing_for)
@@ -116,13 +130,19 @@ class Reader:
         key, given = key_of(spelling), arguments_in(arguments)
         if key in self.functions:
             return self.scope.find(spelling) if given == self.functions[key][0] else None
-        is_call = key in ("f", "h", "L", "J", "E", "C", "R") and all(map(is_symbol, arguments.split(", ")))
+        is_call = key in ("f", "h", "L", "J", "E", "C", "R") and all(
+            map(is_symbol, arguments.split(", "))
+        )
         found = self.scope.find(spelling) if is_call else None
         return found if found and found.role == "node" and key != "h" else None
 
     def function(self, spelling: str) -> tuple[OwnFunction, OwnFunction] | None:
         key = key_of(spelling)
-        if key not in self.functions and key in _NAMES_FOR_AN_ACTIVATION and key not in self.scope.later:
+        if (
+            key not in self.functions
+            and key in _NAMES_FOR_AN_ACTIVATION
+            and key not in self.scope.later
+        ):
             mentioned = {op for word, op in _ACTIVATIONS.items() if word in self.text.lower()}
             if len(mentioned) == 1 and key not in self.scope.bound:
                 self.functions[key] = ["z"], Link(0, f"{mentioned.pop()}(z)")
@@ -135,7 +155,9 @@ class Reader:
         def slope(_: Op, arguments: Sequence[Array]) -> Array:
             body = self._called(key, [single(Name("·"))]).flat[0]
             local = local_slopes(Step("=", body), ["·"]).get("·", NOTHING)
-            return each(lambda z: substitute(substitute(local, {"=": body}), {"·": z}), arguments[0])
+            return each(
+                lambda z: substitute(substitute(local, {"=": body}), {"·": z}), arguments[0]
+            )
 
         return value, slope
 
@@ -192,9 +214,14 @@ class Reader:
             following = self.read(links[1].text).readings
             for reading in readings:
                 with suppress(TutorError):
-                    if Chain(self.ledger, self.precision, reading, following[0]).follow(following) is not None:
+                    if (
+                        Chain(self.ledger, self.precision, reading, following[0]).follow(following)
+                        is not None
+                    ):
                         return reading
-            readings = [one for one in readings if fitted(following[0], one) is not None] or readings
+            readings = [
+                one for one in readings if fitted(following[0], one) is not None
+            ] or readings
         return readings[0]
 
     def _is_a_result(self, numeral: Numeral) -> bool:

@@ -43,7 +43,9 @@ _serials = count()
 class Unknown(CannotCheck):
     def __init__(self, spelling: str) -> None:
         shown = as_shown(spelling)[:40]
-        super().__init__(f"{shown} has no value or formula on this page. Add a line such as {shown} = …")
+        super().__init__(
+            f"{shown} has no value or formula on this page. Add a line such as {shown} = …"
+        )
 
 
 class Names(Protocol):
@@ -158,14 +160,19 @@ class _Scan:
         if re.match(rf"{LETTER}|[∂∇]", text[at]):
             return self._word(text, at)
         if text[at] in "`#\\":
-            raise Unreadable(f"I do not know {re.split('[^A-Za-z]', text[at + 1 :])[0][:30] or text[at]}")
+            raise Unreadable(
+                f"I do not know {re.split('[^A-Za-z]', text[at + 1 :])[0][:30] or text[at]}"
+            )
         return {"·": "*", "{": "(", "}": ")"}.get(text[at], text[at]), at + 1
 
     def _number(self, text: str, found: re.Match[str]) -> tuple[str, int]:
         if re.match(r" [0-9.]", text[found.end() : found.end() + 2]):
             raise Unreadable("two numbers stand side by side; put + or * between them")
         value = read_number(found[0])
-        if text[max(0, found.start() - 2) : found.start()].endswith(("^", "^{")) and value.is_Integer:
+        if (
+            text[max(0, found.start() - 2) : found.start()].endswith(("^", "^{"))
+            and value.is_Integer
+        ):
             return f"({found[0]})", found.end()
         token = self._token(single(Numeral(value, Decimal(found[0]), next(_serials))))
         is_per_cent = text.startswith("%", found.end())
@@ -203,7 +210,9 @@ class _Scan:
                 yield lambda: found  # type: ignore[return-value]  # noqa: B023
 
     def _is_a_name(self, text: str, at: int) -> bool:
-        return any(end > at + 2 and self.names.named(text[at:end]) for end in ends_of_symbols(text, at))
+        return any(
+            end > at + 2 and self.names.named(text[at:end]) for end in ends_of_symbols(text, at)
+        )
 
     def _symbol(self, text: str, at: int, end: int) -> tuple[str, int] | None:
         spelling = text[at:end]
@@ -247,7 +256,9 @@ class _Scan:
         if not letter or with_index(term, letter, 0) == term:
             return f" sum({self._quoted(term)})"
         terms, failure = [], None
-        for value in range(int(first or 0), min(int(last), 200) + 1 if last and last.isdecimal() else _MOST_INDEX):
+        for value in range(
+            int(first or 0), min(int(last), 200) + 1 if last and last.isdecimal() else _MOST_INDEX
+        ):
             try:
                 terms.append(self._quoted(with_index(term, letter, value)))
             except Unknown as error:

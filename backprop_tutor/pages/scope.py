@@ -108,7 +108,9 @@ class Scope:
 
         for entry in _ENTRIES[: -2 if stem[-1].isdigit() else None]:
             patterns = (stem + entry.replace("#", str(row)) + new for row in count(1))
-            rows = list(takewhile(bool, map(run, patterns if "#" in entry else islice(patterns, 1))))
+            rows = list(
+                takewhile(bool, map(run, patterns if "#" in entry else islice(patterns, 1)))
+            )
             is_whole = rows and all(len(row) == len(rows[0]) for row in rows)
             if is_whole and (len(rows) * len(rows[0]) > 1 or "[" in entry):
                 cells = np.array([[one.cells.item() for one in row] for row in rows], dtype=object)
@@ -122,9 +124,13 @@ class Scope:
                 places = tuple(int(index) - first for index in indices)
                 if cells.ndim == 1 and len(places) == 2 and 0 in places:
                     places = (sum(places),)
-                if len(places) == cells.ndim and all(map(lambda at, size: 0 <= at < size, places, cells.shape)):
+                if len(places) == cells.ndim and all(
+                    map(lambda at, size: 0 <= at < size, places, cells.shape)
+                ):
                     self.used.add(whole)
-                    return Quantity(as_shown(spelling), np.array(cells[places], dtype=object), whole.role)
+                    return Quantity(
+                        as_shown(spelling), np.array(cells[places], dtype=object), whole.role
+                    )
             elif whole and set(indices) == {str(first)} and "[" in spelling:
                 return whole
         return None

@@ -9,12 +9,118 @@ from backprop_tutor.notation.grammar import NUMBER
 from backprop_tutor.pages.names import FUNCTION_WORDS, GREEK_WORDS, LETTER, SYMBOL, is_symbol
 
 _COMMON = frozenset(
-    """about above after again all also am an and any are as at be because before below both but by
-    can do does each else for from get gets give gives got has have hence here how if in into is it
-    its just let not now of off on once one only or our over per plus same say see since so still
-    than that the their them then there therefore these they this thus times to too two up us use
-    used using via was we were what when where which while why will with would yes you your wrt
-    respectively becomes equals giving ok no my me""".split()
+    [
+        "about",
+        "above",
+        "after",
+        "again",
+        "all",
+        "also",
+        "am",
+        "an",
+        "and",
+        "any",
+        "are",
+        "as",
+        "at",
+        "be",
+        "because",
+        "before",
+        "below",
+        "both",
+        "but",
+        "by",
+        "can",
+        "do",
+        "does",
+        "each",
+        "else",
+        "for",
+        "from",
+        "get",
+        "gets",
+        "give",
+        "gives",
+        "got",
+        "has",
+        "have",
+        "hence",
+        "here",
+        "how",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "just",
+        "let",
+        "not",
+        "now",
+        "of",
+        "off",
+        "on",
+        "once",
+        "one",
+        "only",
+        "or",
+        "our",
+        "over",
+        "per",
+        "plus",
+        "same",
+        "say",
+        "see",
+        "since",
+        "so",
+        "still",
+        "than",
+        "that",
+        "the",
+        "their",
+        "them",
+        "then",
+        "there",
+        "therefore",
+        "these",
+        "they",
+        "this",
+        "thus",
+        "times",
+        "to",
+        "too",
+        "two",
+        "up",
+        "us",
+        "use",
+        "used",
+        "using",
+        "via",
+        "was",
+        "we",
+        "were",
+        "what",
+        "when",
+        "where",
+        "which",
+        "while",
+        "why",
+        "will",
+        "with",
+        "would",
+        "yes",
+        "you",
+        "your",
+        "wrt",
+        "respectively",
+        "becomes",
+        "equals",
+        "giving",
+        "ok",
+        "no",
+        "my",
+        "me",
+    ]
 )
 _JOINING = re.compile(r"(?:is|are|equals|becomes|gives|be|of|to)(?: about| roughly| now| then)?")
 _ABOUT = re.compile(r"(?i)\b(?<!value )(?:of|for|at|to|from|in|into|on|through|wrt)(?: the)?$")
@@ -44,7 +150,11 @@ class Link(NamedTuple):
 
     @property
     def has_names(self) -> bool:
-        text = re.sub(rf"{NUMBER}|e(?=\^(?!\{{?2\b))|\^\{{?T\}}?|\.T\b|(?<=[0-9)]) ?x ?(?=[-(]*[0-9])", " ", self.text)
+        text = re.sub(
+            rf"{NUMBER}|e(?=\^(?!\{{?2\b))|\^\{{?T\}}?|\.T\b|(?<=[0-9)]) ?x ?(?=[-(]*[0-9])",
+            " ",
+            self.text,
+        )
         words = re.findall(rf"{LETTER}+", text)
         return any(word.lower() not in FUNCTION_WORDS and word != "σ" for word in words)
 
@@ -119,9 +229,13 @@ def _joined(text: str) -> str:
     lines, last = [], ""
     for line in text.split("\n"):
         start = re.match(r" *([-+*·/⊙]) ", line)
-        is_unfinished = ("=" in last or len(last) > 2_000) and not re.search(rf"= *{_SIGNED}[ $.,]*$|[.:]$", last)
+        is_unfinished = ("=" in last or len(last) > 2_000) and not re.search(
+            rf"= *{_SIGNED}[ $.,]*$|[.:]$", last
+        )
         has_head = re.match(rf"[^=]*?[a-z]{{4}} |\W+[∂∇]?{SYMBOL}(?:/[∂]?{SYMBOL})?\W*=", line)
-        is_inside = last.count("(") > last.count(")") or (start and start[1] not in "-*" and start.end() > 5)
+        is_inside = last.count("(") > last.count(")") or (
+            start and start[1] not in "-*" and start.end() > 5
+        )
         is_a_bullet = (has_head and not is_inside) or (start and last.lstrip().startswith(start[1]))
         if start and is_unfinished and not is_a_bullet:
             lines.append("\v" + line)
@@ -150,7 +264,9 @@ def _breaks(text: str) -> int:
 def _with_prose_marked(tokens: list[_Token], heads: Collection[str]) -> list[_Token]:
     edge = _Token("other", "$", 0)
     for before, token, after in zip([edge, *tokens], tokens, [*tokens[1:], edge], strict=False):
-        word = re.fullmatch(r"(?:(?:new|old) )?([A-Za-z][a-z]+|[A-Z]{3,}|I)(?:'[a-z]{1,2})?", token.text)
+        word = re.fullmatch(
+            r"(?:(?:new|old) )?([A-Za-z][a-z]+|[A-Z]{3,}|I)(?:'[a-z]{1,2})?", token.text
+        )
         if token.kind == "symbol" and word and not _is_maths(word[1], before, token, after, heads):
             token.kind = "word"
         elif token.text == "-" and before.kind == "word" and not token.gap:
@@ -171,7 +287,11 @@ def _is_maths(word: str, before: _Token, it: _Token, after: _Token, heads: Colle
     if after.text in "([/*·^@" and not after.gap or word in GREEK_WORDS:
         return True
     if word.lower() in FUNCTION_WORDS:
-        return after.kind != "word" and (after.text == "(" or len(word) <= 4) and word not in ("step", "sum", "mean")
+        return (
+            after.kind != "word"
+            and (after.text == "(" or len(word) <= 4)
+            and word not in ("step", "sum", "mean")
+        )
     if after.text in _OPERATORS and "\n" not in after.gap and before.kind != "word":
         return word in heads or len(word) <= 3 or before.text in "(["
     is_in_a_sum = before.kind in ("number", "symbol") or before.text in ")(,["
@@ -271,8 +391,15 @@ def _statements_in(chain: _Chain) -> Iterator[Statement]:
         return
     if signs[:1] == [":"] and _link(parts[1]).has_names:
         del parts[0], signs[0]
-    before, head, links, first = chain.before, _link(parts[0]), list[Link](), signs[0] if signs else ""
-    if not head.has_names and (named := re.search(r"(\w+) (?::|" + _JOINING.pattern + ")$", before)):
+    before, head, links, first = (
+        chain.before,
+        _link(parts[0]),
+        list[Link](),
+        signs[0] if signs else "",
+    )
+    if not head.has_names and (
+        named := re.search(r"(\w+) (?::|" + _JOINING.pattern + ")$", before)
+    ):
         before, links, first = before[: named.start()], [head], ":"
         head = Link(head.line, named[1])
 
@@ -289,7 +416,12 @@ def _statements_in(chain: _Chain) -> Iterator[Statement]:
     for at, (sign, part) in enumerate(zip(signs, parts[1:], strict=True), 1):
         next_sign = signs[at] if at < len(signs) else ""
         is_done = bool(links) and links[-1].is_bare
-        if sign in "→←:" and next_sign in ("=", "←") and (links or not is_symbol(head.text)) and _link(part).has_names:
+        if (
+            sign in "→←:"
+            and next_sign in ("=", "←")
+            and (links or not is_symbol(head.text))
+            and _link(part).has_names
+        ):
             yield finished()
             before, head, links, first = "", _link(part), [], next_sign
         elif sign == "→" and is_done and _link(part).is_bare:
@@ -319,5 +451,3 @@ def _start_of_another(part: list[_Token]) -> int:
             if len(token.gap) > 2 and (is_last or token.text[0] in "∂d"):
                 return at
     return 0
-
-

@@ -10,7 +10,8 @@ from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import read_condition
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.figures import Figure
-from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, matrix, scalar, vector
+from backprop_tutor.questions.network_givens import network_givens
+from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, scalar
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem
@@ -47,7 +48,7 @@ def problem_question(
 
 
 def problem_givens(problem: Problem, working: Working) -> list[Quantity]:
-    grouped = _network_givens(Layout.of(problem)) if isinstance(problem, Network) else []
+    grouped = network_givens(Layout.of(problem)) if isinstance(problem, Network) else []
     covered = {cell for quantity in grouped for cell in quantity.cells}
     # An optimiser's memory starts at 0, which the rules say once for all parameters.
     parameters = set(map(symbol, model_of(problem).parameters))
@@ -55,25 +56,6 @@ def problem_givens(problem: Problem, working: Working) -> list[Quantity]:
         n for n, value in working.givens.items() if symbol(n).owner in parameters and not value
     }
     return grouped + [scalar(name) for name in working.givens if name not in covered]
-
-
-def _network_givens(layout: Layout) -> list[Quantity]:
-    found = []
-    for name, rows in (("x", layout.per_example(-1)), ("y", layout.targets)):
-        cells = [cell for row in rows for cell in row]
-        if len(rows) > 1 and len(rows[0]) > 1:
-            found.append(matrix(name, rows))
-        else:
-            found.append(vector(name, cells) if len(cells) > 1 else scalar(name))
-    for layer in range(layout.last + 1):
-        weights, biases = layout.weights(layer), layout.biases(layer)
-        if layout.is_islp:
-            for unit, row in enumerate(weights):
-                found += map(scalar, (*biases[unit : unit + 1], *row))
-        else:
-            found.append(matrix(f"W{layer + 1}", weights))
-            found += [vector(f"b{layer + 1}", biases)] if biases else []
-    return found
 
 
 def formula_part(

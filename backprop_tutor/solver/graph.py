@@ -7,10 +7,15 @@ from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.solver.backward import Path, backward_pass, gradient
 from backprop_tutor.solver.model import Block, Model
+from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.roles import Roles
 from backprop_tutor.solver.steps import Slip, Step, step
 from backprop_tutor.solver.wrong_slopes import branch_slips, chain_rule_slips, operation_slips
 from backprop_tutor.solver.wrong_values import value_slips
+
+
+def model_of_graph(graph: Graph) -> Model:
+    return graph_model(tuple(name for name, _ in graph.inputs), graph.nodes)
 
 
 @lru_cache(maxsize=256)

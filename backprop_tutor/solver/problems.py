@@ -6,6 +6,7 @@ from typing import Literal
 from backprop_tutor.notation.arithmetic import Matrix
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.numbers import ZERO, Value, exact
+from backprop_tutor.solver.array_steps import ArrayValue
 
 Activation = Literal["relu", "sigmoid", "tanh", "linear", "softmax"]
 Loss = Literal["squared", "half-squared", "cross-entropy"]
@@ -59,6 +60,7 @@ class Graph:
     """Named numbers that get no gradient and no update."""
     update: Update | None = None
     steps: int = 1
+    arrays: tuple[ArrayValue, ...] = ()
 
 
 Problem = Network | Graph

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal
 from backprop_tutor.notation.symbols import after
-from backprop_tutor.solver.graph import graph_model
+from backprop_tutor.solver.graph import model_of_graph
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.model import Model
 from backprop_tutor.solver.network_backward import network_model
@@ -29,7 +29,7 @@ _LARGEST_PLAIN_SOFTMAX = 700
 def model_of(problem: Problem) -> Model:
     if isinstance(problem, Network):
         return network_model(Layout.of(problem))
-    return graph_model(tuple(name for name, _ in problem.inputs), problem.nodes)
+    return model_of_graph(problem)
 
 
 def _givens(problem: Problem) -> dict[str, Value]:

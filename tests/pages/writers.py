@@ -73,7 +73,9 @@ def network(random):
     givens = {name: size * random.choice((1, -1)) for name, size in zip(names, sizes, strict=True)}
     lines = []
     for i in units:
-        lines.append((f"z{i}", " + ".join(f"{{w{i}{j}}}*{{x{j}}}" for j in inputs) + f" + {{b{i}}}", None))
+        lines.append(
+            (f"z{i}", " + ".join(f"{{w{i}{j}}}*{{x{j}}}" for j in inputs) + f" + {{b{i}}}", None)
+        )
         lines.append((f"a{i}", f"{activation}({{z{i}}})", None))
     lines.append(("o", " + ".join(f"{{v{i}}}*{{a{i}}}" for i in units), None))
     lines += [("L", "0.5*({o} - {y})^2", None), ("d:o", "{o} - {y}", "{y} - {o}")]
@@ -104,7 +106,13 @@ def written_page(seed, *, slips):
         right, put_in = worked_out(formula, values), values
         result = right
         if at >= due and not slip_kind:
-            kind = random.choice(["arithmetic", *["substitution"] * style.shows_numbers, *["rule"] * bool(wrong_formula)])
+            kind = random.choice(
+                [
+                    "arithmetic",
+                    *["substitution"] * style.shows_numbers,
+                    *["rule"] * bool(wrong_formula),
+                ]
+            )
             tried, other = wrong_formula if kind == "rule" else formula, dict(values)
             if kind == "substitution":
                 other[random.choice(re.findall(NAME, formula))] = random.choice([*givens.values()])

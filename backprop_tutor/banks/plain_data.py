@@ -1,0 +1,23 @@
+"""Numbers and fields as they are written to a file."""
+
+from typing import Any
+
+from backprop_tutor.notation.numbers import Value, in_full
+
+Data = dict[str, Any]
+
+
+class Numeral(str):
+    """A number's text, to be written without quotes."""
+
+
+def numeral(value: Value) -> Numeral:
+    return Numeral(in_full(value))
+
+
+def numerals(values: Any) -> Any:
+    return [numerals(item) for item in values] if isinstance(values, tuple) else numeral(values)
+
+
+def kept(**data: Any) -> Data:
+    return {key: value for key, value in data.items() if value}
