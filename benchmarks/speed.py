@@ -15,8 +15,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from backprop_tutor.api.startup import get_ready_for_answers
 from backprop_tutor.banks.loading import load_bank
-from backprop_tutor.cli.startup import get_ready_for_answers
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session.chooser import Chooser
 from backprop_tutor.session.history import History, history_path

@@ -58,14 +58,17 @@ class Written:
 
 @dataclass(frozen=True)
 class _Single:
-    problem: Problem
+    question: Question
 
     def labels(self) -> Iterator[tuple[str, int]]:
         return repeat(("", 0))
 
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
-        while True:
-            yield problem_question(self.problem)
+        return repeat(self.question)
+
+
+def bank_of_one(question: Question) -> Bank:
+    return Bank([Entry(_Single(question))])
 
 
 def is_problem(place: Place) -> bool:
@@ -74,14 +77,25 @@ def is_problem(place: Place) -> bool:
 
 
 def load_problem(path: Path) -> Problem:
-    place = read_yaml(path)
-    if isinstance(place.node, Fields) and place.at("questions").node is not place.node:
-        raise TutorError(f"{path} is a bank, not one problem. Use 'practice' or 'export' on it.")
-    return read_problem(place)
+    return lone_problem(read_yaml(path))
 
 
 def load_bank(path: Path) -> Bank:
-    place = read_yaml(path)
+    return _sound_bank(read_yaml(path))
+
+
+def lone_problem(place: Place) -> Problem:
+    if isinstance(place.node, Fields) and place.at("questions").node is not place.node:
+        cure = "Use 'practice' or 'export' on it."
+        raise TutorError(f"{place.file} is a bank, not one problem. {cure}")
+    return read_problem(place)
+
+
+def problem_or_bank(place: Place) -> Problem | Bank:
+    return read_problem(place) if is_problem(place) else _sound_bank(place)
+
+
+def _sound_bank(place: Place) -> Bank:
     bank = read_bank(place)
     if not bank.entries and not place.faults:
         place.report("there are no questions. List some under 'questions'")
@@ -107,7 +121,7 @@ def read_bank(place: Place) -> Bank:
         place.report("this is not a bank or a problem. A bank lists its entries under 'questions:'")
         place.raise_faults()
     if is_problem(place):
-        return Bank([Entry(_Single(read_problem(place)))])
+        return bank_of_one(problem_question(read_problem(place)))
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
         place.at("format").report("this is from a newer backprop-tutor. Upgrade to open it")

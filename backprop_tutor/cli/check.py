@@ -1,14 +1,13 @@
 """check."""
 
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from backprop_tutor.cli.options import AsJson, file_or_example, print_json
+from backprop_tutor.cli.options import AsJson, print_json
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LONGEST_PAGE
 
@@ -31,36 +30,34 @@ def check(
       backprop-tutor check homework.md
       backprop-tutor check one-step 'dR/dw11 = -1'
     """
-    from backprop_tutor import api
+    from backprop_tutor.api.checking import check_text
+    from backprop_tutor.api.sources import file_or_text, page_text
+    from backprop_tutor.banks.text_files import is_a_page
 
-    pages = [_file_or_line(source) for source in sources or ()]
+    pages = [_pasted() if source == "-" else file_or_text(source) for source in sources or ()]
     first = pages[0] if pages else None
     is_a_problem = isinstance(first, Path) and (
-        len(pages) > 1 or (first.is_file() and api.holds_a_problem(first))
+        len(pages) > 1 or (first.is_file() and not is_a_page(first))
     )
-    problem = Path(pages.pop(0)) if is_a_problem else None
-    report = api.check("\n".join(map(api.text_of, pages)) if pages else _pasted(), problem)
+    problem = pages.pop(0) if is_a_problem else None
+    report = check_text("\n".join(map(page_text, pages)) if pages else _pasted(), problem)
     if as_json:
         print_json(report.as_dict())
     else:
-        from backprop_tutor.terminal.layout import print_lines
-        from backprop_tutor.terminal.page import page_lines
-
-        print_lines(page_lines(report))
+        report.show()
     raise typer.Exit(0 if report.passes else 1)
 
 
-def _file_or_line(source: str) -> Path | str:
-    is_a_line = re.search("[=≈←]", source) and not os.path.lexists(source)
-    return source if is_a_line else _pasted() if source == "-" else file_or_example(Path(source))
-
-
 def _pasted() -> str:
+    if sys.stdin is None:
+        return ""
     if sys.stdin.isatty():
         from backprop_tutor.terminal.console import report
 
         keys = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
         report(f"Paste or type your working. Then press {keys} on an empty line.", "aside")
+    if not hasattr(sys.stdin, "buffer"):
+        return sys.stdin.read(LONGEST_PAGE + 1).removeprefix("\ufeff")
     try:
         return sys.stdin.buffer.read(4 * LONGEST_PAGE + 4).decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from backprop_tutor.api.choices import seed_or_new, topic_ids
 from backprop_tutor.cli.options import (
     Count,
     File,
@@ -15,8 +16,6 @@ from backprop_tutor.cli.options import (
     Seed,
     Topics,
     bank_in,
-    seed_or_new,
-    topic_ids,
 )
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.cli.options import AsJson, Seed, print_json, seed_or_new
+from backprop_tutor.api.choices import seed_or_new
+from backprop_tutor.cli.options import AsJson, Seed, print_json
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.topics.index import LEVELS, TOPICS, topic_id
 

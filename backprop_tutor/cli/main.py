@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from backprop_tutor import __version__
+from backprop_tutor.api.startup import collect_garbage_seldom
 from backprop_tutor.cli import bank, check, export, learn, mark, practice, progress, solve
 from backprop_tutor.cli.leaving import quietly_if_the_terminal_goes
-from backprop_tutor.cli.startup import collect_garbage_seldom
 from backprop_tutor.errors import TutorError
 
 app = typer.Typer(

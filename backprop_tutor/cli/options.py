@@ -1,17 +1,14 @@
 """The options that several commands share, and what they select."""
 
 import json
-import os
-import random
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backprop_tutor.errors import TutorError
+from backprop_tutor.api.choices import narrowed, topic_ids
 from backprop_tutor.limits import MOST_QUESTIONS
-from backprop_tutor.topics.index import TOPICS, topic_id
+from backprop_tutor.topics.index import TOPICS
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
@@ -43,33 +40,15 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that alre
 NoSave = Annotated[bool, typer.Option("--no-save", help="Leave no trace in the history.")]
 
 
-def topic_ids(typed: list[str] | None) -> list[str]:
-    names = (name for option in typed or () for name in option.split(",") if name.strip())
-    return list(dict.fromkeys(map(topic_id, names)))
-
-
-def seed_or_new(seed: int | None) -> int:
-    return random.randrange(1_000_000) if seed is None else seed
-
-
-def file_or_example(file: Path) -> Path:
-    from backprop_tutor.banks.builtin import examples
-
-    return file if os.path.lexists(file) else examples().get(str(file), file)
-
-
 def bank_in(
     file: Path, topics: list[str] | None, level: int | None, count: int | None, seed: int | None
 ) -> "Bank":
     """The file's questions, narrowed by any options given."""
+    from backprop_tutor.api.sources import file_or_example
     from backprop_tutor.banks.loading import load_bank
 
     bank = load_bank(file_or_example(file))
-    bank = bank if seed is None else replace(bank, seed=seed)
-    bank = bank.narrowed(topic_ids(topics), level, count)
-    if not len(bank):
-        raise TutorError(f"No question in {file} has that topic and level. Leave the option out.")
-    return bank
+    return narrowed(bank, str(file), topic_ids(topics), level, count, seed)
 
 
 def print_json(data: object) -> None:

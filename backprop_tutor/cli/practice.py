@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+import backprop_tutor as tutor
+from backprop_tutor.api.choices import seed_or_new, topic_ids
 from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.cli.options import (
     Count,
@@ -13,10 +15,7 @@ from backprop_tutor.cli.options import (
     Seed,
     Topics,
     bank_in,
-    seed_or_new,
-    topic_ids,
 )
-from backprop_tutor.cli.startup import get_ready_while_the_student_reads
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import data_folder
 
@@ -29,37 +28,16 @@ def practice(
     level: Level = None,
     count: Count = None,
     seed: Seed = None,
+    find: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Ask only this result of a problem. Repeat it for more."),
+    ] = None,
     no_save: NoSave = False,
 ) -> None:
     """Answer questions, marked step by step."""
-    topics = topic_ids(topic)
-    bank = bank_in(file, topic, level, count, seed) if file else None
-
-    from backprop_tutor.banks.glossary import Glossary
-    from backprop_tutor.session.chooser import Chooser
-    from backprop_tutor.session.history import History, history_path
-    from backprop_tutor.session.memory import Memory
-    from backprop_tutor.session.practice import Practice
-    from backprop_tutor.session.set_order import SetOrder
-    from backprop_tutor.terminal.screen import Screen
-    from backprop_tutor.terminal.view import View
-
-    screen = Screen()
-    is_repeatable = seed is not None and level is not None
-    memory = Memory(History(history_path()), recalls=not is_repeatable, saves=not no_save)
-    order = (
-        SetOrder(bank, follows_up=screen.is_attended)
-        if bank
-        else Chooser(memory, seed_or_new(seed), topics, level)
+    tutor.practice(
+        file, topic=topic, level=level, count=count, seed=seed, find=find, save=not no_save
     )
-    glossary = Glossary(bank.glossary if bank else None)
-    sitting = Practice(
-        order, memory, None if bank else count, glossary, is_attended=screen.is_attended
-    )
-    if screen.is_attended:
-        get_ready_while_the_student_reads()
-    View(sitting, screen).run()
-    memory.close()
 
 
 def exam(

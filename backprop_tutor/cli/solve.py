@@ -1,12 +1,14 @@
 """solve."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from backprop_tutor.cli.options import AsJson, file_or_example, print_json
+import backprop_tutor as tutor
+from backprop_tutor.cli.options import AsJson, print_json
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import MOST_STEPS
 
@@ -26,7 +28,9 @@ def _option(name: str, help_text: str, metavar: str = "NUMBER") -> Any:
 def solve(
     problem: Annotated[
         Path | None,
-        typer.Argument(metavar="[PROBLEM]", help="A problem file, or the name of an example."),
+        typer.Argument(
+            metavar="[PROBLEM]", help="A problem file, a page of equations, or an example."
+        ),
     ] = None,
     as_json: AsJson = False,
     x: Annotated[str | None, _option("--x", "The input.")] = None,
@@ -62,29 +66,15 @@ def solve(
     if steps and not rate:
         raise TutorError("--steps needs a learning rate. Add, for example, --rate 0.05.")
 
-    from dataclasses import replace
-
-    from backprop_tutor.solver import training
-    from backprop_tutor.solver.problems import Problem
-
-    posed: Problem
     if problem:
-        from backprop_tutor.banks.loading import load_problem
-
-        posed = load_problem(file_or_example(problem))
+        solution = tutor.solve(problem)
     else:
         network = _small_network(_read(typed), activation or "relu")
-        posed = replace(network, loss=loss or "squared", steps=steps or 1)
-    solution = training.solve(posed)
+        solution = tutor.solve(replace(network, loss=loss or "squared", steps=steps or 1))
     if as_json:
-        from backprop_tutor.exports.solution_json import solution_data
-
-        print_json(solution_data(solution))
+        print_json(solution.as_dict())
     else:
-        from backprop_tutor.terminal.layout import print_lines
-        from backprop_tutor.terminal.solution import solution_lines
-
-        print_lines(solution_lines(solution))
+        solution.show()
 
 
 def _read(typed: Mapping[str, str]) -> dict[str, tuple["Value", ...]]:

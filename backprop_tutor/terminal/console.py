@@ -5,13 +5,14 @@ import io
 import re
 import sys
 import unicodedata
-from functools import cache
+from functools import cache, partial
 
 from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
 WIDEST = 100
+_NOTEBOOK_WIDTH = 88
 
 # Mid-tones, which can be read on both light and dark backgrounds.
 THEME = Theme(
@@ -70,12 +71,23 @@ def text(words: str, style: str = "") -> Text:
     return Text(safe(words), style)
 
 
+def is_in_a_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 @cache
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="spelled-out")
-    return Console(stderr=stderr, theme=THEME, markup=False, highlight=False, emoji=False)
+    plain = partial(Console, stderr=stderr, theme=THEME, markup=False, highlight=False, emoji=False)
+    if not is_in_a_notebook():
+        return plain()
+    # As one stream of coloured text, which keeps its order with the prompts of input().
+    return plain(
+        force_jupyter=False, color_system="256", legacy_windows=False, width=_NOTEBOOK_WIDTH
+    )
 
 
 def report(message: str, style: str = "") -> None:

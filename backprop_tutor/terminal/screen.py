@@ -3,13 +3,14 @@
 import io
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rich.control import Control
 from rich.segment import ControlType
 
-from backprop_tutor.terminal.console import console, report, text
+from backprop_tutor.terminal.console import console, is_in_a_notebook, report, text
 from backprop_tutor.terminal.layout import Lines, folded, paragraph, print_lines
 
 if TYPE_CHECKING:
@@ -21,16 +22,19 @@ _LONGEST_ECHO = 200
 
 class Screen:
     def __init__(self) -> None:
-        self.is_attended = sys.stdin is not None and sys.stdin.isatty()
+        has_keyboard = sys.stdin is not None and sys.stdin.isatty() and not is_in_a_notebook()
+        self.is_attended = has_keyboard or is_in_a_notebook()
         """Whether a person is typing."""
-        self.is_live = self.is_attended and sys.stdout.isatty() and not console().is_dumb_terminal
+        self.is_live = has_keyboard and sys.stdout.isatty() and not console().is_dumb_terminal
         self.while_paused: Callable[[str], Lines] = lambda typed: []
         """Answers what is typed at a pause, or gives no lines to go on."""
         self._drawn = 0
         self._size_when_drawn = console().size
         self._unread = 0
+        self._has_listed_commands = False
         if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
+            with suppress(io.UnsupportedOperation):  # The caller has read from it already.
+                sys.stdin.reconfigure(errors="replace")
 
     @property
     def room(self) -> int:
@@ -98,12 +102,21 @@ class Screen:
         if self.is_live:
             return self._prompt.read("> ", status, seconds)
         if self.is_attended:
-            return input("> ")
+            return self._input(status)
         if not (line := sys.stdin.readline() if sys.stdin else ""):
             raise EOFError
         typed = line.strip("\r\n\ufeff")
         print_lines(folded([text(f"> {typed[:_LONGEST_ECHO]}".expandtabs(1))]))
         return typed
+
+    def _input(self, status: Callable[[str], str]) -> str:
+        if not self._has_listed_commands:
+            print_lines(paragraph(status("").strip(), "aside"))
+            self._has_listed_commands = True
+        try:
+            return input("> ")
+        except NotImplementedError:  # A notebook is being run with nobody there.
+            raise EOFError from None
 
     def _erase(self) -> None:
         # After a resize the lines may have wrapped afresh, and their count is no longer known.

@@ -6,11 +6,12 @@ from threading import Timer
 
 _NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille")
 _SECONDS_TO_THE_FIRST_PROMPT = 0.3
+_SELDOM = (200_000, 20, 100)
 
 
 def collect_garbage_seldom() -> None:
     """Importing sympy makes many lasting objects, which frequent collections would scan in vain."""
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(*_SELDOM)
 
 
 def get_ready_for_answers() -> None:
@@ -22,9 +23,11 @@ def get_ready_for_answers() -> None:
     highlighted("x = 1")
     for module in _NEEDED_LATER:
         import_module(module)
-    # From here on, many small collections are better than one that can be felt.
-    gc.freeze()
-    gc.set_threshold(5_000, 10, 100)
+    # The collector of a program that only imports the tutor is left alone.
+    if gc.get_threshold()[0] == _SELDOM[0]:
+        # From here on, many small collections are better than one that can be felt.
+        gc.freeze()
+        gc.set_threshold(5_000, 10, 100)
 
 
 def get_ready_while_the_student_reads() -> None:

@@ -1,0 +1,1 @@
+"""The interface for Python, which the command line uses too."""

@@ -1,0 +1,104 @@
+"""practice."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from numbers import Integral
+from pathlib import Path
+
+from backprop_tutor.api.choices import narrowed, seed_or_new, topic_ids
+from backprop_tutor.api.sources import Source, file_or_text, read_source
+from backprop_tutor.api.startup import get_ready_while_the_student_reads
+from backprop_tutor.banks.bank import Bank
+from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.errors import TutorError
+from backprop_tutor.limits import MOST_QUESTIONS
+from backprop_tutor.session.chooser import Chooser
+from backprop_tutor.session.history import History, history_path
+from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.practice import Practice
+from backprop_tutor.session.set_order import SetOrder
+from backprop_tutor.solver.problems import Problem
+from backprop_tutor.terminal.screen import Screen
+from backprop_tutor.terminal.view import View
+from backprop_tutor.topics.index import LEVELS
+
+_FIND_NEEDS_A_PROBLEM = "'find' chooses among the results of one problem."
+
+
+def practice(
+    file: Source | None = None,
+    *,
+    topic: str | Sequence[str] | None = None,
+    level: int | None = None,
+    count: int | None = None,
+    seed: int | None = None,
+    find: str | Sequence[str] | None = None,
+    save: bool = True,
+) -> None:
+    """Answer questions, marked step by step, in a terminal or a notebook. Type quit to stop.
+
+    `file` is a bank, or a problem in any form that `solve` takes. For a problem, `find` names the
+    results to ask for. With `save=False`, nothing is added to the history.
+    """
+    topics, results = topic_ids(_names("topic", topic)), _names("find", find)
+    _check_whole("level", level, LEVELS)
+    _check_whole("count", count, range(1, MOST_QUESTIONS + 1))
+    _check_whole("seed", seed)
+    bank = None
+    if file is not None:
+        bank = narrowed(_bank(file, results), _name(file), topics, level, count, seed)
+    elif results:
+        raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} Name a problem too.")
+
+    screen = Screen()
+    is_repeatable = seed is not None and level is not None
+    with closing(Memory(History(history_path()), recalls=not is_repeatable, saves=save)) as memory:
+        order = (
+            SetOrder(bank, follows_up=screen.is_attended)
+            if bank
+            else Chooser(memory, seed_or_new(seed), topics, level)
+        )
+        glossary = Glossary(bank.glossary if bank else None)
+        sitting = Practice(
+            order, memory, None if bank else count, glossary, is_attended=screen.is_attended
+        )
+        if screen.is_live:
+            get_ready_while_the_student_reads()
+        View(sitting, screen).run()
+
+
+def _bank(source: Source, results: Sequence[str]) -> Bank:
+    # pydantic is slow to import, and practice without a file does without it.
+    from backprop_tutor.banks.loading import bank_of_one, problem_or_bank
+
+    found = source if isinstance(source, Problem) else read_source(source, problem_or_bank)
+    if isinstance(found, Bank):
+        if results:
+            raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} This is a bank, so leave it out.")
+        return found
+
+    from backprop_tutor.questions.asking import question_about
+
+    return bank_of_one(question_about(found, results))
+
+
+def _name(source: Source) -> str:
+    is_a_file = isinstance(source, str | os.PathLike) and isinstance(file_or_text(source), Path)
+    return str(source) if is_a_file else "what was given"
+
+
+def _names(option: str, given: object) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    if not all(isinstance(name, str) for name in names):
+        raise TutorError(f"'{option}' takes a name, or a list of names.")
+    return names
+
+
+def _check_whole(option: str, given: object, allowed: Sequence[int] = ()) -> None:
+    is_whole = isinstance(given, Integral) and not isinstance(given, bool)
+    if given is not None and not (is_whole and (not allowed or given in allowed)):
+        limits = f" from {allowed[0]} to {allowed[-1]:,}" if allowed else ""
+        raise TutorError(f"'{option}' takes a whole number{limits}, not {given!r}.")

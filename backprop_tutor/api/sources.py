@@ -1,0 +1,69 @@
+"""Telling apart the ways to give a problem or a page: a file, an example, text or a dict."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from backprop_tutor.banks.builtin import examples
+from backprop_tutor.banks.faults import Place
+from backprop_tutor.banks.text_files import is_a_page, is_equations, read_text
+from backprop_tutor.banks.yaml_tree import parse_yaml, read_yaml
+from backprop_tutor.errors import TutorError
+from backprop_tutor.limits import LARGEST_PAGE_MB
+from backprop_tutor.solver.problems import Problem
+
+TextOrPath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = Problem | Mapping[str, Any] | TextOrPath
+
+Read = TypeVar("Read")
+
+_UNLIKE_A_FILE_NAME = re.compile(r"[=≈←\n\0]|: |^\s*(?:\{|$)")
+
+
+def file_or_example(file: Path) -> Path:
+    return file if os.path.lexists(file) else examples().get(str(file), file)
+
+
+def file_or_text(source: TextOrPath) -> Path | str:
+    """What looks like a file's name is taken as one, so that a mistyped one is reported so."""
+    if isinstance(source, str) and _UNLIKE_A_FILE_NAME.search(source):
+        return Path(source) if os.path.lexists(source) else source
+    return file_or_example(Path(source))
+
+
+def page_text(page: Path | str) -> str:
+    return page if isinstance(page, str) else read_text(page, LARGEST_PAGE_MB)
+
+
+def equations_in(source: Source) -> str | None:
+    """None unless the problem is set out as equations."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    found = file_or_text(source)
+    applies = is_a_page(found) if isinstance(found, Path) else is_equations(found)
+    return page_text(found) if applies else None
+
+
+def problem_from(source: Source) -> Problem:
+    from backprop_tutor.banks.loading import lone_problem
+
+    return source if isinstance(source, Problem) else read_source(source, lone_problem)
+
+
+def read_source(source: Mapping[str, Any] | TextOrPath, read: Callable[[Place], Read]) -> Read:
+    from backprop_tutor.api.python_tree import read_fields
+
+    if isinstance(source, Mapping):
+        return read_fields(source, read)
+    if not isinstance(source, str | os.PathLike):
+        cure = "For a PyTorch model, use from_torch." if hasattr(source, "forward") else ""
+        cure = cure or "Give a path, an example's name, a dict, YAML or equations."
+        raise TutorError(f"This is of type {type(source).__name__}, not a problem. {cure}")
+    if (equations := equations_in(source)) is not None:
+        from backprop_tutor.pages.as_problem import problem_fields
+
+        return read_fields(problem_fields(equations), read)
+    found = file_or_text(source)
+    return read(read_yaml(found) if isinstance(found, Path) else parse_yaml(found, "<text>"))

@@ -1,0 +1,1 @@
+"""What is shown, and in what order, whether on a terminal or in a notebook."""

@@ -1,0 +1,35 @@
+"""A checked page: which of its lines are shown back, and how each is marked."""
+
+from typing import Literal, NamedTuple
+
+from backprop_tutor.pages.report import Report, Row, Verdict, by_line
+
+Tone = Literal["right", "wrong", "notice", "value", "aside"]
+
+
+class Mark(NamedTuple):
+    sign: str
+    tone: Tone
+
+
+MARKS: dict[Verdict, Mark] = {
+    "wrong": Mark("✗", "wrong"),
+    "unchecked": Mark("?", "notice"),
+    "imprecise": Mark("≈", "notice"),
+    "follow-through": Mark("→", "value"),
+    "correct": Mark("✓", "right"),
+    "given": Mark(" ", "aside"),
+}
+_MOST_LINES_REPEATED = 150
+
+
+def rows_shown(report: Report) -> list[Row]:
+    """On a very long page, only the lines that need attention."""
+    rows = list(by_line(report))
+    if len(rows) > _MOST_LINES_REPEATED:
+        return [row for row in rows if row.verdict in ("wrong", "unchecked", "imprecise")]
+    return rows
+
+
+def summary_tone(report: Report) -> Tone:
+    return "wrong" if report.first_wrong else "right" if report.passes else "notice"
