@@ -13,15 +13,16 @@ from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, tidy
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
-from backprop_tutor.pages.blame import Blame
+from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.choices import Choices, kindest
-from backprop_tutor.pages.judging import Finding, Judge
-from backprop_tutor.pages.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
-from backprop_tutor.pages.markup import plain_text
-from backprop_tutor.pages.names import as_shown
-from backprop_tutor.pages.reader import Reader
+from backprop_tutor.pages.claims.judging import Judge
+from backprop_tutor.pages.claims.findings import Finding
+from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
+from backprop_tutor.pages.text.markup import plain_text
+from backprop_tutor.pages.text.names import as_shown
+from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.report import CheckedLine, Numbers, Report
-from backprop_tutor.pages.statements import statements
+from backprop_tutor.pages.text.splitting import statements_in
 from backprop_tutor.questions.from_problem import problem_givens
 from backprop_tutor.solver.lines import line_of
 from backprop_tutor.solver.problems import Problem
@@ -35,30 +36,28 @@ _MOST_ENTRIES_SHOWN = 40
 def check_page(page: str, problem: Problem | None = None, *, setting: str = "") -> Report:
     """With a problem, or a `setting` of equations, the page need hold only results."""
     skipped = len(setting.splitlines())
-    judge, findings = judged("\n".join([*setting.splitlines(), page]), problem)
+    reader, findings = judged("\n".join([*setting.splitlines(), page]), problem)
     findings = [finding for finding in findings if finding.statement.head.line > skipped]
     if not findings:
         raise TutorError("I found no working on this page. Write lines such as z = wx + b = 0.6.")
     explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    lines = (_line(finding, judge.ledger, finding in explained) for finding in findings)
+    lines = (_line(finding, reader.ledger, finding in explained) for finding in findings)
     return Report(page, tuple(replace(line, line=line.line - skipped) for line in lines))
 
 
-def judged(page: str, problem: Problem | None = None) -> tuple[Judge, list[Finding]]:
+def judged(page: str, problem: Problem | None = None) -> tuple[Reader, list[Finding]]:
     if len(page) > LONGEST_PAGE or page.count("\n") > MOST_PAGE_LINES:
         limits = f"{MOST_PAGE_LINES:,} lines and {LONGEST_PAGE:,} characters"
         raise TutorError(f"A page may have {limits}. Check one problem at a time.")
     text = plain_text(page)
-    found = statements(text)
+    found = statements_in(text)
 
-    def read(choices: Choices) -> tuple[Judge, list[Finding]]:
+    def read(choices: Choices) -> tuple[Reader, list[Finding]]:
         ledger = Ledger(working_of(problem) if problem else None)
-        reader = Reader(text, [one for one in found if one.links], ledger, choices)
-        fixed = frozenset(ledger.working.names)
+        reader = Reader(text, found, ledger, choices)
         if problem:
             _set_out(problem, reader)
-        judge = Judge(reader, fixed)
-        return judge, judge.findings(found)
+        return reader, Judge(reader).findings(found)
 
     try:
         return kindest(read, lambda result: _faults(result[1]))
@@ -81,7 +80,7 @@ def _set_out(problem: Problem, reader: Reader) -> None:
     forward = {step.name for step in model.forward}
     ledger.backward |= {step.name for step in model.backward}
     ledger.fed_forward |= {name for step in model.forward for name in step.formula.names}
-    reader.derivatives.outputs.append(model.output)
+    reader.derivatives.losses.differentiated.add(model.output)
     named = [(q.name, q.cells, q.shape) for q in problem_givens(problem, working) if q.shape]
     named += [(name, (name,), ()) for name in (*working.givens, *working.steps)]
     for name, cells, shape in named:
@@ -104,7 +103,7 @@ def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:
         right = _numbers(quantity, ledger)
     if not finding.blame or not quantity:
         return CheckedLine(head.line, name, finding.verdict, right=right, says=finding.says)
-    blame = Blame("rule", (), "")
+    blame = Blame("rule", "")
     with suppress(TutorError, TooMuch):
         blame = finding.blame(is_explained)
     should_be = ledger.in_own_names(name + "".join(_stages(quantity, ledger)))

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from backprop_tutor.notation.grammar import NUMBER
 from backprop_tutor.notation.spelling import DASHES, Rewrites, rewritten
-from backprop_tutor.pages.latex import without_latex
+from backprop_tutor.pages.text.latex import without_latex
 
 _SIGNS = str.maketrans(
     dict.fromkeys(DASHES.replace("─", "").replace("—", ""), "-")

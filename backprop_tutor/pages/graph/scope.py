@@ -11,10 +11,10 @@ import numpy as np
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.array_operations import each
-from backprop_tutor.notation.formula import Name
-from backprop_tutor.pages.ledger import Ledger, Quantity
-from backprop_tutor.pages.names import NEW, as_shown, is_symbol, key_of, loose_keys
-from backprop_tutor.pages.statements import Statement
+from backprop_tutor.notation.formula import Formula, Name, substitute
+from backprop_tutor.pages.graph.ledger import Ledger, Quantity, Role
+from backprop_tutor.pages.text.names import NEW, as_shown, is_built_in, is_symbol, key_of, loose_keys, name_in
+from backprop_tutor.pages.text.statements import Statement
 
 _DEEPEST_LOOK_AHEAD = 25
 _MOST_TRIED_AHEAD = 3
@@ -38,13 +38,18 @@ class Scope:
         self._failed: set[Statement] = set()
         self._open: list[str] = []
 
-    def expect(self, key: str, statement: Statement) -> None:
-        self.later[key].append(statement)
+    def expect(self, statement: Statement) -> None:
+        for one in (statement, *statement.instances):
+            if key := key_of_head(one):
+                self.later[key].append(one)
 
-    def reach(self, key: str, statement: Statement) -> None:
+    def reach(self, statement: Statement) -> None:
         self._failed.clear()
-        if statement in self.later.get(key, ()):
-            self.later[key].remove(statement)
+        if statement in (later := self.later.get(key_of_head(statement), [])):
+            later.remove(statement)
+
+    def having_role(self, role: Role) -> dict[str, Quantity]:
+        return {key: one for key, one in self.bound.items() if one.role == role}
 
     def find(self, spelling: str, *, by_formula: bool = False) -> Quantity | None:
         """With `by_formula`, a later line that only gives it a value does not count."""
@@ -91,12 +96,12 @@ class Scope:
         firsts = (key + entry.replace("#", "1").format(1) for entry in _ENTRIES)
         return any(
             _is_a_worked_number(self.bound.get(first))
-            or any(one.links[0].has_names and one.links[1:] for one in self.later.get(first, ()))
+            or any(one.is_worked_in_symbols for one in self.later.get(first, ()))
             for first in firsts
         )
 
     def _gathered(self, key: str, spelling: str) -> Quantity | None:
-        """An array whose entries have formulas of their own: z[1], z[2], or f₁, f₂, or f⁽¹⁾, f⁽²⁾."""
+        """An array whose entries have formulas of their own, as z[1], f₁ or f⁽¹⁾."""
         stem, new = key.removesuffix(NEW), NEW * key.endswith(NEW)
         if not re.fullmatch(r"\w+", stem):
             return None
@@ -156,14 +161,23 @@ class Scope:
         if old.cells.size == new.cells.size:
             self.moves |= zip(old.ids, new.ids, strict=True)
 
+    def after_moves(self, quantity: Quantity) -> Quantity | None:
+        """None if they do not reach it."""
+        return _renamed(quantity, self.ledger.moved(quantity.ids, self.moves)) if self.moves else None
+
     def next_pass(self, moves: Mapping[str, str]) -> dict[str, str]:
         """Every name in the forward pass comes to mean its value after the moves."""
         forward = {k: one for k, one in self.bound.items() if one.role in ("given", "node")}
         new = self.ledger.moved([name for one in forward.values() for name in one.ids], moves)
         for key, one in forward.items():
-            if not new.keys().isdisjoint(one.ids):
-                self.bound[key] = replace(one, cells=each(lambda c: new.get(c.name, c), one.cells))
+            self.bound[key] = _renamed(one, new) or one
         return {old: cell.name for old, cell in new.items() if isinstance(cell, Name)}
+
+
+def _renamed(quantity: Quantity, new: Mapping[str, Formula]) -> Quantity | None:
+    if new.keys().isdisjoint(quantity.ids):
+        return None
+    return replace(quantity, cells=each(lambda cell: substitute(cell, new), quantity.cells))
 
 
 def _is_a_worked_number(found: Quantity | None) -> bool:
@@ -172,5 +186,6 @@ def _is_a_worked_number(found: Quantity | None) -> bool:
 
 def key_of_head(statement: Statement) -> str:
     """f(x) names a value f, as well as a function."""
-    text = re.sub(r"(?<=\S)\((?!new\)|old\)|[0-9]+\)|t ?\+)[^()]*\)$", "", statement.head.text)
-    return key_of(text) if is_symbol(text) else ""
+    text = name_in(statement.head.text)
+    is_a_call = text != statement.head.text
+    return key_of(text) if is_symbol(text) and not (is_a_call and is_built_in(text)) else ""

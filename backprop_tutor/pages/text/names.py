@@ -21,6 +21,7 @@ _PIECE = (
     r"| ?\((?:new|old|updated|t ?\+ ?1)\)|\([0-9]+\)|'|\.grad\b"
 )
 SYMBOL = rf"(?:(?:new|old|clipped|clamped)\s{{1,40}})?{LETTER}(?:{_PIECE}){{0,40}}"
+CALL = re.compile(rf"({SYMBOL}?)\(((?!new\)|old\)|updated\)){SYMBOL}(?:[,;] ?{SYMBOL})*)\)")
 _SYMBOL, _PIECES = re.compile(SYMBOL), re.compile(_PIECE)
 
 _GREEK = {
@@ -67,6 +68,17 @@ def loose_keys(spelling: str) -> list[str]:
         stem, index, new = found[1], (found[2] or found[3]).replace(",", ""), found[4]
         return [stem + form.format(index) + new for form in ("{}", "~{}", "^{}", "[{}]")]
     return [key.replace("^", "~")] * bool(re.search(r"\^(?!2)", key))
+
+
+def name_in(head: str) -> str:
+    """The f of f(x)."""
+    call = CALL.fullmatch(head)
+    return call[1] if call else head
+
+
+def is_built_in(function: str) -> bool:
+    """Any function's slope counts, since it follows from the function."""
+    return function.lower() in FUNCTION_WORDS or function == "σ" or function.endswith("'")
 
 
 def is_symbol(text: str) -> bool:

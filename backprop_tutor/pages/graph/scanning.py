@@ -15,8 +15,8 @@ from backprop_tutor.notation.arrays import MOST_READINGS, OwnFunction, Reader
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.grammar import NUMBER, Unreadable
 from backprop_tutor.notation.reading import read_number, with_exp
-from backprop_tutor.pages.ledger import CannotCheck, Numeral, Quantity
-from backprop_tutor.pages.names import (
+from backprop_tutor.pages.graph.ledger import CannotCheck, Numeral, Quantity
+from backprop_tutor.pages.text.names import (
     FUNCTION_WORDS,
     LETTER,
     as_shown,
@@ -28,9 +28,10 @@ from backprop_tutor.pages.names import (
 
 LONGEST_LINK = 20_000
 _MOST_INDEX = 20
+_WORDS = "|".join(sorted(FUNCTION_WORDS, key=len, reverse=True))
 _FUNCTION = re.compile(
-    rf"(?i:(log_\{{?(?:2|10|e)\}}?|is-largest|{'|'.join(sorted(FUNCTION_WORDS, key=len, reverse=True))}|σ))"
-    r"(\^\{?2\}?)?(\^\{'\}|')?(?= ?[(\[]| [^\W_]|(?<=ln)\w|(?<=log)[a-z0-9])"
+    rf"(?i:(log_\{{?(?:2|10|e)\}}?|is-largest|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
+    r"(?= ?[(\[]| [^\W_]|(?<=ln)\w|(?<=log)[a-z0-9])"
 )
 _SUM = re.compile(r"Σ(?:_\{?([a-z])(?: ?= ?([0-9]+))?\}?)?(?:\^\{?(\w+)\}?)?")
 _SPACED_LIST = re.compile(r"\[[-+0-9.eE/,; \v\n]*\]")
@@ -68,14 +69,14 @@ class Read(NamedTuple):
     uses: Mapping[str, Quantity]
 
 
-def read(text: str, names: Names, standing_for: Mapping[str, Array] | None = None) -> Read:
+def read(text: str, names: Names, standing_for: Mapping[str, Array]) -> Read:
     """Raises TutorError. A function's arguments are `standing_for` its parameters."""
     if len(text) > LONGEST_LINK:
         raise Unreadable(f"it is longer than {LONGEST_LINK:,} characters")
     found, failure = list[Read](), None
     for spelling in _spellings(_with_commas(text)):
         try:
-            found.append(_Scan(names, standing_for or {}).read(spelling))
+            found.append(_Scan(names, standing_for).read(spelling))
         except TutorError as error:
             failure = failure or error
     if not found:
@@ -180,34 +181,31 @@ class _Scan:
 
     def _word(self, text: str, at: int) -> tuple[str, int]:
         """The longest name or function that leaves the rest of the word readable."""
-        failure = None
-        for candidate in self._candidates(text, at):
-            piece, end = candidate()
+        for piece, end in self._candidates(text, at):
             if not re.match(rf"{LETTER}|[_0-9]", text[end : end + 1]):
                 return piece, end
             with suppress(Unknown):
                 if re.match(LETTER, text[end]):
                     more, end = self._next(text, end)
                     return piece + more, end
-            failure = failure or (piece, end)
         if text[at] == "e" and not text[at + 1 : at + 2].isalnum():
             return " e ", at + 1
         word = re.compile(r"[∂∇]?\(?[^\s^+*/·(),\]-]*").match(text, at)
         raise Unknown(word[0].replace("(", "") if word and word[0] else text[at])
 
-    def _candidates(self, text: str, at: int) -> Iterator[Callable[[], tuple[str, int]]]:
+    def _candidates(self, text: str, at: int) -> Iterator[tuple[str, int]]:
         function = _FUNCTION.match(text, at)
         if re.compile(r"e\^(?!\{?2\}?(?![\w.]))").match(text, at) and not self._is_a_name(text, at):
-            yield lambda: (" e ", at + 1)
+            yield " e ", at + 1
         for end in ends_of_symbols(text, at):
             spelling = text[at:end]
             if function and end <= function.end() and not self.names.function(spelling):
                 is_called = text[function.end() :].lstrip().startswith("(") and len(spelling) > 1
                 if is_called or end < function.end() or not self.names.named(spelling):
-                    yield lambda: self._call(text, function)  # type: ignore[arg-type]
+                    yield self._call(text, function)
                     function = None
             if found := self._symbol(text, at, end):
-                yield lambda: found  # type: ignore[return-value]  # noqa: B023
+                yield found
 
     def _is_a_name(self, text: str, at: int) -> bool:
         return any(
@@ -270,5 +268,3 @@ class _Scan:
         return f"({' + '.join(f'({one})' for one in terms)})"
 
 
-def arguments_in(text: str) -> Sequence[str]:
-    return [key_of(argument) for argument in text.split(",")]

@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from backprop_tutor.notation.array_operations import Array, applied, reduced
 from backprop_tutor.notation.formula import Op
-from backprop_tutor.pages.ledger import CannotCheck, Quantity
-from backprop_tutor.pages.names import as_shown, ends_of_symbols, key_of
-from backprop_tutor.pages.scanning import Unknown, closing, end_of_term
-from backprop_tutor.pages.scope import Scope
+from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
+from backprop_tutor.pages.text.names import as_shown, ends_of_symbols, key_of
+from backprop_tutor.notation.formula import NOTHING
+from backprop_tutor.pages.graph.losses import Losses, is_named_as_a_loss
+from backprop_tutor.pages.graph.scanning import Unknown, closing, end_of_term
+from backprop_tutor.pages.graph.scope import Scope
 
-_LOSS = re.compile(
-    r"(?:[LJECR]|l(?![a-z])|(?i:loss|cost|err|mse|sse|bce|nll|obj|total))(?i:tot\w*|oss|or|ective|[nip]|[0-9]*)(?:\([0-9]+\)|\+)?"
-)
 _MARK = r"(?:∂|del(?!ta)|[dδ]) ?"
-_FRACTION = re.compile(
-    rf"{_MARK}(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|(?:new )?(?:[^\s/+*·=∂-]){{0,60}}) ?/ ?{_MARK}"
-)
+_BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
+_FRACTION = re.compile(rf"{_MARK}({_BRACKETED}|(?:new )?[^\s/+*·=∂-]{{0,60}}) ?/ ?{_MARK}")
 _IN_CODE = (
     re.compile(r"d_?(?P<top>.+?)_?(?:by_|wrt_)?d_?(?P<bottom>.+)"),
     re.compile(r"(?:grad(?:ient)?_?|d_?|nabla_|g_|∂|∇_?)(?P<bottom>.+)"),
@@ -35,21 +35,24 @@ class Derivative(NamedTuple):
     by: Quantity
 
 
+class Key(NamedTuple):
+    top: tuple[str, ...]
+    """Empty for the loss."""
+    by: tuple[str, ...]
+
+
 class Derivatives:
     def __init__(self, scope: Scope, worked_out: Callable[[str], Quantity]) -> None:
         self._scope, self._ledger, self._worked_out = scope, scope.ledger, worked_out
-        self.stated: dict[tuple[tuple[str, ...], ...], Quantity] = {}
+        self.losses = Losses(scope)
+        self.stated: dict[Key, Quantity] = {}
         """Those that the page means in a way of its own, or that cannot be worked out."""
-        self.outputs: list[str] = []
-        """What the page has differentiated so far."""
-        self._arriving: list[tuple[Quantity, Quantity]] = []
-        self._unseen_loss: Quantity | None = None
 
     def at(self, text: str, at: int) -> tuple[Derivative, int] | None:
         """One that is written with a slash or a ∇, and where it ends."""
         if text[at] == "∇":
             return self._nabla(text, at + 1)
-        if not (found := _FRACTION.match(text, at)):
+        if text[at] not in "∂dδ" or not (found := _FRACTION.match(text, at)):
             return None
         top, is_certain = _unwrapped(found[1]), text[at] == "∂"
         if not (bottom := self._name_at(text, found.end())):
@@ -60,7 +63,7 @@ class Derivatives:
         if not top:
             top, end = text[end : end_of_term(text, end)], end_of_term(text, end)
         of = self._top(top)
-        if of or is_certain or _LOSS.fullmatch(key_of(top)):
+        if of or is_certain or is_named_as_a_loss(top):
             return Derivative(top, of, by), end
         return None
 
@@ -89,7 +92,7 @@ class Derivatives:
             return Derivative(None, None, named), end
         if is_lowered:
             top = re.compile(r" ?([A-Za-z]+(?:_\{\w+\})?)(?:\([^()]*\))?").match(text, end)
-            if top and (_LOSS.fullmatch(key_of(top[1])) or top[1] == "f"):
+            if top and (is_named_as_a_loss(top[1]) or top[1] == "f"):
                 return Derivative(top[1], self._top(top[1]), named), top.end()
             return Derivative(None, None, named), end
         if text.startswith("(", end) and (argument := self._name_at(text, end)):
@@ -111,49 +114,21 @@ class Derivatives:
                     continue
                 top = parts.get("top")
                 of = self._scope.find(top) if top else None
-                if of or not top or _LOSS.fullmatch(key_of(top)):
+                if of or not top or is_named_as_a_loss(top):
                     return Derivative(top, of, by)
         return None
 
     def tops(self, derivative: Derivative) -> list[Quantity]:
         """What it may be the derivative of, the likeliest first. Each depends on what moves."""
         top, of, by = derivative
-        if of and of.role != "given":
-            # After an update, ∂L/∂w(1) is short for ∂L(1)/∂w(1).
-            is_later = by.ids[0] not in self._ledger.working.givens and self.is_a_loss(of)
-            found = (
-                [of, *filter(self.is_a_loss, self.losses())]
-                if is_later and not self._ledger.reaches(of, by)
-                else [of]
-            )
-        elif top is None or _LOSS.fullmatch(key_of(top)):
-            found = [*filter(None, [self._unseen_loss]), *self.losses()]
-            found = [one for one in found if top is None or self.is_a_loss(one)]
-        else:
-            found = [*filter(None, [of])]
-        return [one for one in found if self._ledger.reaches(one, by)][:2]
-
-    def losses(self) -> list[Quantity]:
-        ledger, bound = self._ledger, self._scope.bound
-
-        def rank(key: str) -> tuple[bool, bool]:
-            return not self.is_a_loss(bound[key]), bound[key].ids[0] in ledger.fed_forward
-
-        keys = [
-            k for k, one in reversed(bound.items()) if one.role == "node" and one.cells.size == 1
-        ]
-        return [bound[key] for key in sorted(keys, key=rank) if not all(rank(key))]
-
-    def is_a_loss(self, output: Quantity) -> bool:
-        """An error that is only a difference is a residual."""
-        step = self._ledger.steps.get(output.ids[0])
-        parts = step.formula.walk() if step else ()
-        is_curved = any(isinstance(p, Op) and p.op not in ("+", "neg") for p in parts)
-        is_named = _LOSS.fullmatch(key_of(output.shown)) and (
-            is_curved or output.shown.lower()[0] != "e"
-        )
-        is_output = output.ids[0] in self.outputs and output.ids[0] not in self._ledger.fed_forward
-        return bool(is_named) or is_output or output is self._unseen_loss
+        if of and self._ledger.reaches(of, by):
+            return [of]
+        # After an update, ∂L/∂w(1) is short for ∂L(1)/∂w(1).
+        is_after = of and of.role != "given" and by.ids[0] not in self._ledger.working.givens
+        means_the_loss = top is None or (is_named_as_a_loss(top) and (is_after or not _is_worked(of)))
+        losses = self.losses.possible() if means_the_loss else []
+        losses = [loss for loss in losses if top is None or self.losses.is_one(loss)]
+        return list(islice((loss for loss in losses if self._ledger.reaches(loss, by)), 2))
 
     def of(self, top: Quantity, by: Quantity) -> Quantity:
         """It has the shape of what moves, after that of the top."""
@@ -171,74 +146,69 @@ class Derivatives:
             return stated
         if not tops:
             raise CannotCheck(self.why_not(derivative))
-        found = self.of(tops[0], derivative.by)
-        diagonal = next(self.short_forms(found.cells, derivative.by), None)
-        return found if diagonal is None else Quantity(found.shown, diagonal, "gradient")
+        return self.in_short(self.of(tops[0], derivative.by), derivative.by)
 
-    def key(self, derivative: Derivative) -> tuple[tuple[str, ...], ...]:
+    def key(self, derivative: Derivative) -> Key:
         of = derivative.of
-        is_loss = not of or of.role == "given" or self.is_a_loss(of)
-        return () if is_loss or not of else tuple(of.ids), tuple(derivative.by.ids)
+        is_another = of and _is_worked(of) and not self.losses.is_one(of)
+        return Key(tuple(of.ids) if of and is_another else (), tuple(derivative.by.ids))
 
-    def short_forms(self, jacobian: Array, by: Quantity) -> Iterator[Array]:
+    def in_short(self, jacobian: Quantity, by: Quantity) -> Quantity:
         """An activation's slopes are written as a vector, and not as a diagonal matrix."""
         size = by.cells.size
-        if jacobian.size == size**2 > 1:
-            square = jacobian.reshape(size, size)
-            beside = (cell for cell in square[~np.eye(size, dtype=bool)])
-            if not any(self._ledger.steps[cell.name].formula.names for cell in beside):
-                if not any(map(self._ledger.value, square[~np.eye(size, dtype=bool)])):
-                    yield np.diagonal(square).reshape(by.cells.shape)
-
-    def arrives(self, gradient: Quantity, at: Quantity) -> bool:
-        """Where the page has no loss, it is taken to be whatever has this gradient."""
-        ledger = self._ledger
-        beneath = ledger.beneath(at.ids)
-        if gradient.cells.size != at.cells.size or any(
-            o.ids[0] in beneath for _, o in self._arriving
-        ):
-            return False
-        self._arriving.append((gradient, at))
-        terms = [applied("*", g.cells.ravel(), one.cells.ravel()) for g, one in self._arriving]
-        ledger.starts.update(gradient.ids)
-        ledger.backward.difference_update(gradient.ids)
-        self._unseen_loss = ledger.add("L", reduced("+", np.concatenate(terms)), "note")
-        return True
+        if size > 1 and jacobian.cells.size == size**2:
+            square = jacobian.cells.reshape(size, size)
+            beside = square[~np.eye(size, dtype=bool)]
+            if all(self._ledger.steps[cell.name].formula == NOTHING for cell in beside):
+                return replace(jacobian, cells=np.diagonal(square).reshape(by.cells.shape))
+        return jacobian
 
     def why_not(self, derivative: Derivative) -> str:
         top, of, by = derivative
-        of = of or next((one for one in self.losses() if self.is_a_loss(one)), None)
+        of = of or next(iter(self.losses.named()), None)
         if not of and not top:
             return "This page has no formula for the loss. Add one, such as L = ½(a − y)²"
-        if not of or of.role == "given":
+        if not of or not _is_worked(of):
             return lacks_a_formula(as_shown(top or ""))
-        return self.doubt(of, by, is_cut_off=True) or (
-            f"{of.shown} does not depend on {by.shown} by any formula on this page. "
-            "Write each step of the forward pass in symbols"
-        )
+        if culprit := self._unexplained(of, by) or self._late_given(of, by):
+            return lacks_a_formula(culprit)
+        cure = "Write each step of the forward pass in symbols"
+        return f"{of.shown} does not depend on {by.shown} by any formula on this page. {cure}"
 
-    def doubt(self, top: Quantity, by: Quantity, *, is_cut_off: bool = False) -> str:
-        """Why the derivative may not be what the page's formulas make it."""
+    def doubt(self, derivative: Derivative) -> str:
+        """Why it may not be what the page's formulas make it."""
+        tops, by, losses = self.tops(derivative), derivative.by, self.losses
+        if not tops or not (derivative.of or losses.is_one(tops[0])):
+            return self.why_not(derivative)
+        if sum(losses.is_one(top) and losses.is_final(top) for top in tops) > 1:
+            return f"I cannot tell which loss is meant. Write ∂{tops[0].shown}/∂{by.shown}"
+        if culprit := self._unexplained(tops[0], by):
+            return lacks_a_formula(culprit)
+        if tops[0].ids[0] not in self._ledger.fixed and self._ledger.has_a_kink(tops[0], by):
+            return "It goes through a kink, such as ReLU's at 0, where courses differ on the slope"
+        return ""
+
+    def _unexplained(self, top: Quantity, by: Quantity) -> str:
         ledger = self._ledger
+        if not ledger.unexplained:
+            return ""
         earlier = ledger.beneath(by.ids)
-        for name in (name for name in ledger.beneath(top.ids) if name not in earlier):
-            if name in ledger.unexplained:
-                return lacks_a_formula(ledger.unexplained[name])
-        later = (
-            q for q in reversed(self._scope.bound.values()) if q.role == "given" and q is not by
-        )
-        beneath = ledger.beneath(top.ids)
-        guess = next((q for q in later if q.ids[0] in beneath and q.shown[0] not in "xyt"), None)
-        return lacks_a_formula(guess.shown) if is_cut_off and guess and _is_after(guess, by) else ""
+        between = (name for name in ledger.beneath(top.ids) if name not in earlier)
+        return next(filter(None, map(ledger.unexplained.get, between)), "")
+
+    def _late_given(self, top: Quantity, by: Quantity) -> str:
+        """The last number that the top starts from, if that came after what moves."""
+        givens, beneath = self._scope.having_role("given"), self._ledger.beneath(top.ids)
+        later = takewhile(lambda one: one is not by, reversed(givens.values()))
+        return next((q.shown for q in later if q.ids[0] in beneath and q.shown[0] not in "xyt"), "")
+
+
+def _is_worked(quantity: Quantity | None) -> bool:
+    return quantity is not None and quantity.role != "given"
 
 
 def lacks_a_formula(shown: str) -> str:
     return f"{shown} has no formula on this page. Write it in symbols before you put in its numbers"
-
-
-def _is_after(one: Quantity, other: Quantity) -> bool:
-    first, second = (re.sub(r"\D", "", q.ids[0]).zfill(9) for q in (one, other))
-    return first > second
 
 
 def _unwrapped(text: str) -> str:

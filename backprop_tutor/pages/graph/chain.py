@@ -1,4 +1,4 @@
-"""Stage 4: whether each link of a chain agrees with those before it, by the figures written."""
+"""Whether each link of a chain agrees with those before it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,75 +12,11 @@ from backprop_tutor.marking.spans import WIDE, Blur, Rounded, Span, span_of
 from backprop_tutor.notation.array_operations import Array, is_vector
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.numbers import MathError, as_decimal
-from backprop_tutor.pages.ledger import Ledger, Numeral, literals_in, replaced
+from backprop_tutor.pages.graph.figures import Precision, as_written, before_rounding, is_coarse, overlap, places_of
+from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
 from backprop_tutor.solver.working import USUAL_FIGURES
 
-_MOST_DIGITS_KEPT = 4
-"""Someone who copies nine digits from a calculator may still have put in four."""
-_NOISE = Decimal("1e-14")
-_NEARLY_WHOLE = Decimal("0.05")
 _MOST_WRONG_FACTORS = 5
-
-
-def figures_of(number: Decimal) -> int:
-    return len(number.as_tuple().digits) if number else 0
-
-
-def places_of(number: Decimal) -> int:
-    return -int(number.as_tuple().exponent)
-
-
-def is_coarse(number: Decimal) -> bool:
-    return max(figures_of(number), places_of(number)) < USUAL_FIGURES
-
-
-def as_written(formula: Formula) -> Decimal | None:
-    """If it is a bare number."""
-    if isinstance(formula, Op) and formula.op == "neg":
-        inner = as_written(formula.args[0])
-        return None if inner is None else inner.copy_negate()
-    return formula.written if isinstance(formula, Numeral) else None
-
-
-def overlap(one: Span, other: Span) -> bool:
-    noise = _NOISE * max(abs(one.low), abs(one.high))
-    return one.low - noise <= other.high and other.low <= one.high + noise
-
-
-def before_rounding(number: Decimal, *, is_lenient: bool = False) -> Span:
-    """What a result may stand for. A lone digit is taken at its word, unless we are lenient."""
-    unit = Decimal(1).scaleb(-places_of(number))
-    if figures_of(number) < 2 and places_of(number) < USUAL_FIGURES:
-        if not is_lenient:
-            unit = Way(USUAL_FIGURES).unit(number) if number else Decimal("0.001")
-        elif places_of(number) <= 0:
-            unit = 2 * _NEARLY_WHOLE * (abs(number) or Decimal("0.1"))
-    span = Span(number, number).widened(unit / 2)
-    is_cut_short = figures_of(number) >= USUAL_FIGURES and places_of(number) > 0
-    further = WIDE.add(number, unit.copy_sign(number) * Decimal("0.999"))
-    return span.joined(Span(further, further)) if is_cut_short else span
-
-
-@dataclass
-class Precision:
-    """How many digits the page keeps, going by its results that had to be rounded."""
-
-    results: list[Decimal] = field(default_factory=list)
-
-    def blur(self, latest: Sequence[Decimal] = (), *, is_lenient: bool = False) -> Blur:
-        """A page that keeps three figures shows it in large numbers, and one of places in small."""
-        seen = latest if is_lenient and latest else (*self.results[-30:], *latest[:4])
-        ways = [
-            Way(min(max(median_low(map(count, seen)), 2), _MOST_DIGITS_KEPT), count is places_of)
-            if seen
-            else Way(USUAL_FIGURES, count is places_of)
-            for count in (figures_of, places_of)
-        ]
-
-        def blurred(span: Span, op: str) -> Span:
-            return min(ways, key=lambda way: way.unit(span.high or span.low)).perhaps_rounded(span)
-
-        return blurred
 
 
 def fitted(reading: Array, like: Array) -> Array | None:
@@ -101,7 +37,7 @@ class Chain:
         self.truths = [Span.of(ledger.value(formula)) for formula in rule.flat]
         results = map(as_written, last.flat) if last is not None and last.size == rule.size else ()
         pairs = zip(results, self.truths, strict=False)
-        self.rounded = [number for number, truth in pairs if number and not truth.holds(number)]
+        self.rounded = [number for number, truth in pairs if number and not truth.holds(number)][:4]
         self._blurs = {one: precision.blur(self.rounded, is_lenient=one) for one in (False, True)}
         self.previous: list[Formula] = list(rule.flat)
         """The last link that agreed. At first it is the rule."""
@@ -121,7 +57,7 @@ class Chain:
         return allowed
 
     def _times_a_wrong_factor(self, truth: Span, blur: Blur) -> Iterator[Span]:
-        """A wrong local slope is in no later value's formula, though the student goes on from it."""
+        """A wrong local slope is in no later formula, though the student goes on from it."""
         for name in sorted(self.ledger.astray & self.ledger.backward)[:_MOST_WRONG_FACTORS]:
             if right := as_decimal(self.ledger.working[name]):
                 yield blur(Span.over(truth.low * end / right for end in self.ledger.own[name]), "")
@@ -148,7 +84,7 @@ class Chain:
         """As it is written, and then with the right values for any wrong ones that it uses."""
         if (number := as_written(formula)) is not None:
             return [before_rounding(number, is_lenient=is_lenient)]
-        blur, numerals = self._blurs[is_lenient], literals_in(formula)
+        blur, numerals = self._blurs[is_lenient], numerals_in(formula)
         whole = self._exact_numbers(at) if numerals else set()
         spread: dict[Formula, Formula] = {
             one: Rounded(one.value, before_rounding(one.written, is_lenient=is_lenient))
@@ -195,16 +131,16 @@ class Chain:
         spans = self.spans_of(formula, at, is_lenient=is_lenient)
         return any(overlap(one, other) for one in spans for other in self._allowed[is_lenient][at])
 
-    def follow(self, readings: Sequence[Array]) -> Array | None:
-        """The reading that agrees, which the next link is then held to."""
+    def follow(self, readings: Sequence[Array]) -> bool:
+        """Whether one of them agrees. If so, the next link is held to it."""
         fits = [one for reading in readings if (one := fitted(reading, self.rule)) is not None]
         for is_lenient in (False, True):
             for link in fits:
                 if next(self.disagreements(link, is_lenient=is_lenient), None) is None:
                     self.was_lenient |= is_lenient
                     self._take(link)
-                    return link
-        return None
+                    return True
+        return False
 
     def _take(self, link: Array) -> None:
         for at, number in enumerate(map(as_written, link.flat)):

@@ -1,12 +1,12 @@
 """Every number that a page speaks of: what the givens make it, and what the student has for it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ from backprop_tutor.notation.labels import SUBSCRIPTS, label
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.symbols import gradient_name, symbol
-from backprop_tutor.pages.names import key_of, stem_of
+from backprop_tutor.pages.text.names import key_of, stem_of
 from backprop_tutor.solver.backward import Path, backward_pass
 from backprop_tutor.solver.graph import gradient_step
 from backprop_tutor.solver.roles import Roles
@@ -61,7 +61,7 @@ class Quantity:
     """The name of each entry."""
     role: Role
 
-    @property
+    @cached_property
     def ids(self) -> list[str]:
         return [cell.name for cell in self.cells.flat]
 
@@ -73,7 +73,7 @@ def replaced(formula: Formula, new: Mapping[Formula, Formula]) -> Formula:
     return new.get(formula, formula)
 
 
-def literals_in(formula: Formula) -> list[Numeral]:
+def numerals_in(formula: Formula) -> list[Numeral]:
     return [part for part in dict.fromkeys(_leaves(formula)) if isinstance(part, Numeral)]
 
 
@@ -82,7 +82,7 @@ def _leaves(formula: Formula) -> Iterable[Formula]:
 
 
 def as_plain(formula: Formula) -> Formula:
-    return replaced(formula, {one: Num(one.value) for one in literals_in(formula)})
+    return replaced(formula, {one: Num(one.value) for one in numerals_in(formula)})
 
 
 class Ledger:
@@ -92,6 +92,8 @@ class Ledger:
         steps = problem.steps.values() if problem else ()
         self.working = Working(Plan(steps), problem.givens if problem else {})
         self.steps = self.working.steps
+        self.fixed = frozenset((*self.steps, *self.working.givens))
+        """The problem's own, which the page cannot redefine."""
         self.first_index = 1
         self.own: dict[str, Span] = {}
         """All that the student may go on with: what they wrote, and what it was rounded from."""
@@ -166,6 +168,23 @@ class Ledger:
     def value(self, formula: Formula) -> Value:
         return evaluate(formula, self.working.values)
 
+    def numbers(self) -> dict[str, Decimal]:
+        """Each that the page shows."""
+        givens = {name: as_decimal(value) for name, value in self.working.givens.items()}
+        return givens | self.written
+
+    def formula_of(self, quantity: Quantity) -> Formula:
+        """That of its first entry."""
+        step = self.steps.get(quantity.ids[0])
+        return step.formula if step else NOTHING
+
+    def has_operation(self, quantity: Quantity, ops: Collection[str]) -> bool:
+        parts = self.formula_of(quantity).walk()
+        return any(isinstance(part, Op) and part.op in ops for part in parts)
+
+    def is_a_note(self, name: str) -> bool:
+        return name in self.backward and name in self.steps and not symbol(name).is_gradient
+
     def beneath(self, cells: Iterable[str]) -> dict[str, None]:
         """The cells, and all that they are worked out from."""
         found = dict.fromkeys(cells)
@@ -213,22 +232,22 @@ class Ledger:
             self.backward.add(gradient_name(output, name))
         return paths
 
-    def has_a_kink(self, output: str) -> bool:
-        """Whether its slope is a matter of convention, as ReLU's is at exactly 0."""
-        parts = (
-            p
-            for n in self.beneath([output])
-            if n in self.steps
-            for p in self.steps[n].formula.walk()
-        )
-        for part in (part for part in parts if isinstance(part, Op)):
-            if part.op in ("relu", "abs") and not sign(self.value(part.args[0])):
-                return True
-            if (
-                part.op in ("max", "min")
-                and [*map(self.value, part.args)].count(self.value(part)) > 1
-            ):
-                return True
+    def has_a_kink(self, top: Quantity, by: Quantity) -> bool:
+        """Whether a slope between them is a matter of convention, as ReLU's is at exactly 0."""
+        moving = set(by.ids)
+        for step in self.working.plan.route(top.ids, self.starts):
+            if not moving.isdisjoint(step.formula.names):
+                moving.add(step.name)
+                if any(map(self._is_at_a_kink, step.formula.walk())):
+                    return True
+        return False
+
+    def _is_at_a_kink(self, part: Formula) -> bool:
+        match part:
+            case Op("relu" | "abs", (inner,)):
+                return not sign(self.value(inner))
+            case Op("max" | "min", args):
+                return [*map(self.value, args)].count(self.value(part)) > 1
         return False
 
     def spans(self, names: Sequence[str], blur: Blur, *, afresh: bool = False) -> dict[str, Span]:

@@ -1,0 +1,1 @@
+"""What each statement claims, and whether it is right."""

@@ -1,0 +1,1 @@
+"""From what was typed to statements, before any name has a meaning."""
