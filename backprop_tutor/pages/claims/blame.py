@@ -50,7 +50,7 @@ def blamed(chain: Chain, read: Read, link: Array, is_thorough: bool) -> Blame:
     if not is_thorough:
         return entry.plainly()
     by_rule = _with_a_transpose(chain, read)
-    by_rule = by_rule or (_by_the_marker(chain, link) if chain.is_at_the_rule else None)
+    by_rule = by_rule or (_by_the_marker(chain, link) if entry.follows_the_rule else None)
     if by_rule and (by_rule.mistakes or entry.number is not None):
         return by_rule
     found = entry.as_a_result() or entry.as_a_number_put_in()
@@ -135,6 +135,7 @@ class _Entry:
         self._chain, self._ledger, self._at = chain, chain.ledger, at
         self._formula, self._line = formula, chain.line_of(at)
         self.number = as_written(formula)
+        self.follows_the_rule = chain.is_at_the_rule and bool(self._line.names)
 
     def _value(self, formula: Formula) -> Value:
         """From the student's own wrong values, where it uses any."""
@@ -157,7 +158,7 @@ class _Entry:
         return _one("arithmetic", mistakes.ARITHMETIC_SLIP, says)
 
     def as_a_result(self) -> Blame | None:
-        if (number := self.number) is None or self._chain.is_at_the_rule:
+        if (number := self.number) is None or self.follows_the_rule:
             return None
         right = show(rounded(self._value(self._line), max(figures_of(number), USUAL_FIGURES)))
         says = f"{_quoted(self._line)} comes to {right}, not {str(number).replace('-', '−')}"

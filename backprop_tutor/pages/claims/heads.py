@@ -15,12 +15,11 @@ from backprop_tutor.pages.graph.ledger import Quantity
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scope import key_of_head
 from backprop_tutor.pages.text.names import CALL, NEW, as_shown, key_of, name_in, stem_of
-from backprop_tutor.pages.text.statements import Statement
+from backprop_tutor.pages.text.statements import Statement, calls_it_new
 
 _SAID_TO_BE_A_GRADIENT = re.compile(
     r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,4} (?:of|for|wrt|at|on)(?: the)?$"
 )
-_SAID_TO_BE_NEW = re.compile(r"(?i)\b(?:new|updated?)(?: value of| weight| bias)? ?:? ?$")
 _GREEK_DELTA = re.compile(r"(Δ|δ|[Dd]elta)[_ ]?(.*)")
 _WEIGHT_TIMES_INPUT = re.compile(r"((?:w|beta|theta)[0-9]*)([xahi][0-9]*)")
 _DATA = ("x", "y", "t", "i")
@@ -101,7 +100,7 @@ class Heads:
             is_a_definition = first.has_names and len(statement.links) == 1
             if _SAID_TO_BE_A_GRADIENT.search(statement.before) and not is_a_definition:
                 return self._gradients.meaning(Derivative(None, None, old), statement)
-            is_new = is_marked or bool(_SAID_TO_BE_NEW.search(statement.before))
+            is_new = is_marked or calls_it_new(statement.before)
             if meaning := self._of_a_change(old, statement, bind if is_marked else forget, is_new):
                 return meaning
         return self._restated(known, statement, bind) if known else Meaning(role="node", keep=bind)

@@ -12,7 +12,7 @@ from backprop_tutor.marking.spans import WIDE, Blur, Rounded, Span, span_of
 from backprop_tutor.notation.array_operations import Array, is_vector
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.numbers import MathError, as_decimal
-from backprop_tutor.pages.graph.figures import Precision, as_written, before_rounding, is_coarse, overlap, places_of
+from backprop_tutor.pages.graph.figures import Precision, as_written, before_rounding, figures_of, is_coarse, overlap, places_of
 from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
 from backprop_tutor.solver.working import USUAL_FIGURES
 
@@ -86,6 +86,9 @@ class Chain:
             return [before_rounding(number, is_lenient=is_lenient)]
         blur, numerals = self._blurs[is_lenient], numerals_in(formula)
         whole = self._exact_numbers(at) if numerals else set()
+        if is_lenient:
+            # Where z = 0.6, a 0.6 is z, and not an a of 0.646 that was rounded.
+            whole |= {abs(one) for one in self.ledger.written.values() if figures_of(one) < 2}
         spread: dict[Formula, Formula] = {
             one: Rounded(one.value, before_rounding(one.written, is_lenient=is_lenient))
             for one in numerals

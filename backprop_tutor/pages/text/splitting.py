@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from backprop_tutor.pages.text.layout import laid_out
 from backprop_tutor.pages.text.names import is_symbol
-from backprop_tutor.pages.text.statements import Link, Statement
+from backprop_tutor.pages.text.statements import Link, Statement, calls_it_new
 from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS, Token, tokens_of
 
 _IN_WORDS = ":"
@@ -83,8 +83,12 @@ def _runs(tokens: Sequence[Token]) -> Iterator[_Run]:
 
 def _statements(run: _Run) -> Iterator[Statement]:
     signed = [pair for pair in zip(["", *run.signs], run.parts, strict=True) if pair[1]]
-    if signed[1:] and signed[1][0] == _IN_WORDS and _link(signed[1][1]).has_names:
-        del signed[0]
+    if signed[1:] and signed[1][0] == _IN_WORDS:
+        following = _link(signed[1][1])
+        if calls_it_new(run.before) and not (following.is_bare or is_symbol(following.text)):
+            signed[1] = "=", signed[1][1]
+        elif following.has_names:
+            del signed[0]
     if not signed:
         return
     head, before = _link(signed[0][1]), run.before

@@ -19,6 +19,11 @@ _NOT_A_NAME = re.compile(
 )
 _LIKE_A_GRADIENT = re.compile(r"[∂δ∇]|delta|grad|d(?![a-z]{3})|d.*/|.*(?:bar|grad)")
 _GRADIENT_OF = re.compile(r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,5}$")
+_NEW = re.compile(r"(?i)\b(?:new|updated?)(?: value of| weight| bias)? ?:? ?$")
+
+
+def calls_it_new(words_before: str) -> bool:
+    return bool(_NEW.search(words_before))
 
 
 class Link(NamedTuple):
