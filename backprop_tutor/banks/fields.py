@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -18,9 +18,10 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from backprop_tutor.banks.faults import Place, folded
 from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.array_grammar import read_array_formula
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.numbers import Value, sign
-from backprop_tutor.notation.reading import read_condition, read_formula, read_number
+from backprop_tutor.notation.reading import Shape, read_condition, read_formula, read_number
 
 LONGEST_TEXT = 20_000
 MOST_VALUES_IN_AN_ENTRY = 100_000
@@ -33,16 +34,17 @@ def _complaint(message: str) -> PydanticCustomError:
     return PydanticCustomError("plain", "{message}", {"message": message})
 
 
-def _read_with(reader: Callable[[str], Any], what: str) -> PlainValidator:
-    def read(value: object) -> Any:
-        if not isinstance(value, str):
-            raise _complaint(f"this should be {what}, not a list or a mapping")
-        try:
-            return reader(value)
-        except TutorError as error:
-            raise _complaint(f"'{value[:60]}' is not {what}: {error}") from None
+def _read(value: object, reader: Callable[[str], Any], what: str) -> Any:
+    if not isinstance(value, str):
+        raise _complaint(f"this should be {what}, not a list or a mapping")
+    try:
+        return reader(value)
+    except TutorError as error:
+        raise _complaint(f"'{value[:60]}' is not {what}: {error}") from None
 
-    return PlainValidator(read)
+
+def _read_with(reader: Callable[[str], Any], what: str) -> PlainValidator:
+    return PlainValidator(lambda value: _read(value, reader, what))
 
 
 def _decimal(text: str) -> Value:
@@ -63,6 +65,43 @@ def _as_typed(value: object) -> str:
     if not isinstance(value, str):
         raise _complaint("this should be an answer as a student would type it")
     return value
+
+
+class Entries(NamedTuple):
+    values: tuple[Value, ...]
+    """Row by row."""
+    shape: Shape
+    is_listed: bool
+
+
+def _entries(value: object) -> Entries:
+    if not isinstance(value, list):
+        return Entries((_read(value, _decimal, "a number"),), (), is_listed=False)
+    rows = [row for row in value if isinstance(row, list)]
+    if not value or not all(rows):
+        raise _complaint("this list is empty. Put numbers in it")
+    if rows and (len(rows) < len(value) or len(set(map(len, rows))) > 1):
+        raise _complaint("every row needs the same count of numbers, as in [[1, 2], [3, 4]]")
+    items = [item for row in rows for item in row] if rows else value
+    if not all(isinstance(item, str) for item in items):
+        raise _complaint("this should be a number, a list of numbers, or a list of such rows")
+    shape = (len(rows), len(rows[0])) if rows else (len(items),)
+    values = tuple(_read(item, _decimal, "a number") for item in items)
+    return Entries(values, shape if len(items) > 1 else (), is_listed=True)
+
+
+def _readable(text: str) -> str:
+    """Which of the two readings it gets depends on the rest of its graph."""
+    try:
+        read_formula(text)
+    except TutorError:
+        try:
+            read_array_formula(text)
+        except TutorError:
+            if re.search(r"[@⊙\[]", text):
+                raise
+            read_formula(text)
+    return text
 
 
 def one_of(choices: Any) -> BeforeValidator:
@@ -88,6 +127,10 @@ _WORDS = WithJsonSchema({"type": ["string", "number", "boolean"]})
 Number = Annotated[Value, _read_with(_decimal, "a number"), _SCALAR]
 Tolerance = Annotated[Value, _read_with(_margin, "an absolute tolerance"), _SCALAR]
 Maths = Annotated[Formula, _read_with(read_formula, "a formula"), _SCALAR]
+Numbers = Annotated[
+    Entries, PlainValidator(_entries), WithJsonSchema({"type": ["number", "string", "array"]})
+]
+NodeText = Annotated[str, _read_with(_readable, "a formula"), _SCALAR]
 Condition = Annotated[Formula, _read_with(read_condition, "a condition such as a != b"), _SCALAR]
 Text = Annotated[str, Field(max_length=LONGEST_TEXT), _WORDS]
 Typed = Annotated[

@@ -1,15 +1,20 @@
 """A graph from its fields in a file, with its names checked, and back again."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.plain_data import Data, kept, numeral
 from backprop_tutor.banks.problem_schema import GraphSpec
-from backprop_tutor.errors import suggestion
+from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.array_grammar import read_array_formula, with_transposes
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.printing import SOURCE
-from backprop_tutor.notation.reading import read_name
+from backprop_tutor.notation.reading import read_formula, read_name
+from backprop_tutor.notation.symbols import whole_of
+from backprop_tutor.solver.array_steps import grouped
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.working import Cycle, in_order
 
@@ -38,9 +43,16 @@ def graph_from(spec: GraphSpec, place: Place) -> Graph:
             if (name := checked_name(written, here)) in names:
                 here.report("this name is used twice. Rename one")
             names[name] = written
-    nodes = {read_name(written): formula for written, formula in spec.nodes.items()}
-    for name, formula in nodes.items():
-        check_names(formula, names, place.at("nodes", names[name]))
+            if whole_of(name) != name and _has_lists(spec):
+                here.report("__ and a number is how an array's entries are named. Rename this")
+    has_arrays = _has_lists(spec) or _reads_only_as_arrays(spec, names)
+    nodes: dict[str, Formula] = {}
+    for written, text in spec.nodes.items():
+        with place.at("nodes", written).catching() as here:
+            nodes[read_name(written)] = formula = _formula(text, names, has_arrays=has_arrays)
+            check_names(formula, names, here)
+    if len(nodes) < len(spec.nodes):
+        place.raise_faults()
     try:
         order = in_order(nodes)
     except Cycle as cycle:
@@ -49,18 +61,61 @@ def graph_from(spec: GraphSpec, place: Place) -> Graph:
     if order[-1] != (output := list(nodes)[-1]):
         here = place.at("nodes", names[output])
         here.report(f"the last node is the output, but {order[-1]} uses it. Put the output last")
+    if has_arrays:
+        place.raise_faults()
+        # It needs numpy, which takes longer to load than a graph of numbers takes to solve.
+        from backprop_tutor.banks.array_graphs import array_graph
+
+        return array_graph(spec, {name: nodes[name] for name in order}, place)
     return Graph(
-        inputs=tuple((read_name(name), value) for name, value in spec.inputs.items()),
+        inputs=tuple((read_name(name), given.values[0]) for name, given in spec.inputs.items()),
         nodes=tuple((name, nodes[name]) for name in order),
-        constants=tuple((read_name(name), value) for name, value in spec.constants.items()),
+        constants=tuple((read_name(n), given.values[0]) for n, given in spec.constants.items()),
         steps=spec.steps,
     )
 
 
+def _has_lists(spec: GraphSpec) -> bool:
+    return any(given.is_listed for given in (*spec.inputs.values(), *spec.constants.values()))
+
+
+def _formula(text: str, known: Collection[str], *, has_arrays: bool) -> Formula:
+    try:
+        return (
+            with_transposes(read_array_formula(text), known) if has_arrays else read_formula(text)
+        )
+    except TutorError as error:
+        raise TutorError(f"'{text[:60]}' is not a formula: {error}") from None
+
+
+def _reads_only_as_arrays(spec: GraphSpec, known: Mapping[str, str]) -> bool:
+    """As softmax([a, b]) does. Among numbers alone, w[2] and mean(x) are products."""
+
+    def reads(*, has_arrays: bool) -> bool:
+        with suppress(TutorError):
+            formulas = (_formula(t, known, has_arrays=has_arrays) for t in spec.nodes.values())
+            return all(name in known for formula in formulas for name in formula.names)
+        return False
+
+    return not reads(has_arrays=False) and reads(has_arrays=True)
+
+
 def graph_data(problem: Graph) -> Data:
+    if problem.arrays:
+        return kept(
+            kind="graph",
+            inputs=_as_lists(problem.inputs),
+            constants=_as_lists(problem.constants),
+            nodes={array.name: array.written for array in problem.arrays if array.formula},
+        )
     return kept(
         kind="graph",
         inputs={name: numeral(value) for name, value in problem.inputs},
         constants={name: numeral(value) for name, value in problem.constants},
         nodes={name: SOURCE.text(formula) for name, formula in problem.nodes},
     )
+
+
+def _as_lists(cells: Sequence[tuple[str, Value]]) -> Data:
+    numerals = {cell: numeral(value) for cell, value in cells}
+    return {group.name: group.nested(numerals.__getitem__) for group in grouped(numerals)}

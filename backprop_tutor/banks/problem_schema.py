@@ -5,17 +5,19 @@ from typing import Annotated
 from pydantic import Discriminator, Field, Tag
 
 from backprop_tutor.banks.faults import folded
-from backprop_tutor.banks.fields import Maths, Number, Spec, one_of
+from backprop_tutor.banks.fields import NodeText, Numbers, Spec, one_of
 from backprop_tutor.banks.network_schema import Kind, NetworkSpec, Steps, UpdateSpec
 
 MOST_NODES = 2_000
+LARGEST_PASS = 30_000
+"""Parameters times examples, or the count of operations in a graph."""
 
 
 class GraphSpec(Spec):
     kind: Annotated[Kind, one_of(Kind)] = "graph"
-    inputs: dict[str, Number] = Field(min_length=1, max_length=MOST_NODES)
-    constants: dict[str, Number] = Field(default_factory=dict, max_length=MOST_NODES)
-    nodes: dict[str, Maths] = Field(
+    inputs: dict[str, Numbers] = Field(min_length=1, max_length=MOST_NODES)
+    constants: dict[str, Numbers] = Field(default_factory=dict, max_length=MOST_NODES)
+    nodes: dict[str, NodeText] = Field(
         min_length=1, max_length=MOST_NODES, description="The last is the output."
     )
     update: UpdateSpec | None = None

@@ -8,20 +8,18 @@ from backprop_tutor.banks.fields import validated
 from backprop_tutor.banks.graphs import graph_from
 from backprop_tutor.banks.network_schema import NetworkSpec
 from backprop_tutor.banks.networks import network_from
-from backprop_tutor.banks.problem_schema import GraphSpec, spec_for
+from backprop_tutor.banks.problem_schema import LARGEST_PASS, GraphSpec, spec_for
 from backprop_tutor.banks.update_rules import update_from
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.formula import Formula, Op
-from backprop_tutor.notation.symbols import symbol
+from backprop_tutor.notation.symbols import symbol, whole_of
 from backprop_tutor.solver.problems import Graph, Network, Problem
-from backprop_tutor.solver.training import steadied, working_of
+from backprop_tutor.solver.training import model_of, steadied, working_of
 from backprop_tutor.solver.working import NoValue, Working
 
 MOST_PARAMETERS = 5_000
-LARGEST_PASS = 30_000
-"""Parameters times examples, or the count of operations in a graph."""
 LARGEST_RUN = 600_000
-"""That size times the update steps."""
+"""The size of a pass times the update steps."""
 
 
 def read_problem(place: Place) -> Problem:
@@ -53,12 +51,22 @@ def solved_working(problem: Problem, place: Place) -> Working:
     except NoValue as error:
         node = (symbol(error.name).by or symbol(error.name)).base
         is_input = isinstance(problem, Graph) and node in dict(problem.inputs)
-        here = place.at("inputs" if is_input else "nodes", node)
+        here = place.at("inputs" if is_input else "nodes", whole_of(node))
         here.report(f"{error}. Change the numbers that lead to it")
     except TutorError as error:
         place.report(str(error))
     place.raise_faults()
+    if isinstance(problem, Graph) and problem.arrays:
+        _check_array_names(working, place)
     return working
+
+
+def _check_array_names(working: Working, place: Place) -> None:
+    """An update's own names are kept apart from those of cells, but not those of whole arrays."""
+    arrays = {whole_of(name) for name in working.names if whole_of(name) != name}
+    if clashes := arrays & working.names:
+        place.at("update").report(f"the update needs the name '{min(clashes)}' too. Rename yours")
+    place.raise_faults()
 
 
 def _check_size(problem: Problem, place: Place) -> None:
@@ -73,6 +81,11 @@ def _check_size(problem: Problem, place: Place) -> None:
     else:
         parameters = len(problem.inputs)
         size, measure = sum(_size(formula) for _, formula in problem.nodes), "the graph's size"
+        if problem.arrays and problem.update and problem.update.rule == "spectral":
+            # Each entry's step has the whole of its gradient in it.
+            blocks = model_of(problem).blocks
+            size += sum(len(block.flat) ** 2 for block in blocks)
+            measure += ", with the spectral step's share,"
     if parameters > MOST_PARAMETERS:
         place.report(f"{parameters:,} parameters is over the limit of {MOST_PARAMETERS:,}")
     elif size > LARGEST_PASS * (10 if "spectral" in measure else 1):

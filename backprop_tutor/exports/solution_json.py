@@ -7,6 +7,7 @@ from backprop_tutor.exports.network_json import network_results
 from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.notation.symbols import gradient_name
+from backprop_tutor.solver.graph import groups_in
 from backprop_tutor.solver.problems import Graph, Network
 from backprop_tutor.solver.training import Solution
 
@@ -34,9 +35,15 @@ def solution_data(solution: Solution) -> dict[str, Any]:
 
 def _graph(solution: Solution, graph: Graph) -> dict[str, Any]:
     output, start, final = graph.nodes[-1][0], solution.working, solution.final
-    gradients = {name: json_number(start[gradient_name(output, name)]) for name, _ in graph.inputs}
+    groups = groups_in(graph, (name for name, _ in graph.inputs))
+    gradients = {
+        group.name: group.nested(lambda cell: json_number(start[gradient_name(output, cell)]))
+        for group in groups
+    }
     data: dict[str, Any] = {"value": json_number(start[output]), "gradients": gradients}
     if graph.update:
-        inputs = {name: json_number(final[name]) for name, _ in graph.inputs}
+        inputs = {
+            group.name: group.nested(lambda cell: json_number(final[cell])) for group in groups
+        }
         data["after"] = {"inputs": inputs, "value": json_number(final[output])}
     return data

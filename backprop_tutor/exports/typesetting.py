@@ -53,6 +53,13 @@ class Typeset(Style, ABC):
         head = self._notation.letter("sigma") if name == "sigmoid" else self._notation.words(word)
         return head + ("" if word == shown else "'") + self.bracket(", ".join(args))
 
+    def transposed(self, array: Piece) -> Piece:
+        mark = self._notation.words("T"), Binding.ATOM
+        return self.power(self.within(array, Binding.ATOM), mark), Binding.POWER
+
+    def keyword(self, word: str, value: str) -> str:
+        return f"{self._notation.words(word)} = {value}"
+
     def array(self, rows: Sequence[Sequence[str]]) -> str:
         return f"[{', '.join(rows[0])}]" if len(rows) == 1 else self.matrix(rows)
 
@@ -70,6 +77,8 @@ class Typeset(Style, ABC):
 class _Latex(Typeset):
     times_between_names = r" \cdot "
     times_between_numbers = r" \times "
+    matrix_times = r" \mathbin{@} "
+    entrywise_times = r" \odot "
     approximately = r"\approx"
     _stacked = r"\dfrac{%s}{%s}"
     _root = r"\sqrt{%s}"
@@ -88,6 +97,7 @@ class _Latex(Typeset):
 class _Typst(Typeset):
     times_between_names = " dot "
     times_between_numbers = " times "
+    matrix_times = ' class("binary", "@") '
     approximately = "approx"
     _stacked = "frac(%s, %s)"
     _root = "sqrt(%s)"

@@ -1,6 +1,7 @@
 """The grammar, with what vectors and matrices add to it. arrays.py says what a formula means."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 from lark import Lark, v_args
@@ -12,6 +13,7 @@ from backprop_tutor.notation.grammar import (
     NAME,
     QUOTED,
     Builder,
+    Unreadable,
     is_beside,
     parse_with,
 )
@@ -28,7 +30,7 @@ FUNCTION_ALIASES = {
 ARRAY_FUNCTIONS = (
     *("sum", "mean", "var", "norm", "softmax", "log_softmax", "conv", "maxpool", "outer", "matmul"),
     *("multiply", "transpose", "diag", "reshape", "flatten", "square", "power", "where", "clip"),
-    *("log2", "log10", "step", "leaky_relu"),
+    *("log2", "log10", "step", "leaky_relu", "flip", "unpool"),
 )
 _CALLABLE = "|".join(
     sorted({*FUNCTIONS, *ARRAY_FUNCTIONS, *FUNCTION_ALIASES} - {"t"}, key=len, reverse=True)
@@ -81,7 +83,7 @@ class _Builder(Builder):
         return Op(_called(word.strip(".(")), (owner, *args))
 
     def keyword(self, word: str, value: Formula) -> Formula:
-        return Op("keyword", (Name(word.strip(" =")), value))
+        return Op("keyword", (Op(word.strip(" ="), ()), value))
 
     def matrix_product(self, left: Formula, right: Formula) -> Formula:
         return Op("matmul", (left, right))
@@ -131,4 +133,17 @@ def parse_arrays(text: str) -> Formula:
 
 def read_array_formula(text: str) -> Formula:
     """From a file, with its names taken exactly as written."""
-    return parse_arrays(rewritten(normalised(text), _IN_FILES))
+    text = normalised(text)
+    # Otherwise p[y] would be p times y.
+    if re.search(r"[\w)\].]\[(?![-0-9:, ]+\])", text):
+        raise Unreadable("an index has to be written as a whole number, as in x[1] or W[2, :]")
+    return parse_arrays(rewritten(text, _IN_FILES))
+
+
+def with_transposes(formula: Formula, defined: Collection[str]) -> Formula:
+    """W^T is a transpose, unless something is called T."""
+    if not isinstance(formula, Op) or "T" in defined:
+        return formula
+    args = tuple(with_transposes(arg, defined) for arg in formula.args)
+    is_transpose = formula.op == "^" and args[1] == Name("T")
+    return Op("transpose", args[:1]) if is_transpose else Op(formula.op, args)

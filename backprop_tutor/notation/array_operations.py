@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.formula import NOTHING, Formula, Op, call, number
+from backprop_tutor.notation.formula import NOTHING, Formula, Op, add, call, number
 
 Array: TypeAlias = NDArray[Any]
 """Of formulas."""
@@ -154,6 +154,18 @@ def _max_pooling(array: Array, size: int = 2, stride: int = 0) -> Array:
     return reduced("max", _windows(array, (size,) * array.ndim, stride or size), -1)
 
 
+def _unpooling(pooled: Array, array: Array, size: int = 2, stride: int = 0) -> Array:
+    """Each entry of `pooled` goes back to where its window of `array` is largest."""
+    places = np.arange(array.size).reshape(array.shape)
+    windows = _windows(places, (size,) * array.ndim, stride or size).reshape(-1, size**array.ndim)
+    entries, shares = array.ravel(), [NOTHING] * array.size
+    for arriving, window in zip(pooled.ravel(), windows, strict=True):
+        for at in window:
+            share = call("is_largest", entries[at], *entries[window[window != at]])
+            shares[at] = add(shares[at], Op("*", (arriving, share)))
+    return np.array(shares, dtype=object).reshape(array.shape)
+
+
 def _diagonal(array: Array) -> Array:
     if not is_vector(array):
         return np.diagonal(array)
@@ -184,6 +196,8 @@ ARRAY_OPERATIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "log_softmax": (1, lambda *args, **options: applied("ln", _softmax(*args, **options))),
     "conv": (2, _convolution),
     "maxpool": (1, _max_pooling),
+    "unpool": (2, _unpooling),
+    "flip": (1, lambda array: np.asarray(np.flip(array), dtype=object)),
     "outer": (2, outer),
     "transpose": (1, transposed),
     "diag": (1, _diagonal),

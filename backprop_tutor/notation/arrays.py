@@ -97,9 +97,8 @@ class Reader:
 
     def _called(self, op: str, args: Sequence[Formula]) -> list[Array]:
         count, operation = ARRAY_OPERATIONS[op]
-        keywords = [arg.args for arg in args if _is(arg, "keyword") and isinstance(arg, Op)]
         plain = [arg for arg in args if not _is(arg, "keyword")]
-        options = {_KEYWORDS.get(k.names[0], k.names[0]): self._whole(v)[0] for k, v in keywords}
+        options = {word: self._whole(value)[0] for word, value in keywords_in(args).items()}
         wholes = [whole for arg in plain[count:] for whole in self._whole(arg)]
         found = []
         for arrays in islice(self._every(plain[:count]), MOST_READINGS):
@@ -143,6 +142,15 @@ class Reader:
         if inner.op not in FUNCTIONS or len(args) > 1:
             raise Misshapen(f"{inner.op.strip('`')} has no slope that a prime can stand for")
         return each(lambda z: FUNCTIONS[inner.op].slope((z,), 0, Op(inner.op, (z,))), args[0])
+
+
+def keywords_in(args: Sequence[Formula]) -> dict[str, Formula]:
+    found = {}
+    for arg in args:
+        match arg:
+            case Op("keyword", (Op(word), value)):
+                found[_KEYWORDS.get(word, word)] = value
+    return found
 
 
 def _is(formula: Formula, op: str) -> bool:

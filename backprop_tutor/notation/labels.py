@@ -31,6 +31,8 @@ class Notation:
             text = self.subscript(text, value.subscript)
         if value.indices or value.owner:
             text += f"[{self.written(value.owner) if value.owner else ','.join(value.indices)}]"
+        if value.entry:
+            text += f"[{','.join(map(str, value.entry))}]"
         if value.example:
             text = self.example(text, value.example)
         if value.stage:

@@ -31,6 +31,8 @@ class Style:
     minus = "−"
     times_between_names = " · "
     times_between_numbers = " × "
+    matrix_times = " @ "
+    entrywise_times = " ⊙ "
 
     def text(self, formula: Formula) -> str:
         times = self.times_between_names if formula.names else self.times_between_numbers
@@ -61,6 +63,12 @@ class Style:
     def function(self, name: str, args: Sequence[str]) -> str:
         return f"{function_label(name)}({', '.join(args)})"
 
+    def transposed(self, array: Piece) -> Piece:
+        return self.within(array, Binding.ATOM) + "ᵀ", Binding.POWER
+
+    def keyword(self, word: str, value: str) -> str:
+        return f"{word}={value}"
+
     def array(self, rows: Sequence[Sequence[str]]) -> str:
         """A matrix, or a vector if there is one row."""
         inner = [f"[{', '.join(row)}]" for row in rows]
@@ -82,8 +90,20 @@ class Style:
         if formula.op == "orthogonal":
             row, column = (self.text(arg) for arg in formula.args[1:])
             return f"{self.name('UVᵀ')[0]}[{row},{column}]", Binding.ATOM
+        match formula:
+            case Op("keyword", (Op(word), value)):
+                return self.keyword(word, self.text(value)), Binding.ATOM
+            case Op("matmul" | "multiply"):
+                return self._array_product(formula, times)
         pieces = [self._piece(arg, times) for arg in formula.args]
         match formula.op:
+            case "transpose":
+                return self.transposed(pieces[0])
+            case "index":
+                places = ",".join(text for text, _ in pieces[1:])
+                return f"{self.within(pieces[0], Binding.ATOM)}[{places}]", Binding.ATOM
+            case "stretch" | "open":
+                return ":".join(text for text, _ in pieces), Binding.ATOM
             case "neg":
                 return self.minus + self.within(pieces[0], Binding.QUOTIENT), Binding.NEGATIVE
             case "*":
@@ -102,6 +122,19 @@ class Style:
                 return self.power(self.within(pieces[0], Binding.ATOM), pieces[1]), Binding.POWER
         return self.function(formula.op, [text for text, _ in pieces]), Binding.ATOM
 
+    def _array_product(self, product: Op, times: str) -> Piece:
+        """Few readers know whether @ or ⊙ comes first, so brackets say."""
+        first, *others = product.args
+        is_run = isinstance(first, Op) and first.op == product.op
+        start = self._piece(first, times)
+        texts = [start[0] if is_run else self.within(start, Binding.PRODUCT)]
+        for other in others:
+            is_scaled = isinstance(other, Op) and other.op == "*"
+            needed = Binding.ATOM if is_scaled else Binding.PRODUCT
+            texts.append(self.within(self._piece(other, times), needed))
+        sign = self.matrix_times if product.op == "matmul" else self.entrywise_times
+        return sign.join(texts), Binding.QUOTIENT
+
     def _number(self, text: str) -> Piece:
         top, _, bottom = text.lstrip("-").partition("/")
         piece = self.fraction(self.digits(top), self.digits(bottom)) if bottom else self.digits(top)
@@ -119,7 +152,7 @@ class Style:
 
     def _list(self, items: Op, times: str) -> str:
         nested = [row.args for row in items.args if isinstance(row, Op) and row.op == "list"]
-        rows = nested or [items.args]
+        rows = nested if len(nested) == len(items.args) else [items.args]
         return self.array([[self._piece(item, times)[0] for item in row] for row in rows])
 
 
@@ -137,6 +170,9 @@ class _Source(Style):
 
     def function(self, name: str, args: Sequence[str]) -> str:
         return f"{name}({', '.join(args)})"
+
+    def transposed(self, array: Piece) -> Piece:
+        return self.function("transpose", [array[0]]), Binding.ATOM
 
 
 class _InProse(Style):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 GREEK = {
     "alpha": "α",
@@ -21,6 +22,7 @@ GREEK = {
 }
 
 _GRADIENT = re.compile(r"d(\w+)/d(\w+)")
+_ENTRY = re.compile(r"(?<=\w)__([0-9]+(?:_[0-9]+)?)(?=(?:_t[0-9]+)?$)")
 _VALUE = re.compile(
     r"""(?:(?P<stage>new|old|clipped|clamped)_)?
     (?P<base>
@@ -47,6 +49,8 @@ class Symbol:
     time: str = ""
     by: Symbol | None = None
     """For a gradient, what moves: w in dR/dw."""
+    entry: tuple[int, ...] = ()
+    """Its place in one of a graph's arrays, from 1: (2, 1) in W__2_1."""
 
     @property
     def is_gradient(self) -> bool:
@@ -62,6 +66,12 @@ class Symbol:
 def symbol(name: str) -> Symbol:
     if found := _GRADIENT.fullmatch(name):
         return replace(symbol(found[1]), by=symbol(found[2]))
+    if found := _ENTRY.search(name):
+        whole = symbol(whole_of(name))
+        cell = replace(whole, base=whole.base + found[0])
+        if whole.owner:
+            return replace(cell, owner=symbol(whole.owner.base + found[0]))
+        return replace(cell, entry=tuple(map(int, found[1].split("_"))))
     if not (found := _VALUE.fullmatch(name)):
         return Symbol(name, name)
     base, stage, example, time = (found[key] or "" for key in ("base", "stage", "example", "time"))
@@ -77,6 +87,17 @@ def symbol(name: str) -> Symbol:
         example=example,
         time=time,
     )
+
+
+def cell_names(name: str, shape: tuple[int, ...]) -> tuple[str, ...]:
+    """The ids of an array's entries, row by row. A number is its own cell."""
+    places = product(*(range(1, side + 1) for side in shape))
+    return tuple(f"{name}__{'_'.join(map(str, at))}" for at in places) if shape else (name,)
+
+
+def whole_of(cell: str) -> str:
+    """The id of the array that has this entry: dL/dW for dL/dW__2_1. Any other id is kept."""
+    return _ENTRY.sub("", cell)
 
 
 def gradient_name(output: str, name: str) -> str:

@@ -1,7 +1,7 @@
 """Questions about a problem's own working."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from backprop_tutor.notation.formula import Formula, Num, Op, tidied
 from backprop_tutor.notation.labels import label
@@ -11,8 +11,9 @@ from backprop_tutor.notation.reading import read_condition
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.network_givens import network_givens
-from backprop_tutor.questions.parts import FormulaPart, Part, Quantity, ask, scalar
+from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, Quantity, ask
 from backprop_tutor.questions.question import Question, quantities
+from backprop_tutor.solver.graph import groups_in
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem
 from backprop_tutor.solver.steps import Mistake, Slip
@@ -33,7 +34,7 @@ def problem_question(
     """By default the whole working is asked. `supplied` steps are handed over ready worked."""
     working = working or working_of(problem)
     if parts is None:
-        parts = list(working.steps)
+        parts = whole_parts(problem, working.steps)
         if problem.update and problem.steps > MOST_WRITTEN_STEPS:
             text = f"{text} This is the first of {problem.steps} steps.".strip()
     return Question(
@@ -55,7 +56,16 @@ def problem_givens(problem: Problem, working: Working) -> list[Quantity]:
     covered |= {
         n for n, value in working.givens.items() if symbol(n).owner in parameters and not value
     }
-    return grouped + [scalar(name) for name in working.givens if name not in covered]
+    others = groups_in(problem, (name for name in working.givens if name not in covered))
+    return grouped + [Quantity(group.name, group.cells, group.shape) for group in others]
+
+
+def whole_parts(problem: Problem, steps: Iterable[str]) -> list[NumberPart]:
+    """One for each step, or for each array of them. A lone row or column is typed as a list."""
+    return [
+        ask(Quantity(group.name, group.cells, tuple(side for side in group.shape if side > 1)))
+        for group in groups_in(problem, steps)
+    ]
 
 
 def formula_part(

@@ -1,13 +1,15 @@
 """An expression graph's values and gradients, as steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from typing import TypeGuard
 
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.symbols import gradient_name
+from backprop_tutor.solver.array_steps import ArrayValue, Group, grouped, nodes_between
 from backprop_tutor.solver.backward import Path, backward_pass, gradient
 from backprop_tutor.solver.model import Block, Model
-from backprop_tutor.solver.problems import Graph
+from backprop_tutor.solver.problems import Graph, Problem
 from backprop_tutor.solver.roles import Roles
 from backprop_tutor.solver.steps import Slip, Step, step
 from backprop_tutor.solver.wrong_slopes import branch_slips, chain_rule_slips, operation_slips
@@ -15,11 +17,29 @@ from backprop_tutor.solver.wrong_values import value_slips
 
 
 def model_of_graph(graph: Graph) -> Model:
-    return graph_model(tuple(name for name, _ in graph.inputs), graph.nodes)
+    return graph_model(tuple(name for name, _ in graph.inputs), graph.nodes, graph.arrays)
+
+
+def has_arrays(problem: Problem | None) -> TypeGuard[Graph]:
+    return isinstance(problem, Graph) and bool(problem.arrays)
+
+
+def groups_in(problem: Problem, names: Iterable[str]) -> list[Group]:
+    """The values, with each array's cells together."""
+    return grouped(names) if has_arrays(problem) else [Group(name, (name,), ()) for name in names]
+
+
+def whole_nodes(graph: Graph) -> tuple[tuple[str, Formula], ...]:
+    """As they were written: in arrays, where the graph has them."""
+    return tuple((one.name, one.formula) for one in graph.arrays if one.formula) or graph.nodes
 
 
 @lru_cache(maxsize=256)
-def graph_model(inputs: tuple[str, ...], nodes: tuple[tuple[str, Formula], ...]) -> Model:
+def graph_model(
+    inputs: tuple[str, ...],
+    nodes: tuple[tuple[str, Formula], ...],
+    arrays: tuple[ArrayValue, ...] = (),
+) -> Model:
     output, roles = nodes[-1][0], Roles(dict(nodes))
     forward = tuple(
         step(
@@ -31,10 +51,24 @@ def graph_model(inputs: tuple[str, ...], nodes: tuple[tuple[str, Formula], ...])
         ).with_slips_from(partial(value_slips, formula, roles))
         for name, formula in nodes
     )
-    paths = backward_pass(forward, inputs)
+    between = [cell for node in nodes_between(arrays, inputs) for cell in node.cells]
+    paths = backward_pass(forward, (*inputs, *between))
     order = [*(name for name, _ in reversed(nodes) if name in paths), *inputs]
     backward = tuple(gradient_step(output, name, paths[name], roles) for name in order)
-    return Model(forward, backward, (Block(tuple((name,) for name in inputs)),), roles)
+    blocks = _blocks(inputs) if arrays else (Block(tuple((name,) for name in inputs)),)
+    return Model(forward, backward, blocks, roles)
+
+
+def _blocks(inputs: tuple[str, ...]) -> tuple[Block, ...]:
+    """One for each array, with a vector as a column, and one for all the single numbers."""
+    groups = grouped(inputs)
+    matrices = [
+        tuple(map(tuple, g.nested(str))) if len(g.shape) == 2 else tuple((c,) for c in g.cells)
+        for g in groups
+        if g.shape
+    ]
+    numbers = tuple(group.cells for group in groups if not group.shape)
+    return tuple(Block(names, at) for at, names in enumerate((*matrices, numbers)) if names)
 
 
 def gradient_step(output: str, name: str, paths: list[Path], roles: Roles) -> Step:

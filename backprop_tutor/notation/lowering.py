@@ -1,0 +1,102 @@
+"""A file's formulas in arrays, which have one reading each, where a page's may have several."""
+
+from collections.abc import Mapping
+from functools import reduce
+from math import prod
+
+import numpy as np
+
+from backprop_tutor.notation.array_operations import Array, Misshapen, is_vector, size_in_words
+from backprop_tutor.notation.arrays import Reader
+from backprop_tutor.notation.formula import Formula, Name, Op, operands
+from backprop_tutor.notation.functions import FUNCTIONS
+from backprop_tutor.notation.reading import Shape
+from backprop_tutor.notation.symbols import cell_names
+
+_NOT_ARRAYS = ("keyword", "stretch", "open")
+
+
+class Lowering:
+    def __init__(self, shapes: Mapping[str, Shape]) -> None:
+        self._arrays: dict[str, Array] = {}
+        self._reader = Reader(self._arrays)
+        for name, shape in shapes.items():
+            self.define(name, shape)
+
+    def define(self, name: str, shape: Shape) -> None:
+        cells = np.array([Name(cell) for cell in cell_names(name, shape)], dtype=object)
+        self._arrays[name] = cells.reshape(shape)
+
+    def entries(self, formula: Formula) -> list[Formula]:
+        """Row by row. Raises Misshapen."""
+        return list(self._array(formula).ravel())
+
+    def shape(self, formula: Formula) -> Shape:
+        """An array with one entry is a number."""
+        array = self._array(formula)
+        return array.shape if array.size > 1 else ()
+
+    def size(self, formula: Formula) -> int:
+        return prod(self.shape(formula))
+
+    def _array(self, formula: Formula) -> Array:
+        return self._reader.readings(formula)[0]
+
+    def settled(self, formula: Formula) -> Formula:
+        """With one spelling for each operation. Raises Misshapen if it could mean two things."""
+        if not isinstance(formula, Op) or formula.op in _NOT_ARRAYS:
+            return formula
+        args = tuple(map(self.settled, formula.args))
+        match Op(formula.op, args):
+            case Op("either"):
+                raise Misshapen("a/bc could mean a/(b*c) or (a/b)*c; add brackets or a *")
+            case Op("slope", (Op(name, (_,) as inner) as applied,)) if name in FUNCTIONS:
+                return self.with_entrywise_signs(FUNCTIONS[name].slope(inner, 0, applied))
+            case Op("square", (base,)):
+                return base**2
+            case Op("power", (base, exponent)):
+                return Op("^", (base, exponent))
+            case Op("*"):
+                return reduce(self._starred, args)
+            case Op("matmul", (_, _, *_)):
+                return reduce(self._matrix_product, args)
+        if len(self.shape(found := Op(formula.op, args))) > 2:
+            raise Misshapen("an array has rows and columns at most; this has a third axis")
+        return found
+
+    def with_entrywise_signs(self, formula: Formula) -> Formula:
+        """With ⊙ for each * that stands between arrays, and the numbers in front."""
+        if not isinstance(formula, Op) or formula.op in _NOT_ARRAYS:
+            return formula
+        args = tuple(map(self.with_entrywise_signs, formula.args))
+        if formula.op != "*":
+            return Op(formula.op, args)
+        arrays = [arg for arg in args if self.shape(arg)]
+        numbers = [arg for arg in args if arg not in arrays]
+        if numbers and arrays:
+            arrays[0] = Op("*", (*numbers, arrays[0]))
+        return reduce(lambda *pair: Op("multiply", pair), arrays) if arrays else Op("*", args)
+
+    def _starred(self, left: Formula, right: Formula) -> Formula:
+        one, other = self._array(left), self._array(right)
+        if 1 in (one.size, other.size):
+            return Op("*", (*operands(left, "*"), right))
+        are_alike = one.shape == other.shape or one.ndim == other.ndim == 1
+        if is_vector(one) and are_alike:
+            return Op("multiply", (left, right))
+        raise Misshapen(
+            f"* between {size_in_words(one)} and {size_in_words(other)} could mean two things. "
+            "Write @ for the matrix product, or ⊙ or multiply(a, b) to go entry by entry"
+        )
+
+    def _matrix_product(self, left: Formula, right: Formula) -> Formula:
+        one, other = self._array(left), self._array(right)
+        if 1 in (one.size, other.size):
+            return self._starred(left, right)
+        is_column_times_row = one.ndim == 1 and other.shape[0] == 1
+        if one.shape[-1] != other.shape[0] and not is_column_times_row:
+            sizes = f"{size_in_words(one)} @ {size_in_words(other)}"
+            raise Misshapen(
+                f"the sizes in {sizes} do not fit. Check the order, and for a transpose"
+            )
+        return Op("matmul", (left, right))
