@@ -15,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from backprop_tutor import solve
 from backprop_tutor.api.startup import get_ready_for_answers
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.questions.parts import NumberPart
@@ -25,6 +26,7 @@ from backprop_tutor.session.turn import Turn
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from benchmarks import mastery
 from benchmarks.timing import TUTOR, Cost, cost, percentile, to_first_question, to_verdicts
+from tests.pages.writers import written_page
 
 _PEER = """
 import os
@@ -149,24 +151,40 @@ def marking(bench: Bench) -> Rows:
         yield f"mark {students:,} students × 20 questions ({len(parts)} parts)", marked
 
 
-def solving(bench: Bench) -> Rows:
-    def numbers(count: int) -> list[float]:
-        return [bench.random.randint(-9, 9) / 10 for _ in range(count)]
+def _network(bench: Bench, size: int, steps: int) -> dict[str, object]:
+    def numbers() -> list[float]:
+        return [bench.random.randint(-9, 9) / 10 for _ in range(size)]
 
+    layers = [
+        {"weights": [numbers() for _ in range(size)], "biases": numbers(), "activation": activation}
+        for activation in ("tanh", "linear")
+    ]
+    update = {"rate": 0.01}
+    return {"layers": layers, "x": numbers(), "y": numbers(), "steps": steps, "update": update}
+
+
+def solving(bench: Bench) -> Rows:
     yield "solve one-step", cost(TUTOR, "solve", "one-step", repeats=5)
     for size, steps in ((2, 200), (2, 2_000), (20, 1), (20, 200), (45, 1)):
-        layers = [
-            {"weights": [numbers(size) for _ in range(size)], "biases": numbers(size)}
-            | {"activation": activation}
-            for activation in ("tanh", "linear")
-        ]
-        problem = {"layers": layers, "x": numbers(size), "y": numbers(size), "steps": steps}
         file = bench.folder / "problem.yaml"
-        file.write_text(json.dumps(problem | {"update": {"rate": 0.01}}))
+        file.write_text(json.dumps(_network(bench, size, steps)))
         yield (
             f"solve {size}-{size}-{size}, {steps:,} step{'s' * (steps > 1)}",
             cost(TUTOR, "solve", file),
         )
+
+
+def checking(bench: Bench) -> Rows:
+    page = bench.folder / "page.txt"
+    texts = (written_page(bench.seed(), slips=True).text for _ in range(1_000))
+    page.write_text(next(text for text in texts if 38 <= text.count("\n") <= 42), encoding="utf-8")
+    yield "check, 40 lines with a slip", cost(TUTOR, "check", page, repeats=5, code=1)
+    yield "solve, the same page", cost(TUTOR, "solve", page, repeats=5)
+    for size in (6, 20):
+        problem = _network(bench, size, 1)
+        page.write_text(repr(solve(problem)), encoding="utf-8")
+        lines = page.read_text(encoding="utf-8").count("\n")
+        yield f"check, {lines:,} lines", cost(TUTOR, "check", page)
 
 
 def remembering(bench: Bench) -> Rows:
@@ -193,7 +211,7 @@ def remembering(bench: Bench) -> Rows:
 
 GROUPS: dict[str, Callable[[Bench], Rows]] = {
     group.__name__: group
-    for group in (starting, verdicts, drawing, exporting, marking, solving, remembering)
+    for group in (starting, verdicts, drawing, exporting, marking, solving, checking, remembering)
 }
 
 

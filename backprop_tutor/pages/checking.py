@@ -13,15 +13,15 @@ from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, tidy
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
-from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.choices import Choices, kindest
-from backprop_tutor.pages.claims.judging import Judge
+from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.findings import Finding
+from backprop_tutor.pages.claims.judging import Judge
 from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
-from backprop_tutor.pages.text.markup import plain_text
-from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.report import CheckedLine, Numbers, Report
+from backprop_tutor.pages.text.markup import plain_text
+from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.text.splitting import statements_in
 from backprop_tutor.questions.from_problem import problem_givens
 from backprop_tutor.solver.lines import line_of

@@ -6,8 +6,6 @@ import backprop_tutor as tutor
 from tests.api.support import ONE_STEP, SETTING, practised, printed_json
 from tests.support import run
 
-pytestmark = pytest.mark.skip(reason="needs pages.as_problem and questions.asking")
-
 
 @pytest.fixture
 def page(tmp_path):

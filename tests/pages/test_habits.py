@@ -7,7 +7,10 @@ from backprop_tutor.pages.checking import check_page
 GIVENS = "x = 2, y = 1, w = 0.5, b = -0.4, η = 0.1\n"
 FORWARD = f"{GIVENS}z = wx + b = 0.6\na = σ(z) = 0.6457\nL = ½(a - y)² = 0.06278\n"
 BACKWARD = f"{FORWARD}dL/dz = -0.08107\ndL/dw = -0.1621\ndL/db = -0.08107\n"
-MATRIX = "x = [1, 2], t = [1, 0], W = [[0.5, -1], [2, 0.25]]\nz = W x = [-1.5, 2.5]\nL = ½‖z - t‖² = 6.25\n"
+MATRIX = """x = [1, 2], t = [1, 0], W = [[0.5, -1], [2, 0.25]]
+z = W x = [-1.5, 2.5]
+L = ½‖z - t‖² = 6.25
+"""
 
 
 def verdicts(page):
@@ -53,7 +56,16 @@ UPDATES = [
     "w^{{(t+1)}} = {}",
     r"w_{{\text{{new}}}} = {}",
 ]
-PRODUCTS = ["{}*{}", "{} × {}", "{}·{}", "{} x {}", "({})({})", "{}({})", r"{} \cdot {}", "({})x({})"]
+PRODUCTS = [
+    "{}*{}",
+    "{} × {}",
+    "{}·{}",
+    "{} x {}",
+    "({})({})",
+    "{}({})",
+    r"{} \cdot {}",
+    "({})x({})",
+]
 
 
 @pytest.mark.parametrize("head", DERIVATIVES)
@@ -98,12 +110,16 @@ RIGHT = {
     "a second example": FORWARD + "Now x = 3.\nz = wx + b = 1.1\na = 0.7503\ndL/db = -0.04679",
     "a value recalled after an update": BACKWARD + "w = w - η dw = 0.5162\nRecall that a = 0.6457",
     "formulas first": "z = wx + b\na = σ(z)\nL = ½(a - y)²\ndL/dz = (a - y)a(1 - a)\n"
-    + GIVENS + "z = 0.6, a = 0.6457\ndL/dz = -0.3543 × 0.2288 = -0.0811",
+    + GIVENS
+    + "z = 0.6, a = 0.6457\ndL/dz = -0.3543 × 0.2288 = -0.0811",
     "numbers only": GIVENS + "z = 0.5*2 - 0.4 = 0.6\na = 1/(1 + e^-0.6) = 0.6457\n"
     "L = ½(a - y)²\ndL/dw = -0.1621",
     "continuation lines": GIVENS + "z = w*x\n    + b\n  = 1 - 0.4\n\n  = 0.6   (so far so good)",
-    "align": GIVENS + "\\begin{align}\nz &= wx + b \\\\\n &= 0.6 \\\\\na &= \\sigma(z) \\approx 0.646\n\\end{align}",
-    "own commands": "\\newcommand{\\pd}[2]{\\frac{\\partial #1}{\\partial #2}}\n" + FORWARD + "\\pd{L}{w} = -0.162",
+    "align": GIVENS
+    + "\\begin{align}\nz &= wx + b \\\\\n &= 0.6 \\\\\na &= \\sigma(z) \\approx 0.646\n\\end{align}",
+    "own commands": "\\newcommand{\\pd}[2]{\\frac{\\partial #1}{\\partial #2}}\n"
+    + FORWARD
+    + "\\pd{L}{w} = -0.162",
     "spaces alone": "x=2 y=1 w=0.5   b = -0.4\nz = wx + b = 0.6",
     "sentences": "Let x = 2. w = 0.5 and b is -0.4. Then z = wx + b = 0.6, which is positive.",
     "several at once": "w1, w2 = 0.5, 0.3\nx1 = x2 = 2\nz = w1x1 + w2x2 = 1.6\ndz/dw2 = 2",
@@ -114,11 +130,14 @@ RIGHT = {
     "an upstream gradient": "x = 3, y = -4\nq = xy = -12\ndL/dq = 2\ndL/dx = dL/dq · y = -8",
     "adding to a gradient": "x = 3\np = 2x\nq = x^2\nf = p*q\ndp = q # 9\ndq = p # 6\n"
     "dx = 2*dp # 18\ndx += 2*x*dq # 54",
-    "a slope and then the total": "x = 3\nq = x^2\nf = x*q = 27\ndf/dx = q = 9\ndf/dx = q + x·2x = 27",
+    "a slope and then the total": "x = 3\nq = x^2\nf = x*q = 27\ndf/dx = q = 9\n"
+    "df/dx = q + x·2x = 27",
     "momentum": BACKWARD + "v = 0.2, β = 0.9\nv = βv + dw = 0.0179\nw = w - ηv = 0.4982",
     "ascent": "We maximise J.\nw = 1, η = 0.1\nJ = 3w^2\ndJ/dw = 6\nw = w + η dJ/dw = 1.6",
     "a side calculation": GIVENS + "wx = 0.5 × 2 = 1\nz = wx + b = 0.6\nz^2 = 0.36\ndz/dw = 2",
     "two figures": GIVENS + "z = wx + b = 0.6\na = σ(z) = 0.65\nL = ½(a - y)² = 0.063",
+    "a name that is a function's too": "x = [1, 2, 6]\nvar = var(x) = 4.667\n"
+    "std = sqrt(var) = 2.16\ndstd/dvar = 0.2315",
     "cut short": FORWARD + "da/dz = 0.228",
     "powers of ten": FORWARD + "dL/dz = -8.11e-2 = -8.11 × 10^-2 = -8.11·10⁻²",
     "a fraction": "x = 1/2, w = 1/3\nz = wx = 1/6\nL = z^2 = 1/36\ndL/dw = 2zx = 1/6",
@@ -172,7 +191,10 @@ def test_what_cannot_be_checked_is_neither_passed_nor_blamed(reason):
 WRONG = {
     "dL/dz = (a - y)·z(1 - z) = -0.085": ("rule", "sigmoid-slope-of-z"),
     "dL/dz = (a - y)·a = -0.2288": ("rule", None),
-    "dL/dz = (a - y)a(1 - a) = -0.3543 × 0.6 × 0.3543 = -0.0753": ("substitution", "wrong-number-used"),
+    "dL/dz = (a - y)a(1 - a) = -0.3543 × 0.6 × 0.3543 = -0.0753": (
+        "substitution",
+        "wrong-number-used",
+    ),
     "dL/da = a - y = 0.6457 + 1 = 1.6457": ("substitution", "sign-slip"),
     "dL/da = a - y = 0.6457 - 1 = 0.3543": ("arithmetic", "sign-slip"),
     "dL/da = a - y = 0.6457 - 1 = -0.03543": ("arithmetic", "point-moved"),
@@ -195,7 +217,10 @@ def test_the_kind_of_a_wrong_line(line):
     ["dL/dz = -0.3543 × 0.24 = -0.085", "dL/dz = dL/da · da/dz = -0.085", "dL/dw = -0.17"],
 )
 def test_later_lines_follow_from_a_wrong_local_slope(later):
-    assert verdicts(f"{FORWARD}da/dz = z(1 - z) = 0.24\n{later}")[-2:] == ["wrong", "follow-through"]
+    assert verdicts(f"{FORWARD}da/dz = z(1 - z) = 0.24\n{later}")[-2:] == [
+        "wrong",
+        "follow-through",
+    ]
 
 
 def test_a_second_slip_is_found_too():

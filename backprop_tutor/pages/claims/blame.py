@@ -141,7 +141,9 @@ class _Entry:
         """From the student's own wrong values, where it uses any."""
         ledger = self._ledger
         wrong = ledger.astray.intersection(formula.names, ledger.written)
-        return ledger.value(replaced(formula, {Name(n): Num(exact(ledger.written[n])) for n in wrong}))
+        return ledger.value(
+            replaced(formula, {Name(n): Num(exact(ledger.written[n])) for n in wrong})
+        )
 
     def _with_its_value(self, formula: Formula) -> str:
         value = self._value(formula)
@@ -222,7 +224,9 @@ class _Entry:
         """The page's values of that size. The first is the most easily taken for the piece."""
         numbers, near = self._ledger.numbers(), self._ledger.beneath(piece.names)
         names = [name for name, number in numbers.items() if abs(number) == size]
-        names.sort(key=lambda n: (n[0] != piece.names[0][0], n not in near, n not in self._ledger.own))
+        names.sort(
+            key=lambda n: (n[0] != piece.names[0][0], n not in near, n not in self._ledger.own)
+        )
         return [f"{_quoted(Name(name))} = {show(exact(numbers[name]))}" for name in names]
 
 

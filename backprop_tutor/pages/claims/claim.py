@@ -66,7 +66,9 @@ class Claim:
             return self._defined(made or self._reader.define(head, links, meaning.role or "node"))
         if not missed or not statement.is_meant_strictly:
             shown = as_shown(statement.head.text)
-            raise CannotCheck(f"I cannot tell what is claimed of {shown}. Give it a line of its own")
+            raise CannotCheck(
+                f"I cannot tell what is claimed of {shown}. Give it a line of its own"
+            )
         shaped = (one for one in missed if self._fits(first.read, one[0]))
         return self._wrong(*next(shaped, missed[0]), first)
 
@@ -133,7 +135,7 @@ class Claim:
         return found("correct")
 
     def _finer(self, known: Quantity, read: Read) -> Quantity:
-        """f = t² takes over from f = (ab + c)², since it passes through more of the page's steps."""
+        """f = t² takes over from f = (ab + c)², since it passes through more steps."""
         ledger, scope, fits = self._ledger, self._reader.scope, self._fits(read, known)
         if known.role not in ("node", "given") or not self._links[0].link.has_names:
             return known

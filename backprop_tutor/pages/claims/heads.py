@@ -140,7 +140,12 @@ class Heads:
                 return replace(meaning, values=[known, *update.values], doubt=doubt)
             return meaning
         is_early = first.is_bare and self._reader.is_defined_later(known)
-        if first.has_names or is_early or known.role == "update" or known.ids[0] in ledger.unexplained:
+        if (
+            first.has_names
+            or is_early
+            or known.role == "update"
+            or known.ids[0] in ledger.unexplained
+        ):
             return Meaning([known], "node", keep=redefine, is_restated=True)
         if known.role == "note" and (again := self._reader.by_its_formula(statement, "note")):
             return Meaning([known, again] if first.is_bare else [again, known], keep=bind)

@@ -60,7 +60,9 @@ class Judge:
             scope.next_pass(scope.moves)
             scope.moves = {}
             again = self._finding(statement)
-            refused = ("unchecked",) if finding.quantity.ids[0] in written else ("unchecked", "wrong")
+            refused = (
+                ("unchecked",) if finding.quantity.ids[0] in written else ("unchecked", "wrong")
+            )
             if again and again.verdict not in refused:
                 finding = again
             else:

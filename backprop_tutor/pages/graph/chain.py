@@ -3,16 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
 from decimal import Decimal
-from statistics import median_low
 
 from backprop_tutor.marking.rounding import Way
-from backprop_tutor.marking.spans import WIDE, Blur, Rounded, Span, span_of
+from backprop_tutor.marking.spans import Blur, Rounded, Span, span_of
 from backprop_tutor.notation.array_operations import Array, is_vector
-from backprop_tutor.notation.formula import Formula, Name, Op
+from backprop_tutor.notation.formula import Formula, Name
 from backprop_tutor.notation.numbers import MathError, as_decimal
-from backprop_tutor.pages.graph.figures import Precision, as_written, before_rounding, figures_of, is_coarse, overlap, places_of
+from backprop_tutor.pages.graph.figures import (
+    Precision,
+    as_written,
+    before_rounding,
+    figures_of,
+    is_coarse,
+    overlap,
+    places_of,
+)
 from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
 from backprop_tutor.solver.working import USUAL_FIGURES
 

@@ -1,21 +1,19 @@
 """The many ways to write a derivative, and the values that they stand for."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from backprop_tutor.notation.array_operations import Array, applied, reduced
-from backprop_tutor.notation.formula import Op
-from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
-from backprop_tutor.pages.text.names import as_shown, ends_of_symbols, key_of
 from backprop_tutor.notation.formula import NOTHING
+from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
 from backprop_tutor.pages.graph.losses import Losses, is_named_as_a_loss
 from backprop_tutor.pages.graph.scanning import Unknown, closing, end_of_term
 from backprop_tutor.pages.graph.scope import Scope
+from backprop_tutor.pages.text.names import as_shown, ends_of_symbols
 
 _MARK = r"(?:∂|del(?!ta)|[dδ]) ?"
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
@@ -125,7 +123,9 @@ class Derivatives:
             return [of]
         # After an update, ∂L/∂w(1) is short for ∂L(1)/∂w(1).
         is_after = of and of.role != "given" and by.ids[0] not in self._ledger.working.givens
-        means_the_loss = top is None or (is_named_as_a_loss(top) and (is_after or not _is_worked(of)))
+        means_the_loss = top is None or (
+            is_named_as_a_loss(top) and (is_after or not _is_worked(of))
+        )
         losses = self.losses.possible() if means_the_loss else []
         losses = [loss for loss in losses if top is None or self.losses.is_one(loss)]
         return list(islice((loss for loss in losses if self._ledger.reaches(loss, by)), 2))

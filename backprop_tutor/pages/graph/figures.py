@@ -1,18 +1,14 @@
 """Rounding, as it is judged by the figures that were written."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from copy import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median_low
 
 from backprop_tutor.marking.rounding import Way
-from backprop_tutor.marking.spans import WIDE, Blur, Rounded, Span, span_of
-from backprop_tutor.notation.array_operations import Array, is_vector
-from backprop_tutor.notation.formula import Formula, Name, Op
-from backprop_tutor.notation.numbers import MathError, as_decimal
-from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
+from backprop_tutor.marking.spans import WIDE, Blur, Span
+from backprop_tutor.notation.formula import Formula, Op
+from backprop_tutor.pages.graph.ledger import Numeral
 from backprop_tutor.solver.working import USUAL_FIGURES
 
 _MOST_DIGITS_KEPT = 4
@@ -80,5 +76,3 @@ class Precision:
             return min(ways, key=lambda way: way.unit(span.high or span.low)).perhaps_rounded(span)
 
         return blurred
-
-

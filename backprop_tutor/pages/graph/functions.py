@@ -61,7 +61,9 @@ class Functions:
     def find(self, spelling: str) -> tuple[OwnFunction, OwnFunction] | None:
         """Its value and its slope. An f that is never defined is the activation in the words."""
         key, scope = key_of(spelling), self._scope
-        is_free = key in _NAMES_FOR_AN_ACTIVATION and key not in scope.later and key not in scope.bound
+        is_free = (
+            key in _NAMES_FOR_AN_ACTIVATION and key not in scope.later and key not in scope.bound
+        )
         if is_free and len(self._mentioned) == 1:
             self._defined.setdefault(key, _Function(["z"], Link(0, f"{min(self._mentioned)}(z)")))
         if key not in self._defined:

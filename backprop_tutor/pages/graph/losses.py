@@ -42,7 +42,9 @@ class Losses:
         return [one for one in self.possible() if self.is_one(one) and one is not self._unseen]
 
     def is_one(self, output: Quantity) -> bool:
-        if output is self._unseen or (output.ids[0] in self.differentiated and self.is_final(output)):
+        if output is self._unseen or (
+            output.ids[0] in self.differentiated and self.is_final(output)
+        ):
             return True
         # An error that is only a difference is a residual.
         is_a_residual = output.shown[0] in "eE" and not self._ledger.has_operation(output, _CURVED)

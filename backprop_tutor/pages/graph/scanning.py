@@ -1,7 +1,7 @@
 """A link's text as a formula. What the page has defined tells the symbols apart."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -50,7 +50,8 @@ class Unknown(CannotCheck):
 
 
 class Names(Protocol):
-    first_index: int
+    @property
+    def first_index(self) -> int: ...
 
     def named(self, spelling: str) -> Quantity | None: ...
 
@@ -266,5 +267,3 @@ class _Scan:
         if failure and (not terms or (last and last.isdecimal())):
             raise failure
         return f"({' + '.join(f'({one})' for one in terms)})"
-
-

@@ -13,7 +13,15 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.array_operations import each
 from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.pages.graph.ledger import Ledger, Quantity, Role
-from backprop_tutor.pages.text.names import NEW, as_shown, is_built_in, is_symbol, key_of, loose_keys, name_in
+from backprop_tutor.pages.text.names import (
+    NEW,
+    as_shown,
+    is_built_in,
+    is_symbol,
+    key_of,
+    loose_keys,
+    name_in,
+)
 from backprop_tutor.pages.text.statements import Statement
 
 _DEEPEST_LOOK_AHEAD = 25
@@ -163,7 +171,9 @@ class Scope:
 
     def after_moves(self, quantity: Quantity) -> Quantity | None:
         """None if they do not reach it."""
-        return _renamed(quantity, self.ledger.moved(quantity.ids, self.moves)) if self.moves else None
+        return (
+            _renamed(quantity, self.ledger.moved(quantity.ids, self.moves)) if self.moves else None
+        )
 
     def next_pass(self, moves: Mapping[str, str]) -> dict[str, str]:
         """Every name in the forward pass comes to mean its value after the moves."""

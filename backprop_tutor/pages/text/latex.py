@@ -8,7 +8,7 @@ from backprop_tutor.notation.spelling import Rewrites, rewritten
 
 _DEEPEST = 12
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_ARGUMENT = rf"\s*(\{{[^{{}}]*+\}}|\\[A-Za-z]+|[^\s{{}}\\])"
+_ARGUMENT = r"\s*(\{[^{}]*+\}|\\[A-Za-z]+|[^\s{}\\])"
 _OPEN, _CLOSE = "⟅", "⟆"
 """The braces of a subscript or superscript, once nothing inside is left to do."""
 
@@ -80,7 +80,8 @@ _LAYOUT: Rewrites = (
     (r"\\[\[\]()]|\\(?:begin|end)\{[A-Za-z]+\*?\}(?:\{[0-9lcr| ]*\})?", "$"),
     (r"\\\\(?:\[[0-9.]+[a-z]{2}\])?", "$"),
     (
-        r"(?: *\\[,;:! ])+ *|(?<=\S)~(?=[^\s=])|&(?= *[=+\\-]?(?:(?<=[=+-])|approx|simeq|gets|leftarrow))",
+        r"(?: *\\[,;:! ])+ *|(?<=\S)~(?=[^\s=])"
+        r"|&(?= *[=+\\-]?(?:(?<=[=+-])|approx|simeq|gets|leftarrow))",
         " ",
     ),
     ("&", "   "),
@@ -118,17 +119,16 @@ def _with_own_commands(text: str) -> str:
     definition = rf"\\(?:re)?newcommand\{{?\\([A-Za-z]+)\}}?(?:\[([1-3])\])?({_GROUP})"
     commands = {name: (int(n or 0), body[1:-1]) for name, n, body in re.findall(definition, text)}
     text = re.sub(definition, _lines_of, text)
+
+    def written_out(use: re.Match[str]) -> str:
+        pieces = re.split(f"#([0-{len(use.groups()) - 1}])", " ".join(commands[use[1]][1].split()))
+        pieces[1::2] = [use[int(number) + 1][1:-1] for number in pieces[1::2]]
+        return "".join(pieces)
+
     for count in range(4):
-        if names := "|".join(
-            n for n, (c, body) in commands.items() if c == count and len(body) < 200
-        ):
-
-            def written_out(use: re.Match[str]) -> str:
-                arguments = [use[0], *(argument[1:-1] for argument in use.groups()[1:])]
-                body = " ".join(commands[use[1]][1].split())
-                return re.sub(f"#([0-{len(arguments) - 1}])", lambda n: arguments[int(n[1])], body)
-
-            use = rf"\\({names})(?![A-Za-z])" + f"({_GROUP})" * count
+        names = [name for name, (n, body) in commands.items() if n == count and len(body) < 200]
+        if names:
+            use = rf"\\({'|'.join(names)})(?![A-Za-z])" + f"({_GROUP})" * count
             text = re.sub(use, written_out, text, count=2_000)
     return text
 

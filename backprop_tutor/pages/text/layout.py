@@ -10,7 +10,9 @@ from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS
 _SIGNED = rf"-? ?(?>{NUMBER})"
 _NUMBERS = rf"{_SIGNED}(?:, ?{_SIGNED})++"
 _ROW = rf" *+-?(?>{NUMBER})(?: ++-?(?>{NUMBER}))++ *+$"
-_SEVERAL_AT_ONCE = rf"(?<![\w(])\(?((?>{SYMBOL})(?:, ?(?>{SYMBOL})){{1,30}})\)? *= *[(\[]?({_NUMBERS})[)\]]?"
+_SEVERAL_AT_ONCE = (
+    rf"(?<![\w(])\(?((?>{SYMBOL})(?:, ?(?>{SYMBOL})){{1,30}})\)? *= *[(\[]?({_NUMBERS})[)\]]?"
+)
 _AS_CHAINS: Rewrites = (
     (rf"(?m)(?<==) *({_NUMBERS})(?= *$|[.;$])", r" [\1]"),
     (rf"(?m)(?<==)( *\n?)({_ROW}(?:\n{_ROW})*)", r"\1[\2]"),

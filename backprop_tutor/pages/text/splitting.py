@@ -70,7 +70,9 @@ def _runs(tokens: Sequence[Token]) -> Iterator[_Run]:
             continue
         words, is_a_new_line = _words(between), any(one.starts_a_line for one in (*between, token))
         if (between or is_a_new_line) and not run.is_carried_on_by(token, words):
-            is_a_value = not is_a_new_line and (token.kind == "number" or token.text in "-[(")
+            is_a_value = not is_a_new_line and (
+                token.kind == "number" or token.text in "-[(" or calls_it_new(run.before)
+            )
             if is_a_value and run.parts[-1] and not run.signs and re.fullmatch(_IS, words):
                 run.add(Token("sign", _IN_WORDS, token.line))
             else:
@@ -93,7 +95,11 @@ def _statements(run: _Run) -> Iterator[Statement]:
         return
     head, before = _link(signed[0][1]), run.before
     if not head.has_names and (named := re.search(rf"(\w+) {_IS}$", before)):
-        signed = [("", [Token("word", named[1], head.line)]), (_IN_WORDS, signed[0][1]), *signed[1:]]
+        signed = [
+            ("", [Token("word", named[1], head.line)]),
+            (_IN_WORDS, signed[0][1]),
+            *signed[1:],
+        ]
         before = before[: named.start()]
     elif len(signed) == 1 and re.fullmatch(r"-?[0-9]*\.[0-9]+", head.text):
         yield Statement(head, (), before=before)

@@ -1,0 +1,61 @@
+import pytest
+
+import backprop_tutor as tutor
+from backprop_tutor.pages.as_problem import problem_fields
+from tests.pages.cases import PAGES
+from tests.pages.test_habits import BACKWARD, MATRIX
+
+
+def test_the_page_gives_the_graph_the_data_and_the_rate():
+    assert problem_fields(BACKWARD) == {
+        "inputs": {"w": "0.5", "b": "-0.4"},
+        "constants": {"x": "2", "y": "1"},
+        "nodes": {"z": "w*x + b", "a": "sigmoid(z)", "L": "(1/2)*(a - y)^2"},
+        "update": {"rate": "0.1"},
+    }
+
+
+@pytest.mark.parametrize("page", ["x = 3, y = -4\nf = xy", "x = 3, w = -4\nL = wx\nFind dL/dx."])
+def test_an_x_has_a_gradient_where_one_is_wanted(page):
+    assert tutor.solve(page).as_dict()["gradients"]["x"] == -4
+
+
+def test_matrices_stay_whole():
+    assert problem_fields(MATRIX)["nodes"]["z"] == "W @ x"
+    assert tutor.solve(MATRIX).as_dict()["gradients"] == {"W": [[-2.5, -5], [2.5, 5]]}
+
+
+def test_a_wrong_result_on_the_page_is_not_taken_over():
+    assert tutor.solve("w = 3\nz = 2w = 7\nL = z^2 = 49").as_dict()["value"] == 36
+
+
+def test_a_second_pass_is_left_out():
+    page = BACKWARD + "w' = w - η dw = 0.5162\nz' = w'x + b\nL' = ½(σ(z') - y)²"
+    assert problem_fields(page) == problem_fields(BACKWARD)
+
+
+def test_a_gradient_may_arrive_from_elsewhere():
+    assert tutor.solve("a = 3, b = -4\nq = ab\ndL/dq = 2").as_dict()["gradients"] == {
+        "a": -8,
+        "b": 6,
+    }
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_page_is_a_problem_whose_solution_passes(name):
+    assert tutor.check(repr(tutor.solve(PAGES[name]))).passes
+
+
+@pytest.mark.parametrize(
+    ("page", "says"),
+    [
+        ("w = 2\nz = 3w\nL = (z - y)^2", "Line 3: y has no value"),
+        ("w = 2\nz = 3 × 2 + 7 = 13\nL = z^2", "Line 2: z has no formula"),
+        ("w = 2\np = 3w\nq = w^2", "whether the loss is p or q"),
+        ("w = [1, 2]\nz = 3w", r"L = sum\(z\)"),
+        ("w = 2, x = 3", "no formula to differentiate"),
+    ],
+)
+def test_what_is_missing_is_named(page, says):
+    with pytest.raises(tutor.TutorError, match=says):
+        tutor.solve(page)
