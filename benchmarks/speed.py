@@ -177,8 +177,8 @@ def solving(bench: Bench) -> Rows:
 def checking(bench: Bench) -> Rows:
     page = bench.folder / "page.txt"
     texts = (written_page(bench.seed(), slips=True).text for _ in range(1_000))
-    page.write_text(next(text for text in texts if 38 <= text.count("\n") <= 42), encoding="utf-8")
-    yield "check, 40 lines with a slip", cost(TUTOR, "check", page, repeats=5, code=1)
+    page.write_text(next(text for text in texts if 40 <= text.count("\n") <= 45), encoding="utf-8")
+    yield "check, about 40 lines with a slip", cost(TUTOR, "check", page, repeats=5, code=1)
     yield "solve, the same page", cost(TUTOR, "solve", page, repeats=5)
     for size in (6, 20):
         problem = _network(bench, size, 1)

@@ -18,7 +18,8 @@ TUTOR = str(Path(sys.executable).with_name("backprop-tutor"))
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start, null = time.perf_counter(), subprocess.DEVNULL
-subprocess.run(sys.argv[1:], stdin=null, stdout=null, stderr=null, check=True)
+code = subprocess.run(sys.argv[2:], stdin=null, stdout=null, stderr=null).returncode
+assert code == int(sys.argv[1]), f"it exited with {code}"
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
@@ -33,11 +34,13 @@ class Cost:
     megabytes: float
 
 
-def cost(*command: object, repeats: int = 1, environment: Mapping[str, str] | None = None) -> Cost:
-    """The median over whole processes. It fails if the command does."""
+def cost(
+    *command: object, repeats: int = 1, environment: Mapping[str, str] | None = None, code: int = 0
+) -> Cost:
+    """The median over whole processes. It fails unless the command exits with the code."""
     costs = []
     for _ in range(repeats):
-        launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+        launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, (code, *command))]
         printed = subprocess.check_output(launch, env={**os.environ, **(environment or {})})
         costs.append(Cost(*map(float, printed.split())))
     return Cost(median(c.seconds for c in costs), max(c.megabytes for c in costs))

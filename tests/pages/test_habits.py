@@ -115,8 +115,8 @@ RIGHT = {
     "numbers only": GIVENS + "z = 0.5*2 - 0.4 = 0.6\na = 1/(1 + e^-0.6) = 0.6457\n"
     "L = ½(a - y)²\ndL/dw = -0.1621",
     "continuation lines": GIVENS + "z = w*x\n    + b\n  = 1 - 0.4\n\n  = 0.6   (so far so good)",
-    "align": GIVENS
-    + "\\begin{align}\nz &= wx + b \\\\\n &= 0.6 \\\\\na &= \\sigma(z) \\approx 0.646\n\\end{align}",
+    "align": GIVENS + "\\begin{align}\nz &= wx + b \\\\\n &= 0.6 \\\\\n"
+    "a &= \\sigma(z) \\approx 0.646\n\\end{align}",
     "own commands": "\\newcommand{\\pd}[2]{\\frac{\\partial #1}{\\partial #2}}\n"
     + FORWARD
     + "\\pd{L}{w} = -0.162",
@@ -138,6 +138,9 @@ RIGHT = {
     "two figures": GIVENS + "z = wx + b = 0.6\na = σ(z) = 0.65\nL = ½(a - y)² = 0.063",
     "a name that is a function's too": "x = [1, 2, 6]\nvar = var(x) = 4.667\n"
     "std = sqrt(var) = 2.16\ndstd/dvar = 0.2315",
+    "names of two words": "w = 2, x = 3\nnet h = wx = 6\ndata loss = (net h - 1)^2 = 25\n"
+    "∂data loss/∂net h = 10",
+    "a product in brackets at the end": "m = 2, e = 6\nJ = e/(2m) = 6 / (2 × 2)",
     "cut short": FORWARD + "da/dz = 0.228",
     "powers of ten": FORWARD + "dL/dz = -8.11e-2 = -8.11 × 10^-2 = -8.11·10⁻²",
     "a fraction": "x = 1/2, w = 1/3\nz = wx = 1/6\nL = z^2 = 1/36\ndL/dw = 2zx = 1/6",

@@ -30,7 +30,7 @@ LONGEST_LINK = 20_000
 _MOST_INDEX = 20
 _WORDS = "|".join(sorted(FUNCTION_WORDS, key=len, reverse=True))
 _FUNCTION = re.compile(
-    rf"(?i:(log_\{{?(?:2|10|e)\}}?|is-largest|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
+    rf"(?i:(log_\{{?(?:2|10|e)\}}?|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
     r"(?= ?[(\[]| [^\W_]|(?<=ln)\w|(?<=log)[a-z0-9])"
 )
 _SUM = re.compile(r"Σ(?:_\{?([a-z])(?: ?= ?([0-9]+))?\}?)?(?:\^\{?(\w+)\}?)?")
@@ -239,7 +239,7 @@ class _Scan:
 
     def _call(self, text: str, found: re.Match[str]) -> tuple[str, int]:
         word = re.sub(r"_\{?e?|\}", "", found[1]) if found[1].startswith("log_") else found[1]
-        word = {"σ": "sigmoid", "is-largest": "is_largest"}.get(word, word)
+        word = word.replace("σ", "sigmoid")
         start = " " + word + "^2" * bool(found[2]) + "'" * bool(found[3])
         at = found.end() + text.startswith(" ", found.end())
         if text[at] in "([":

@@ -5,7 +5,7 @@ import re
 from backprop_tutor.notation.grammar import NUMBER
 from backprop_tutor.notation.spelling import Rewrites, rewritten
 from backprop_tutor.pages.text.names import SYMBOL
-from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS
+from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS, is_only_a_word
 
 _SIGNED = rf"-? ?(?>{NUMBER})"
 _NUMBERS = rf"{_SIGNED}(?:, ?{_SIGNED})++"
@@ -22,13 +22,30 @@ _AS_CHAINS: Rewrites = (
 )
 _ENDS_IN_A_RESULT = re.compile(rf"= *{_SIGNED}[ $.,]*$|[.:]$")
 _STARTS_AFRESH = re.compile(rf"[^=]*?[a-z]{{4}} |\W+[∂∇]?(?>{SYMBOL})(?:/∂?(?>{SYMBOL}))?\W*=")
+_WORD = "[A-Za-z][A-Za-z0-9]{0,20}+"
+_HEAD = rf"(?m)(?:^|[$,;:]|  ) ?(?:new )?({_WORD}(?: {_WORD})?) ?="
+_IN_A_FORMULA = rf"(?:[-+*/·=] ?|∂|(?<=\S)\(|(?<=[-+*/·=] )\()({_WORD} {_WORD})"
 _DEEPEST_BULLET = 5
 _LONGEST_REMEMBERED = 2_000
 
 
 def laid_out(text: str) -> str:
     """It starts with a line break, so that the first line is line 1."""
-    return _joined(rewritten(re.sub(_SEVERAL_AT_ONCE, _listed_apart, text), _AS_CHAINS))
+    text = rewritten(re.sub(_SEVERAL_AT_ONCE, _listed_apart, text), _AS_CHAINS)
+    return _joined(_with_whole_names(text))
+
+
+def _with_whole_names(text: str) -> str:
+    """As "net h1" and "data loss" are, once they are both defined and used in a formula."""
+    heads = set(re.findall(_HEAD, text))
+    products = {h for h in heads if heads.issuperset(h.split()) and min(map(len, h.split())) < 3}
+    phrases = (head for head in heads - products if " " in head)
+    used = set(re.findall(_IN_A_FORMULA, text))
+    names = {one for one in phrases if one in used and not is_only_a_word(one.split()[0])}
+    if not names:
+        return text
+    pattern = "|".join(sorted(names, key=len, reverse=True))
+    return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", lambda name: name[0].replace(" ", "_"), text)
 
 
 def _listed_apart(found: re.Match[str]) -> str:

@@ -45,7 +45,7 @@ class Link(NamedTuple):
 @lru_cache(maxsize=4096)
 def _has_names(text: str) -> bool:
     """A function's word with nothing to apply to is a name, as in sqrt(var)."""
-    words = re.findall(rf"({LETTER}+)( ?[)\],+*/·]|$)?", _NOT_A_NAME.sub(" 1 ", text))
+    words = re.findall(rf"(is_largest|{LETTER}+)( ?[)\],+*/·]|$)?", _NOT_A_NAME.sub(" 1 ", text))
     return any(not is_built_in(word) or (end and word.isascii()) for word, end in words)
 
 

@@ -44,6 +44,12 @@ class Token:
         return "\n" in self.gap
 
 
+def is_only_a_word(word: str) -> bool:
+    """It cannot be the start of a name of two words."""
+    is_known = word.lower() in (*FUNCTION_WORDS, *GREEK_WORDS, "new", "old", "clipped", "clamped")
+    return is_known or bool(_COMMON.fullmatch(word)) and len(word) > 1
+
+
 def tokens_of(text: str) -> list[Token]:
     tokens, edge = list(_split(text)), Token("other", "$", 0)
     heads = set(re.findall(r"(?<![\w}])([A-Za-z]{2,30}) *=", text))
