@@ -70,7 +70,10 @@ def test_a_page_stays_text():
         ("Dear diary", "no working"),
         ("x = 1\n" * (MOST_PAGE_LINES + 1), "5,000 lines"),
         ("x" * (LONGEST_PAGE + 1), "400,000 characters"),
-        (f"A = {[[1] * 60] * 60}\nB = A @ A\nC = B @ B = 1", "smaller arrays"),
+        (
+            f"A = {[[1] * 20] * 20}\n" + "".join(f"B{n} = A @ A\n" for n in range(40)),
+            "smaller arrays",
+        ),
     ],
     ids=["words", "lines", "characters", "work"],
 )

@@ -141,6 +141,7 @@ RIGHT = {
     "names of two words": "w = 2, x = 3\nnet h = wx = 6\ndata loss = (net h - 1)^2 = 25\n"
     "∂data loss/∂net h = 10",
     "a product in brackets at the end": "m = 2, e = 6\nJ = e/(2m) = 6 / (2 × 2)",
+    "an index past 9": f"x = {[*range(1, 13)]}\nz = x₁₁ + x_10 = 21",
     "cut short": FORWARD + "da/dz = 0.228",
     "powers of ten": FORWARD + "dL/dz = -8.11e-2 = -8.11 × 10^-2 = -8.11·10⁻²",
     "a fraction": "x = 1/2, w = 1/3\nz = wx = 1/6\nL = z^2 = 1/36\ndL/dw = 2zx = 1/6",
@@ -179,6 +180,7 @@ UNCHECKED = {
     "is a vector of 2": MATRIX + "dL/dz = 2.5",
     "I cannot tell what is claimed": BACKWARD + "Setting dL/dw = 0 would give the minimum.",
     "do not fit together": MATRIX + "v = [1, 2, 3]\nu = W @ v = [1, 2]",
+    "check for a transpose": MATRIX + "v = [1, 2, 3]\nu = W @ v",
     "z has no formula": GIVENS + "z = 0.5*2.6 - 0.4 = 0.9",
 }
 

@@ -178,6 +178,7 @@ class Claim:
             ledger.own[name] = truth.joined(Span(number, number))
         if number is not None:
             ledger.written[name] = number
+            ledger.one_figure_results.update([abs(number)] * (figures_of(number) == 1))
             ledger.coarse |= {name: self._statement.head.line} if chain.is_coarse else {}
 
 

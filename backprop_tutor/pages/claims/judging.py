@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.array_operations import Misshapen
 from backprop_tutor.pages.claims.claim import Claim, sentence
 from backprop_tutor.pages.claims.findings import Finding, with_loose_ends_marked
 from backprop_tutor.pages.claims.heads import Heads
@@ -116,7 +117,8 @@ class Judge:
         if (is_words and not statement.gives_a_gradient) or (statement.is_loose and not has_digits):
             return None
         is_a_name = key_of_head(statement) and not statement.gives_a_gradient
-        if is_a_name and statement.is_a_formula_alone and not statement.is_loose:
+        is_a_rule = statement.is_a_formula_alone and not isinstance(error, Misshapen)
+        if is_a_name and is_a_rule and not statement.is_loose:
             return Finding(statement, "given", "It states a rule, with no numbers to check.")
         word = re.fullmatch(r"[\w ]+ (\S+)", head.text)
         if word and is_symbol(word[1]) and isinstance(error, Unknown):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from decimal import Decimal
+from itertools import islice
 
 from backprop_tutor.marking.rounding import Way
 from backprop_tutor.marking.spans import Blur, Rounded, Span, span_of
@@ -14,7 +15,6 @@ from backprop_tutor.pages.graph.figures import (
     Precision,
     as_written,
     before_rounding,
-    figures_of,
     is_coarse,
     overlap,
     places_of,
@@ -23,6 +23,7 @@ from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, repl
 from backprop_tutor.solver.working import USUAL_FIGURES
 
 _MOST_WRONG_FACTORS = 5
+_MOST_MENDED = 30
 
 
 def fitted(reading: Array, like: Array) -> Array | None:
@@ -91,14 +92,13 @@ class Chain:
         if (number := as_written(formula)) is not None:
             return [before_rounding(number, is_lenient=is_lenient)]
         blur, numerals = self._blurs[is_lenient], numerals_in(formula)
-        whole = self._exact_numbers(at) if numerals else set()
-        if is_lenient:
-            # Where z = 0.6, a 0.6 is z, and not an a of 0.646 that was rounded.
-            whole |= {abs(one) for one in self.ledger.written.values() if figures_of(one) < 2}
+        whole = [self._exact_pieces(at) if numerals else set(), self.ledger.given_sizes]
+        # Where z = 0.6, a 0.6 is z, and not an a of 0.646 that was rounded.
+        whole += [self.ledger.one_figure_results] * is_lenient
         spread: dict[Formula, Formula] = {
             one: Rounded(one.value, before_rounding(one.written, is_lenient=is_lenient))
             for one in numerals
-            if places_of(one.written) > 0 and one.written not in whole
+            if places_of(one.written) > 0 and not any(one.written in sizes for sizes in whole)
         }
         spans = self._own_span(replaced(formula, spread), blur)
         with suppress(MathError):
@@ -112,7 +112,8 @@ class Chain:
 
     def mended(self, numerals: Sequence[Numeral]) -> dict[Formula, Formula]:
         ledger, found = self.ledger, dict[Formula, Formula]()
-        for name in ledger.astray if numerals else ():
+        latest = (name for name in reversed(ledger.own) if name in ledger.astray)
+        for name in islice(latest, _MOST_MENDED) if numerals and ledger.astray else ():
             own, right = ledger.own[name], ledger.working[name]
             for one in numerals:
                 span = before_rounding(one.written)
@@ -123,13 +124,12 @@ class Chain:
                         )
         return found
 
-    def _exact_numbers(self, at: int) -> set[Decimal]:
-        """Those that need not have been rounded: givens, and the previous link's own pieces."""
+    def _exact_pieces(self, at: int) -> set[Decimal]:
+        """Like givens, the previous link's own pieces need not have been rounded."""
         line = self.line_of(at)
         parts = [*line.walk()] if line.size < 300 else []
         values = (self.ledger.value(part) for part in parts)
-        exact = {abs(as_decimal(value)) for value in values if value.is_Rational}
-        return exact | self.ledger.given_sizes
+        return {abs(as_decimal(value)) for value in values if value.is_Rational}
 
     def disagreements(self, link: Array, *, is_lenient: bool = False) -> Iterator[int]:
         for at, formula in enumerate(link.flat):

@@ -99,6 +99,7 @@ class Ledger:
         """All that the student may go on with: what they wrote, and what it was rounded from."""
         self.written: dict[str, Decimal] = {}
         self.given_sizes = {abs(as_decimal(value)) for value in self.working.givens.values()}
+        self.one_figure_results: set[Decimal] = set()
         self.astray: set[str] = set()
         self.coarse: dict[str, int] = {}
         """Those that were rounded to under three digits, with their lines."""

@@ -135,7 +135,8 @@ class Scope:
             if (whole := self._own(key, False)) and whole.cells.size > 1:
                 cells = whole.cells if len(indices) == whole.cells.ndim else whole.cells.squeeze()
                 places = tuple(int(index) - first for index in indices)
-                if cells.ndim == 1 and len(places) == 2 and 0 in places:
+                is_one_index = cells.size > 9 and "[" not in spelling
+                if cells.ndim == 1 and len(places) == 2 and 0 in places and not is_one_index:
                     places = (sum(places),)
                 if len(places) == cells.ndim and all(
                     map(lambda at, size: 0 <= at < size, places, cells.shape)

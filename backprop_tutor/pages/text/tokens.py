@@ -47,7 +47,7 @@ class Token:
 def is_only_a_word(word: str) -> bool:
     """It cannot be the start of a name of two words."""
     is_known = word.lower() in (*FUNCTION_WORDS, *GREEK_WORDS, "new", "old", "clipped", "clamped")
-    return is_known or bool(_COMMON.fullmatch(word)) and len(word) > 1
+    return is_known or (len(word) > 1 and bool(_COMMON.fullmatch(word)))
 
 
 def tokens_of(text: str) -> list[Token]:
