@@ -34,7 +34,7 @@ def main() -> None:
     block = f"```text\n{screen()}\n```"
     readme = README.read_text("utf-8")
     README.write_text(
-        re.sub("```text\n.*?```", lambda _: block, readme, count=1, flags=re.S), "utf-8"
+        re.sub("```text\n── Question.*?```", lambda _: block, readme, count=1, flags=re.S), "utf-8"
     )
 
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +23,11 @@ def test_the_page_is_shown_back_with_its_first_wrong_line_and_what_follows():
     assert all(line in said for line in PAGE.splitlines())
     assert "a(1 − a)" in said.replace(" · ", "")
     assert "Line 5 is the first wrong one. Line 6 follows rightly from it." in said
+
+
+def test_the_readme_shows_what_is_printed():
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    assert run("check", typed=PAGE).out in readme
 
 
 def test_the_json():
