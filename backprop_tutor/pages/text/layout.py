@@ -17,6 +17,7 @@ _AS_CHAINS: Rewrites = (
     (rf"(?m)(?<==) *({_NUMBERS})(?= *$|[.;$])", r" [\1]"),
     (rf"(?m)(?<==)( *\n?)({_ROW}(?:\n{_ROW})*)", r"\1[\2]"),
     (rf"(?i)\b(?:learning[ -]rate|step[ -]size)(?: of| is| ?[:=])? *\$?(?={NUMBER})", "$ rate = "),
+    (rf"(?m)(?<=[a-z)]), which (?:is|comes to)(?: about)? (?={_SIGNED} *(?:[.,;](?!\S)|$))", " = "),
     (r"(?i)\bw\.r\.t\.?|with respect to", "wrt"),
     (r"(?i)\b(?:step|part|question|problem) [0-9]+(?:\.[0-9]+)?[a-z]?\b(?! *=)", "$"),
 )
