@@ -1,6 +1,6 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -24,7 +24,7 @@ from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
-from backprop_tutor.questions.from_problem import problem_question
+from backprop_tutor.questions.from_problem import problem_question, whole_parts
 from backprop_tutor.questions.parts import (
     ChoicePart,
     FormulaPart,
@@ -149,10 +149,11 @@ class Template:
         if not self._spec.parts:
             if not steps:
                 self.place.report("this asks nothing. Add 'parts', a 'problem' or a 'topic'")
-            return [BuiltPart(ask(name)) for name in steps]
+            every = whole_parts(self._problem, steps) if self._problem else map(ask, steps)
+            return list(map(BuiltPart, every))
         builder = PartBuilder(self._entry_id, steps, self._base.givens, self.pools)
         parts: dict[str, BuiltPart] = {}
-        for index, spec in enumerate(self._spec.parts):
+        for index, spec in enumerate(self._part_specs(steps)):
             with self.place.at("parts", index).catching() as here:
                 if spec.name in parts:
                     raise TutorError(f"two parts are called '{spec.name}'. Rename one")
@@ -164,6 +165,18 @@ class Template:
                 steps.update((step.name, step) for step in built.steps)
                 self._steps.update((step.name, step) for step in built.steps)
         return list(parts.values())
+
+    def _part_specs(self, steps: Iterable[str]) -> Iterator[PartSpec]:
+        """A part may name one of its problem's arrays, with no need to list the cells."""
+        every = whole_parts(self._problem, steps) if self._problem else []
+        arrays = {part.name: part.quantity for part in every if part.quantity.shape}
+        for spec in self._spec.parts:
+            if (array := arrays.get(spec.name)) and not spec.cells:
+                rows = array.rows({cell: cell for cell in array.cells})
+                cells = rows if len(array.shape) == 2 else [[cell] for cell in array.cells]
+                yield spec.model_copy(update={"cells": cells})
+            else:
+                yield spec
 
     def _first_working(self) -> Working:
         if not self._steps and not self.pools:

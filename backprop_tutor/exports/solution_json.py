@@ -1,5 +1,6 @@
 """A solved problem, for scripts."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from backprop_tutor.exports.json_numbers import json_number
@@ -7,9 +8,14 @@ from backprop_tutor.exports.network_json import network_results
 from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.notation.symbols import gradient_name
-from backprop_tutor.solver.graph import groups_in
+from backprop_tutor.outlines.solution import opening
+from backprop_tutor.questions.explaining import lines_of
+from backprop_tutor.solver.array_steps import Group
+from backprop_tutor.solver.graph import groups_in, has_arrays
 from backprop_tutor.solver.problems import Graph, Network
+from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.training import Solution
+from backprop_tutor.solver.working import Working
 
 
 def solution_data(solution: Solution) -> dict[str, Any]:
@@ -21,16 +27,27 @@ def solution_data(solution: Solution) -> dict[str, Any]:
     )
     if problem.update:
         data["history"] = [json_number(loss) for loss in solution.losses]
+    steps: Iterable[Step] = working.steps.values()
+    if has_arrays(problem):
+        steps = (line.step for line in lines_of(opening(solution), working.steps))
+    groups = {group.name: group for group in groups_in(problem, working.steps)}
     data["working"] = [
-        {
-            "name": name,
-            "formula": SOURCE.text(step.formula),
-            "value": json_number(working[name]),
-            "exact": str(working[name]) if working[name].is_Rational else in_full(working[name]),
-        }
-        for name, step in working.steps.items()
+        _step(step, groups.get(step.name) or Group(step.name, (step.name,), ()), working)
+        for step in steps
     ]
     return data
+
+
+def _step(step: Step, group: Group, working: Working) -> dict[str, Any]:
+    def exact(cell: str) -> str:
+        return str(working[cell]) if working[cell].is_Rational else in_full(working[cell])
+
+    return {
+        "name": step.name,
+        "formula": SOURCE.text(step.formula),
+        "value": group.nested(lambda cell: json_number(working[cell])),
+        "exact": group.nested(exact),
+    }
 
 
 def _graph(solution: Solution, graph: Graph) -> dict[str, Any]:

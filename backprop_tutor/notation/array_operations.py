@@ -158,7 +158,8 @@ def _unpooling(pooled: Array, array: Array, size: int = 2, stride: int = 0) -> A
     """Each entry of `pooled` goes back to where its window of `array` is largest."""
     places = np.arange(array.size).reshape(array.shape)
     windows = _windows(places, (size,) * array.ndim, stride or size).reshape(-1, size**array.ndim)
-    entries, shares = array.ravel(), [NOTHING] * array.size
+    entries = array.ravel()
+    shares: list[Formula] = [NOTHING] * array.size
     for arriving, window in zip(pooled.ravel(), windows, strict=True):
         for at in window:
             share = call("is_largest", entries[at], *entries[window[window != at]])

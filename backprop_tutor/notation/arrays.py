@@ -64,7 +64,7 @@ class Reader:
                 return _some(map(_stacked, self._every(items)))
             case Op(op, args) if op in self.functions:
                 return _some(self.functions[op](formula, each) for each in self._every(args))
-            case Op(op, args) if op in ARRAY_OPERATIONS and not _compares_two(formula):
+            case Op(op, args) if op in ARRAY_OPERATIONS and not compares_two(formula):
                 return self._called(op, args)
             case Op(op, args):
                 return self._combined(op, args)
@@ -157,7 +157,7 @@ def _is(formula: Formula, op: str) -> bool:
     return isinstance(formula, Op) and formula.op == op
 
 
-def _compares_two(formula: Op) -> bool:
+def compares_two(formula: Op) -> bool:
     """As max(0, z) does, and max(z, axis=0) does not."""
     return formula.op in FUNCTIONS and sum(not _is(arg, "keyword") for arg in formula.args) > 1
 

@@ -1,6 +1,6 @@
 """A file's formulas in arrays, which have one reading each, where a page's may have several."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from math import prod
 
@@ -23,9 +23,9 @@ class Lowering:
         for name, shape in shapes.items():
             self.define(name, shape)
 
-    def define(self, name: str, shape: Shape) -> None:
-        cells = np.array([Name(cell) for cell in cell_names(name, shape)], dtype=object)
-        self._arrays[name] = cells.reshape(shape)
+    def define(self, name: str, shape: Shape, cells: Sequence[str] = ()) -> None:
+        names = [Name(cell) for cell in cells or cell_names(name, shape)]
+        self._arrays[name] = np.array(names, dtype=object).reshape(shape)
 
     def entries(self, formula: Formula) -> list[Formula]:
         """Row by row. Raises Misshapen."""
@@ -72,7 +72,7 @@ class Lowering:
         if formula.op != "*":
             return Op(formula.op, args)
         arrays = [arg for arg in args if self.shape(arg)]
-        numbers = [arg for arg in args if arg not in arrays]
+        numbers = [arg for arg in args if not self.shape(arg)]
         if numbers and arrays:
             arrays[0] = Op("*", (*numbers, arrays[0]))
         return reduce(lambda *pair: Op("multiply", pair), arrays) if arrays else Op("*", args)
@@ -99,4 +99,15 @@ class Lowering:
             raise Misshapen(
                 f"the sizes in {sizes} do not fit. Check the order, and for a transpose"
             )
-        return Op("matmul", (left, right))
+        match right:
+            case Op("transpose", (column,)) if is_column_times_row:
+                return Op("outer", (left, column))
+        return Op("outer" if is_column_times_row else "matmul", (left, right))
+
+
+def listed(entries: Sequence[Formula], shape: Shape) -> Formula:
+    """An array written out, from its entries row by row."""
+    if len(shape) < 2:
+        return Op("list", tuple(entries)) if shape else entries[0]
+    starts = range(0, len(entries), shape[1])
+    return Op("list", tuple(Op("list", tuple(entries[at : at + shape[1]])) for at in starts))

@@ -6,12 +6,14 @@ from dataclasses import replace
 from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, show, sign
+from backprop_tutor.notation.symbols import whole_of
+from backprop_tutor.questions.explaining import lines_of
 from backprop_tutor.questions.figures import Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_givens, problem_question
 from backprop_tutor.questions.parts import matrix, scalar
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.layout import Layout
-from backprop_tutor.solver.lines import Line, line_of
+from backprop_tutor.solver.lines import Line
 from backprop_tutor.solver.problems import Network
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, Solution, model_of
@@ -31,10 +33,11 @@ def staged_lines(solution: Solution) -> Iterator[tuple[str, Line]]:
     model, working = model_of(solution.problem), solution.working
     stage = {step.name: "Forward pass" for step in model.forward}
     stage |= {step.name: "Backward pass" for step in model.backward}
+    stage = {whole_of(name): title for name, title in stage.items()} | stage
     said = set()
-    for name in working.steps:
-        line = line_of(working, name)
-        yield stage.get(name, "Update"), replace(line, why="") if line.why in said else line
+    for line in lines_of(opening(solution), working.steps):
+        title = stage.get(line.step.name, "Update")
+        yield title, replace(line, why="") if line.why in said else line
         said.add(line.why)
 
 

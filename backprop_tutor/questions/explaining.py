@@ -1,6 +1,6 @@
 """The worked solution and the hints, both read off the working."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ from backprop_tutor.questions.parts import (
     letters,
 )
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.graph import has_arrays
 from backprop_tutor.solver.lines import Line, line_of
 
 _MOST_HINTED_STEPS = 6
@@ -32,6 +33,26 @@ class Worked:
     notes: tuple[str, ...]
 
 
+def lines_of(question: Question, steps: Iterable[str]) -> Iterator[Line]:
+    """One for each step, or for each array of them."""
+    if not has_arrays(question.problem):
+        return (line_of(question.working, name) for name in steps)
+    # It needs numpy, which other questions do without.
+    from backprop_tutor.solver.array_lines import array_lines
+
+    return array_lines(question.problem, question.working).lines(steps)
+
+
+def own_line(question: Question, part: Part) -> Line | None:
+    """The line that ends in the part's whole answer, if there is one."""
+    if not isinstance(part, NumberPart):
+        return None
+    if part.quantity.shape and not has_arrays(question.problem):
+        return None
+    first, *others = lines_of(question, part.quantity.cells)
+    return None if others else first
+
+
 @lru_cache(maxsize=1)
 def worked_solution(question: Question) -> tuple[Worked, ...]:
     working = question.working
@@ -41,12 +62,11 @@ def worked_solution(question: Question) -> tuple[Worked, ...]:
     for part in question.parts:
         lines = []
         cells = part.quantity.cells if isinstance(part, NumberPart) else ()
-        for step in working.plan.route(cells, done):
-            if step.name not in done:
-                line = line_of(working, step.name)
-                lines.append(replace(line, why="") if line.why in said else line)
-                said.add(line.why)
-                done.add(step.name)
+        steps = [step.name for step in working.plan.route(cells, done) if step.name not in done]
+        for line in lines_of(question, steps):
+            lines.append(replace(line, why="") if line.why in said else line)
+            said.add(line.why)
+        done.update(steps)
         solution.append(Worked(part, tuple(lines), tuple(_notes(question, part))))
     return tuple(solution)
 
@@ -91,9 +111,11 @@ def listed(names: list[str]) -> str:
 
 def _number_hints(question: Question, part: NumberPart, known: Collection[str]) -> list[str]:
     working, cells = question.working, part.quantity.cells
-    first = working.steps[cells[0]]
-    route = [step for step in working.plan.route(cells[:1], known) if step.formula.names]
-    idea = working.filled(first.why)
+    whole = own_line(question, part)
+    line = whole or line_of(working, cells[0])
+    steps = working.plan.route(cells if whole else cells[:1], known)
+    route = [one.step for one in lines_of(question, [s.name for s in steps if s.formula.names])]
+    first, idea = line.step, line.why
     if earlier := [label(name) for name in first.formula.names if name in {s.name for s in route}]:
         idea += f" First you need {listed(earlier)}."
     stages = [idea.strip()] if idea else []
@@ -101,7 +123,6 @@ def _number_hints(question: Question, part: NumberPart, known: Collection[str]) 
         shown = route[-_MOST_HINTED_STEPS:]
         formulas = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in shown]
         stages.append("\n".join(["The last steps are:"] * (len(route) > len(shown)) + formulas))
-        line = line_of(working, first.name).stages()
-        if len(line) == 3:
-            stages.append(f"{label(first.name)} {' '.join(line[1])}")
+        if len(written := line.stages()) == 3:
+            stages.append(f"{label(first.name)} {' '.join(written[1])}")
     return stages

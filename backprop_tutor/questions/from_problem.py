@@ -35,8 +35,7 @@ def problem_question(
     working = working or working_of(problem)
     if parts is None:
         parts = whole_parts(problem, working.steps)
-        if problem.update and problem.steps > MOST_WRITTEN_STEPS:
-            text = f"{text} This is the first of {problem.steps} steps.".strip()
+        text = f"{text} {first_step_note(problem)}".strip()
     return Question(
         text=text,
         parts=tuple(ask(part) if isinstance(part, str) else part for part in parts),
@@ -46,6 +45,11 @@ def problem_question(
         problem=problem,
         excused=frozenset(excused),
     )
+
+
+def first_step_note(problem: Problem) -> str:
+    is_cut_short = problem.update and problem.steps > MOST_WRITTEN_STEPS
+    return f"This is the first of {problem.steps} steps." if is_cut_short else ""
 
 
 def problem_givens(problem: Problem, working: Working) -> list[Quantity]:

@@ -55,8 +55,21 @@ def graph_model(
     paths = backward_pass(forward, (*inputs, *between))
     order = [*(name for name, _ in reversed(nodes) if name in paths), *inputs]
     backward = tuple(gradient_step(output, name, paths[name], roles) for name in order)
-    blocks = _blocks(inputs) if arrays else (Block(tuple((name,) for name in inputs)),)
-    return Model(forward, backward, blocks, roles)
+    if not arrays:
+        return Model(forward, backward, (Block(tuple((name,) for name in inputs)),), roles)
+
+    def with_array_slips(cell: Step) -> Step:
+        return cell.with_slips_from(partial(_array_slips, arrays, inputs, cell.name))
+
+    forward, backward = (tuple(map(with_array_slips, steps)) for steps in (forward, backward))
+    return Model(forward, backward, _blocks(inputs), roles)
+
+
+def _array_slips(arrays: tuple[ArrayValue, ...], inputs: tuple[str, ...], cell: str) -> list[Slip]:
+    # It needs numpy, which a graph of numbers does without.
+    from backprop_tutor.solver.array_formulas import array_formulas
+
+    return array_formulas(arrays, inputs).slips(cell)
 
 
 def _blocks(inputs: tuple[str, ...]) -> tuple[Block, ...]:

@@ -1,5 +1,6 @@
 """A step written out as on paper: its formula, then the numbers put in, then its value."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
@@ -27,14 +28,14 @@ class Line:
     why: str
     numbers: Formula
     """With as many figures as a calculator needs to arrive at the value printed."""
-    value: Value
+    value: Formula
     numbers_are_exact: bool
     value_is_exact: bool
 
     def stages(self, style: Style = PLAIN) -> list[tuple[str, str]]:
         """Each stage after the name, with the = or ≈ that leads to it. None repeats the last."""
         exact_numbers = self.numbers_are_exact
-        value = style.text(Num(self.value))
+        value = style.text(self.value)
         stages = [
             ("=", style.text(self.step.formula)),
             ("=" if exact_numbers else "≈", style.text(self.numbers)),
@@ -49,16 +50,26 @@ class Line:
 
 def line_of(working: Working, name: str) -> Line:
     step = working.steps[name]
-    figures = working.shown_figures(name)
-    value = tidy(working[name], figures)
-    # No count of figures makes terms that cancel come to exactly 0.
-    for extra in _EXTRA_FIGURES if sign(value) else _EXTRA_FIGURES[:3]:
-        filler = _Filler(working, extra)
-        numbers = filler.filled(step.formula)
-        if filler.is_exact or _gives(numbers, value, figures):
-            break
+    filler = filler_for(working, {name: step.formula})
+    numbers, value = filler.filled(step.formula), tidy(working[name], working.shown_figures(name))
     why = working.filled(step.why)
-    return Line(step, why, numbers, value, filler.is_exact, value is working[name])
+    return Line(step, why, numbers, Num(value), filler.is_exact, value is working[name])
+
+
+def filler_for(working: Working, formulas: Mapping[str, Formula]) -> "Filler":
+    """With the fewest figures that lead from each formula to the value printed for its name."""
+    enough = 0
+    for name, formula in formulas.items():
+        figures = working.shown_figures(name)
+        value = tidy(working[name], figures)
+        # No count of figures makes terms that cancel come to exactly 0.
+        for extra in _EXTRA_FIGURES if sign(value) else _EXTRA_FIGURES[:3]:
+            filler = Filler(working, max(extra, enough))
+            numbers = filler.filled(formula)
+            if filler.is_exact or _gives(numbers, value, figures):
+                break
+        enough = max(extra, enough)
+    return Filler(working, enough)
 
 
 def _gives(numbers: Formula, value: Value, figures: int) -> bool:
@@ -72,7 +83,7 @@ def _gives(numbers: Formula, value: Value, figures: int) -> bool:
     return to_figures(found, figures) == to_figures(wanted, figures)
 
 
-class _Filler:
+class Filler:
     def __init__(self, working: Working, extra_figures: int) -> None:
         self._working = working
         self._extra = extra_figures

@@ -9,6 +9,7 @@ from backprop_tutor.notation.formula import Op
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
+from backprop_tutor.questions.explaining import own_line
 from backprop_tutor.questions.parts import NumberPart, OrderPart, Part, Quantity, lettered_lines
 from backprop_tutor.questions.question import TABULATED, Question
 from backprop_tutor.solver.problems import Graph, Network
@@ -118,11 +119,21 @@ class Board:
         used = dict.fromkeys(name for step in route for name in step.formula.names)
         return [name for name in used if name in working.givens or name in self.known]
 
+    def _needed_whole(self) -> set[str]:
+        """With the rest of each array that has a needed entry, or that the part's formula names."""
+        needed, line = set(self._needed()), self.part and own_line(self.question, self.part)
+        named = line.step.formula.names if line else ()
+        for part in self.question.parts:
+            if isinstance(part, NumberPart):
+                cells = part.quantity.cells
+                needed.update(cells if part.name in named or not needed.isdisjoint(cells) else ())
+        return needed
+
     def _found(self, diagram: Diagram) -> list[Text]:
         question = self.question
         left = set(self.known) - question.supplied - diagram.values
         if len(left) > _MOST_FOUND_LISTED:
-            left &= set(self._needed())
+            left &= self._needed_whole()
         pieces = []
         for part in question.parts:
             if isinstance(part, NumberPart) and left.issuperset(part.quantity.cells):

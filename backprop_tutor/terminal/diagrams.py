@@ -9,6 +9,7 @@ from backprop_tutor.notation.functions import function_label
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import gradient_name, symbol
+from backprop_tutor.solver.graph import whole_nodes
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.problems import Graph, Network
 from backprop_tutor.solver.working import Working
@@ -232,6 +233,9 @@ def _outline(layout: Layout) -> Text:
 
 def graph_diagram(graph: Graph, progress: Progress, *, with_gradients: bool) -> Diagram:
     """A row for each node: its formula, its value, and the gradient that comes back to it."""
+    if graph.arrays:
+        nodes = whole_nodes(graph)
+        return Diagram(folded([text(f"{label(n)} = {PLAIN.text(f)}") for n, f in nodes]))
     pen = _Pen(progress)
     output = graph.nodes[-1][0]
     rows = []

@@ -8,32 +8,49 @@ from rich.text import Text
 from backprop_tutor.marking.diagnosis.wording import did, in_words
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
-from backprop_tutor.questions.explaining import answer_in_words, worked_solution
+from backprop_tutor.questions.explaining import answer_in_words, own_line, worked_solution
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.turn import Result
-from backprop_tutor.solver.lines import Line, line_of
+from backprop_tutor.solver.lines import Line
 from backprop_tutor.terminal.console import text
-from backprop_tutor.terminal.layout import Lines, fits, flow, paragraph
+from backprop_tutor.terminal.layout import Lines, fits, flow, paragraph, width
 
 _INDENT = "  "
 _PLAIN_DECIMAL = re.compile(r"[-−+]?[0-9]*\.?[0-9]*")
+_ROW = re.compile(r"\[[^\[\]]*, [^\[\]]*\]")
+_WORD_OR_ROW = re.compile(rf"(?:{_ROW.pattern}|\S)+")
 _LONGEST_ECHO = 60
 
 
 def line_lines(line: Line, lead: Text | str = _INDENT) -> Lines:
-    """A line of working. If it is long, it breaks before an equals sign."""
+    """A line of working. If it is long, it breaks before an equals sign, and between rows."""
     *stages, (sign, value) = line.stages()
     name = text(label(line.step.name))
     pieces = [text(f"{sign} {stage}") for sign, stage in stages]
     pieces.append(Text.assemble(text(f"{sign} "), text(value, "bold")))
     lead = Text.assemble(lead, name, " ")
-    return flow(pieces, lead=lead)
+    if not any(_ROW.search(piece.plain) for piece in pieces) or fits(
+        [Text(" ").join([lead, *pieces])]
+    ):
+        return flow(pieces, lead=lead)
+    hang = " " * min(lead.cell_len, width() // 3)
+    leads = [lead, *[hang] * len(stages)]
+    return [
+        line
+        for piece, start in zip(pieces, leads, strict=True)
+        for line in flow(_between_rows(piece), lead=start, hang=hang + _INDENT)
+    ]
+
+
+def _between_rows(stage: Text) -> list[Text]:
+    """Its words, with each row of an array as one."""
+    return [stage[word.start() : word.end()] for word in _WORD_OR_ROW.finditer(stage.plain)]
 
 
 def _own_line(question: Question, part: Part, lead: Text | str = _INDENT) -> Lines:
-    if isinstance(part, NumberPart) and not part.quantity.shape:
-        return line_lines(line_of(question.working, part.quantity.cells[0]), lead)
+    if line := own_line(question, part):
+        return line_lines(line, lead)
     return paragraph(answer_in_words(question, part), lead=lead)
 
 
@@ -162,8 +179,10 @@ def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
         for line in worked.lines:
             lines += paragraph(line.why, "aside", _INDENT) if line.why else []
             lines += line_lines(line, _INDENT * 2)
+        is_written = any(line.step.name == worked.part.name for line in worked.lines)
+        said = (just_said, answer_in_words(question, worked.part) if is_written else "")
         lines += [
-            line for n in worked.notes if n != just_said for line in paragraph(n, lead=_INDENT)
+            line for n in worked.notes if n not in said for line in paragraph(n, lead=_INDENT)
         ]
         if miss := missed.get(worked.part.name):
             lines += _miss_note(miss)
