@@ -50,7 +50,7 @@ def blamed(chain: Chain, read: Read, link: Array, is_thorough: bool) -> Blame:
     if not is_thorough:
         return entry.plainly()
     by_rule = _with_a_transpose(chain, read)
-    by_rule = by_rule or (_by_the_marker(chain, link) if chain.is_at_the_rule else None)
+    by_rule = by_rule or (_by_the_marker(chain, link) if entry.follows_the_rule else None)
     if by_rule and (by_rule.mistakes or entry.number is not None):
         return by_rule
     found = entry.as_a_result() or entry.as_a_number_put_in()
@@ -135,12 +135,15 @@ class _Entry:
         self._chain, self._ledger, self._at = chain, chain.ledger, at
         self._formula, self._line = formula, chain.line_of(at)
         self.number = as_written(formula)
+        self.follows_the_rule = chain.is_at_the_rule and bool(self._line.names)
 
     def _value(self, formula: Formula) -> Value:
         """From the student's own wrong values, where it uses any."""
         ledger = self._ledger
         wrong = ledger.astray.intersection(formula.names, ledger.written)
-        return ledger.value(replaced(formula, {Name(n): Num(exact(ledger.written[n])) for n in wrong}))
+        return ledger.value(
+            replaced(formula, {Name(n): Num(exact(ledger.written[n])) for n in wrong})
+        )
 
     def _with_its_value(self, formula: Formula) -> str:
         value = self._value(formula)
@@ -157,7 +160,7 @@ class _Entry:
         return _one("arithmetic", mistakes.ARITHMETIC_SLIP, says)
 
     def as_a_result(self) -> Blame | None:
-        if (number := self.number) is None or self._chain.is_at_the_rule:
+        if (number := self.number) is None or self.follows_the_rule:
             return None
         right = show(rounded(self._value(self._line), max(figures_of(number), USUAL_FIGURES)))
         says = f"{_quoted(self._line)} comes to {right}, not {str(number).replace('-', '−')}"
@@ -221,7 +224,9 @@ class _Entry:
         """The page's values of that size. The first is the most easily taken for the piece."""
         numbers, near = self._ledger.numbers(), self._ledger.beneath(piece.names)
         names = [name for name, number in numbers.items() if abs(number) == size]
-        names.sort(key=lambda n: (n[0] != piece.names[0][0], n not in near, n not in self._ledger.own))
+        names.sort(
+            key=lambda n: (n[0] != piece.names[0][0], n not in near, n not in self._ledger.own)
+        )
         return [f"{_quoted(Name(name))} = {show(exact(numbers[name]))}" for name in names]
 
 

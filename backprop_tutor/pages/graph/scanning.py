@@ -1,7 +1,7 @@
 """A link's text as a formula. What the page has defined tells the symbols apart."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -30,7 +30,7 @@ LONGEST_LINK = 20_000
 _MOST_INDEX = 20
 _WORDS = "|".join(sorted(FUNCTION_WORDS, key=len, reverse=True))
 _FUNCTION = re.compile(
-    rf"(?i:(log_\{{?(?:2|10|e)\}}?|is-largest|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
+    rf"(?i:(log_\{{?(?:2|10|e)\}}?|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
     r"(?= ?[(\[]| [^\W_]|(?<=ln)\w|(?<=log)[a-z0-9])"
 )
 _SUM = re.compile(r"Σ(?:_\{?([a-z])(?: ?= ?([0-9]+))?\}?)?(?:\^\{?(\w+)\}?)?")
@@ -50,7 +50,8 @@ class Unknown(CannotCheck):
 
 
 class Names(Protocol):
-    first_index: int
+    @property
+    def first_index(self) -> int: ...
 
     def named(self, spelling: str) -> Quantity | None: ...
 
@@ -238,7 +239,7 @@ class _Scan:
 
     def _call(self, text: str, found: re.Match[str]) -> tuple[str, int]:
         word = re.sub(r"_\{?e?|\}", "", found[1]) if found[1].startswith("log_") else found[1]
-        word = {"σ": "sigmoid", "is-largest": "is_largest"}.get(word, word)
+        word = word.replace("σ", "sigmoid")
         start = " " + word + "^2" * bool(found[2]) + "'" * bool(found[3])
         at = found.end() + text.startswith(" ", found.end())
         if text[at] in "([":
@@ -266,5 +267,3 @@ class _Scan:
         if failure and (not terms or (last and last.isdecimal())):
             raise failure
         return f"({' + '.join(f'({one})' for one in terms)})"
-
-

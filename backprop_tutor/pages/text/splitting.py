@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from backprop_tutor.pages.text.layout import laid_out
 from backprop_tutor.pages.text.names import is_symbol
-from backprop_tutor.pages.text.statements import Link, Statement
+from backprop_tutor.pages.text.statements import Link, Statement, calls_it_new
 from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS, Token, tokens_of
 
 _IN_WORDS = ":"
@@ -70,7 +70,9 @@ def _runs(tokens: Sequence[Token]) -> Iterator[_Run]:
             continue
         words, is_a_new_line = _words(between), any(one.starts_a_line for one in (*between, token))
         if (between or is_a_new_line) and not run.is_carried_on_by(token, words):
-            is_a_value = not is_a_new_line and (token.kind == "number" or token.text in "-[(")
+            is_a_value = not is_a_new_line and (
+                token.kind == "number" or token.text in "-[(" or calls_it_new(run.before)
+            )
             if is_a_value and run.parts[-1] and not run.signs and re.fullmatch(_IS, words):
                 run.add(Token("sign", _IN_WORDS, token.line))
             else:
@@ -83,13 +85,21 @@ def _runs(tokens: Sequence[Token]) -> Iterator[_Run]:
 
 def _statements(run: _Run) -> Iterator[Statement]:
     signed = [pair for pair in zip(["", *run.signs], run.parts, strict=True) if pair[1]]
-    if signed[1:] and signed[1][0] == _IN_WORDS and _link(signed[1][1]).has_names:
-        del signed[0]
+    if signed[1:] and signed[1][0] == _IN_WORDS:
+        following = _link(signed[1][1])
+        if calls_it_new(run.before) and not (following.is_bare or is_symbol(following.text)):
+            signed[1] = "=", signed[1][1]
+        elif following.has_names:
+            del signed[0]
     if not signed:
         return
     head, before = _link(signed[0][1]), run.before
     if not head.has_names and (named := re.search(rf"(\w+) {_IS}$", before)):
-        signed = [("", [Token("word", named[1], head.line)]), (_IN_WORDS, signed[0][1]), *signed[1:]]
+        signed = [
+            ("", [Token("word", named[1], head.line)]),
+            (_IN_WORDS, signed[0][1]),
+            *signed[1:],
+        ]
         before = before[: named.start()]
     elif len(signed) == 1 and re.fullmatch(r"-?[0-9]*\.[0-9]+", head.text):
         yield Statement(head, (), before=before)

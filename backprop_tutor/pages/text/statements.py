@@ -19,6 +19,11 @@ _NOT_A_NAME = re.compile(
 )
 _LIKE_A_GRADIENT = re.compile(r"[∂δ∇]|delta|grad|d(?![a-z]{3})|d.*/|.*(?:bar|grad)")
 _GRADIENT_OF = re.compile(r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,5}$")
+_NEW = re.compile(r"(?i)\b(?:new|updated?)(?: value of| weight| bias)? ?:? ?$")
+
+
+def calls_it_new(words_before: str) -> bool:
+    return bool(_NEW.search(words_before))
 
 
 class Link(NamedTuple):
@@ -39,7 +44,9 @@ class Link(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _has_names(text: str) -> bool:
-    return not all(map(is_built_in, re.findall(f"{LETTER}+", _NOT_A_NAME.sub(" ", text))))
+    """A function's word with nothing to apply to is a name, as in sqrt(var)."""
+    words = re.findall(rf"(is_largest|{LETTER}+)( ?[)\],+*/·]|$)?", _NOT_A_NAME.sub(" 1 ", text))
+    return any(not is_built_in(word) or (end and word.isascii()) for word, end in words)
 
 
 @dataclass(frozen=True, eq=False)
