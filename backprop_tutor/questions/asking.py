@@ -60,12 +60,13 @@ def _network_layers(network: Network, model: Model, working: Working) -> Iterato
     sums: dict[str, NameMatrix] = {}
     for layer in range(layout.last + 1):
         passed_on = layout.per_example(layer)
-        name = "f" if layer == layout.last else f"A{layer + 1}"
+        number = "" if layout.is_islp and not layer else layer + 1
+        name = "f" if layer == layout.last else f"A{number}"
         rows = tuple(
             tuple(layout.weighted_sum(layer, unit, example) for unit in layout.units(layer))
             for example in range(layout.examples)
         )
-        sum_name = name if rows == passed_on else f"z{layer + 1}"
+        sum_name = name if rows == passed_on else f"z{number}"
         sums[sum_name] = rows
         forward |= {sum_name: rows, name: passed_on}
     forward[model.output] = ((model.output,),)
@@ -82,14 +83,13 @@ def _network_layers(network: Network, model: Model, working: Working) -> Iterato
         if is_gradient:
             whole, cells = model.gradient_of(whole), [[*map(model.gradient_of, r)] for r in cells]
         flat = [cell for row in cells for cell in row]
-        if len(flat) == 1 or (layout.is_islp and len(flat) <= _MOST_NAMES_IN_A_LIST):
-            return ask(_list_of(flat))
+        down, across = ("unit", "input") if name in blocks else ("example", "unit")
         if min(len(cells), len(cells[0])) > 1:
-            quantity = matrix(whole, cells)
-            order = f"with a row for each {'unit' if name in blocks else 'example'}"
-        else:
-            quantity, order = vector(whole, flat), f"from {label(flat[0])} to {label(flat[-1])}"
-        return ask(quantity, f"Find {label(whole)}, {order}.")
+            return ask(matrix(whole, cells), f"Find {label(whole)}, with a row for each {down}.")
+        if len(flat) == 1 or layout.is_islp:
+            return ask(_list_of(flat))
+        each = down if len(cells) > 1 else across
+        return ask(vector(whole, flat), f"Find {label(whole)}, with an entry for each {each}.")
 
     for names in [{}, *later_names(network, working)]:
         parts = [
@@ -122,8 +122,9 @@ def _graph_layers(model: Model, working: Working) -> Iterator[Quantity]:
 
 
 def _list_of(cells: Sequence[str]) -> Quantity:
-    name = f"[{', '.join(map(label, cells))}]"
-    return vector(name, cells) if len(cells) > 1 else scalar(cells[0])
+    labels = list(map(label, cells))
+    shown = labels if len(cells) <= _MOST_NAMES_IN_A_LIST else [*labels[:2], "…", labels[-1]]
+    return vector(f"[{', '.join(shown)}]", cells) if len(cells) > 1 else scalar(cells[0])
 
 
 def _picked(

@@ -21,7 +21,7 @@ _MOST_WRONG_FORMS = 12
 _IN_WORDS = {
     "matmul": "In a matrix product, each row of the left factor meets each column of the right.",
     "outer": "An outer product has a row for each entry of its first vector.",
-    "softmax": "A softmax takes exp of each entry, and divides by their total, by default along each row.",
+    "softmax": "A softmax divides exp of each entry by their total, by default along each row.",
     "var": "The variance divides by the count, with no correction.",
     "conv": "The kernel slides over the array, unflipped.",
     "maxpool": "Pooling keeps the largest entry of each window.",

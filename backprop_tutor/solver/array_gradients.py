@@ -136,9 +136,9 @@ def _turned(array: Formula) -> Formula:
 
 def _shaped(lowering: Lowering, array: Formula, shape: Shape) -> Formula:
     """The same entries, row by row."""
-    if lowering.shape(array) == shape:
+    if (own := lowering.shape(array)) == shape:
         return array
-    if prod(shape) == max(shape) and isinstance(array, Op) and array.op == "transpose":
+    if prod(own) == max(own, default=1) and isinstance(array, Op) and array.op == "transpose":
         return _shaped(lowering, array.args[0], shape)
     return call("flatten", array) if len(shape) == 1 else call("reshape", array, *shape)
 

@@ -30,12 +30,11 @@ def line_lines(line: Line, lead: Text | str = _INDENT) -> Lines:
     pieces = [text(f"{sign} {stage}") for sign, stage in stages]
     pieces.append(Text.assemble(text(f"{sign} "), text(value, "bold")))
     lead = Text.assemble(lead, name, " ")
-    if not any(_ROW.search(piece.plain) for piece in pieces) or fits(
-        [Text(" ").join([lead, *pieces])]
-    ):
+    has_rows = any(_ROW.search(piece.plain) for piece in pieces)
+    if not has_rows or fits([lead + Text(" ").join(pieces)]):
         return flow(pieces, lead=lead)
     hang = " " * min(lead.cell_len, width() // 3)
-    leads = [lead, *[hang] * len(stages)]
+    leads = [lead, *[Text(hang)] * len(stages)]
     return [
         line
         for piece, start in zip(pieces, leads, strict=True)

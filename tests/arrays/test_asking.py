@@ -13,6 +13,15 @@ NETWORK = {
     "y": [0.01, 0.99],
     "update": {"rate": 0.5},
 }
+WIDE = {
+    "layers": [
+        {"weights": [[1], [2], [-1], [0.5], [3]], "activation": "tanh"},
+        {"weights": [[1, -1, 2, 0.5, 1]], "activation": "sigmoid"},
+    ],
+    "x": [1],
+    "y": [1],
+    "update": {"rate": 0.5},
+}
 CHAINS = {
     "inputs": {f"{letter}{at}": at / 10 for letter in "wb" for at in range(1, 5)},
     "nodes": {f"z{at}": f"w{at}*2 + b{at}" for at in range(1, 5)}
@@ -58,6 +67,7 @@ def test_a_small_problem_is_asked_step_by_step(example):
     [
         *("rnn", "batch-norm", "attention", "conv-pool", "xor", "two-inputs", "valley"),
         *(NETWORK, NETWORK | {"steps": 2}, CHAINS, CHAINS | {"steps": 2}, graph_of("max(v)")),
+        *(WIDE, WIDE | {"x": [[1], [2]], "y": [[1], [0]]}),
     ],
     ids=str,
 )
