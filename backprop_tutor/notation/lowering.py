@@ -7,8 +7,8 @@ from math import prod
 import numpy as np
 
 from backprop_tutor.notation.array_operations import Array, Misshapen, is_vector, size_in_words
-from backprop_tutor.notation.arrays import Reader
-from backprop_tutor.notation.formula import Formula, Name, Op, operands
+from backprop_tutor.notation.arrays import Reader, compares_two
+from backprop_tutor.notation.formula import Formula, Name, Op, call, operands
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.reading import Shape
 from backprop_tutor.notation.symbols import cell_names
@@ -55,7 +55,11 @@ class Lowering:
             case Op("square", (base,)):
                 return base**2
             case Op("power", (base, exponent)):
-                return Op("^", (base, exponent))
+                return self._facing_one_way(Op("^", (base, exponent)))
+            case Op("+" | "/" | "^" | "multiply") as joined:
+                return self._facing_one_way(joined)
+            case Op() as compared if compares_two(compared):
+                return self._facing_one_way(compared)
             case Op("*"):
                 return reduce(self._starred, args)
             case Op("matmul", (_, _, *_)):
@@ -77,13 +81,30 @@ class Lowering:
             arrays[0] = Op("*", (*numbers, arrays[0]))
         return reduce(lambda *pair: Op("multiply", pair), arrays) if arrays else Op("*", args)
 
+    def _facing_one_way(self, formula: Op) -> Formula:
+        """A row meets a column entry by entry. Written out, that survives any reordering."""
+        args = [formula.args[0]]
+        for arg in formula.args[1:]:
+            so_far = self.shape(Op(formula.op, tuple(args)) if len(args) > 1 else args[0])
+            are_vectors = is_vector(self._array(arg)) and self.size(arg) == prod(so_far) in so_far
+            args.append(self.shaped(arg, so_far) if are_vectors else arg)
+        return Op(formula.op, tuple(args))
+
+    def shaped(self, array: Formula, shape: Shape) -> Formula:
+        """The same entries, row by row."""
+        if self.shape(array) == shape:
+            return array
+        if is_vector(self._array(array)) and isinstance(array, Op) and array.op == "transpose":
+            return self.shaped(array.args[0], shape)
+        return call("flatten", array) if len(shape) == 1 else call("reshape", array, *shape)
+
     def _starred(self, left: Formula, right: Formula) -> Formula:
         one, other = self._array(left), self._array(right)
         if 1 in (one.size, other.size):
             return Op("*", (*operands(left, "*"), right))
         are_alike = one.shape == other.shape or one.ndim == other.ndim == 1
         if is_vector(one) and are_alike:
-            return Op("multiply", (left, right))
+            return self._facing_one_way(Op("multiply", (left, right)))
         raise Misshapen(
             f"* between {size_in_words(one)} and {size_in_words(other)} could mean two things. "
             "Write @ for the matrix product, or ⊙ or multiply(a, b) to go entry by entry"

@@ -134,15 +134,6 @@ def _turned(array: Formula) -> Formula:
     return call("transpose", array)
 
 
-def _shaped(lowering: Lowering, array: Formula, shape: Shape) -> Formula:
-    """The same entries, row by row."""
-    if (own := lowering.shape(array)) == shape:
-        return array
-    if prod(own) == max(own, default=1) and isinstance(array, Op) and array.op == "transpose":
-        return _shaped(lowering, array.args[0], shape)
-    return call("flatten", array) if len(shape) == 1 else call("reshape", array, *shape)
-
-
 def _keyword(word: str, value: int) -> Formula:
     return call("keyword", Op(word, ()), value)
 
@@ -170,14 +161,14 @@ def _entry_by_entry(site: _Site) -> Formula:
         is_a_row = site.shape[-1] == full[-1]
         kept = [_keyword("keepdims", 1)] * (len(site.shape) == 2)
         passed = call("sum", passed, _keyword("axis", 0 if is_a_row else 1), *kept)
-    return _shaped(lowering, passed, site.shape)
+    return lowering.shaped(passed, site.shape)
 
 
 def _matrix_product(site: _Site) -> Formula:
     lowering, g, other = site.lowering, site.whole, site.applied.args[1 - site.index]
     is_left, is_other_a_list = site.index == 0, len(lowering.shape(other)) == 1
     if not lowering.shape(g):
-        return site.times(g, _shaped(lowering, other, site.shape))
+        return site.times(g, lowering.shaped(other, site.shape))
     if is_other_a_list:
         return call("outer", g, other) if is_left else call("outer", other, g)
     if len(site.shape) == 1 and is_left:
@@ -190,12 +181,12 @@ def _outer_product(site: _Site) -> Formula:
     if not site.shape or not lowering.shape(other):
         raise NoForm
     g = _turned(site.whole) if site.index else site.whole
-    other = _shaped(lowering, other, (lowering.size(other),))
-    return _shaped(lowering, call("matmul", g, other), site.shape)
+    other = lowering.shaped(other, (lowering.size(other),))
+    return lowering.shaped(call("matmul", g, other), site.shape)
 
 
 def _reshaping(site: _Site) -> Formula:
-    return _shaped(site.lowering, site.whole, site.shape) if site.shape else site.arriving
+    return site.lowering.shaped(site.whole, site.shape) if site.shape else site.arriving
 
 
 def _transposing(site: _Site) -> Formula:

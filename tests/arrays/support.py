@@ -21,6 +21,7 @@ WITH_A_FORM = {
     "u^T @ S @ u": "u @ S @ u",
     "A @ k + c": "A @ k + c",
     "A @ k + u": "A @ k + u[:, None]",
+    "(u ⊙ c) / S": "u * c[:, 0] / S",
     "r @ B": "r @ B",
     "c @ r": "c @ r",
     "r @ k": "r @ k",
