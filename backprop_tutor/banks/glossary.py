@@ -42,6 +42,9 @@ class Glossary:
         forms = (folded, *(singular for singular in singulars if len(singular) > 2))
         return next((self._terms[form] for form in forms if form in self._terms), None)
 
+    def find(self, typed: str) -> Term | None:
+        return self._find(_folded(typed))
+
     def look_up(self, typed: str) -> Term:
         asked = re.sub(r"^(is |are |does )?(an? |the )?| mean$", "", _folded(typed).strip("?'\" "))
         if term := self._find(asked):

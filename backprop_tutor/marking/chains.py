@@ -1,6 +1,7 @@
 """What stands before the last link of an answer such as 'z1 = 2*3 = 6'."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
@@ -15,7 +16,7 @@ from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, show
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers
-from backprop_tutor.notation.spelling import links, spellings
+from backprop_tutor.notation.spelling import links, normalised, spellings
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.solver.working import Plan
@@ -31,6 +32,17 @@ def _folded(name: str) -> str:
 @lru_cache(maxsize=16)
 def _steps_by_label(plan: Plan) -> dict[str, str]:
     return {_folded(shown): n for n in plan.steps for shown in spellings(n)}
+
+
+def named_by(typed: str, names: Collection[str]) -> str | None:
+    """The value that goes by this label. Letter case counts only where it has to."""
+    with suppress(Unreadable):
+        wanted = normalised(typed)
+        fits = [(shown, name) for name in sorted(names) for shown in spellings(name)]
+        fits = [(shown, name) for shown, name in fits if _folded(shown) == _folded(wanted)]
+        fits.sort(key=lambda fit: fit[0].swapcase()[:1] == wanted[:1])
+        return fits[0][1] if fits else None
+    return None
 
 
 def refuse_anothers_label(plan: Plan, part: NumberPart, text: str) -> None:

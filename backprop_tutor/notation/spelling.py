@@ -50,6 +50,8 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
     (r"(?i),? \(?(?:because|since) .*", ""),
+    (r"(?i)^(?:(?:i (?:think|guess|got|get|meant)|maybe|is it|so|oh|u+m+|h+m+)[, ]+)+(?=\S)", ""),
+    (r"(?i),? (?:i (?:think|guess)|maybe|right)\W*$", ""),
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
     (r"(?i)^([A-Z][^:=]*):|[-=]>| <- | is |^it'?s ", r"\1="),
     (r"\|([^|]+)\|", r" (abs(\1))"),

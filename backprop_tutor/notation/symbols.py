@@ -104,6 +104,12 @@ def gradient_name(output: str, name: str) -> str:
     return f"d{output}/d{name}"
 
 
+def gradient_sides(name: str) -> tuple[str, str] | None:
+    """The ids of R and w, for dR/dw."""
+    found = _GRADIENT.fullmatch(name)
+    return (found[1], found[2]) if found else None
+
+
 def after(name: str, updates: int, rounds: int) -> str:
     """A value's id once so many updates have been made, out of `rounds` in all."""
     if not updates:

@@ -8,25 +8,25 @@ import numpy as np
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LONGEST_PAGE, MOST_PAGE_LINES
-from backprop_tutor.notation.formula import Name, Num
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.numbers import as_decimal, tidy
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.pages.choices import Choices, kindest
 from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.judging import Judge
-from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
+from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, TooMuch
 from backprop_tutor.pages.graph.reader import Reader
+from backprop_tutor.pages.graph.setting_out import set_out, with_whole_labels
 from backprop_tutor.pages.report import CheckedLine, Numbers, Report
 from backprop_tutor.pages.text.markup import plain_text
 from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.text.splitting import statements_in
 from backprop_tutor.questions.from_problem import problem_givens
+from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.lines import line_of
 from backprop_tutor.solver.problems import Problem
-from backprop_tutor.solver.training import model_of, working_of
+from backprop_tutor.solver.training import working_of
 
 _MOST_EXPLAINED = 12
 _LONGEST_LINE_SHOWN = 80
@@ -36,27 +36,38 @@ _MOST_ENTRIES_SHOWN = 40
 def check_page(page: str, problem: Problem | None = None, *, setting: str = "") -> Report:
     """With a problem, or a `setting` of equations, the page need hold only results."""
     skipped = len(setting.splitlines())
-    reader, findings = judged("\n".join([*setting.splitlines(), page]), problem)
+    reader, findings = judged("\n".join([*setting.splitlines(), page]), _as_set(problem))
     findings = [finding for finding in findings if finding.statement.head.line > skipped]
     if not findings:
         raise TutorError("I found no working on this page. Write lines such as z = wx + b = 0.6.")
-    explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    lines = (_line(finding, reader.ledger, finding in explained) for finding in findings)
+    lines = report_on(page, reader, findings).lines
     return Report(page, tuple(replace(line, line=line.line - skipped) for line in lines))
 
 
-def judged(page: str, problem: Problem | None = None) -> tuple[Reader, list[Finding]]:
+def report_on(page: str, reader: Reader, findings: Sequence[Finding]) -> Report:
+    explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
+    return Report(page, tuple(_line(one, reader.ledger, one in explained) for one in findings))
+
+
+def _as_set(problem: Problem | None) -> Question | None:
+    if not problem:
+        return None
+    working = working_of(problem)
+    return Question("", (), working, tuple(problem_givens(problem, working)), problem=problem)
+
+
+def judged(page: str, question: Question | None = None) -> tuple[Reader, list[Finding]]:
     if len(page) > LONGEST_PAGE or page.count("\n") > MOST_PAGE_LINES:
         limits = f"{MOST_PAGE_LINES:,} lines and {LONGEST_PAGE:,} characters"
         raise TutorError(f"A page may have {limits}. Check one problem at a time.")
-    text = plain_text(page)
+    text = with_whole_labels(plain_text(page), question) if question else plain_text(page)
     found = statements_in(text)
 
     def read(choices: Choices) -> tuple[Reader, list[Finding]]:
-        ledger = Ledger(working_of(problem) if problem else None)
+        ledger = Ledger(question.working if question else None)
         reader = Reader(text, found, ledger, choices)
-        if problem:
-            _set_out(problem, reader)
+        if question:
+            set_out(question, reader)
         return reader, Judge(reader).findings(found)
 
     try:
@@ -72,28 +83,6 @@ def _faults(findings: Sequence[Finding]) -> tuple[int, int, int]:
     wrong = [finding.line for finding in findings if finding.verdict == "wrong"]
     unchecked = sum(finding.verdict == "unchecked" for finding in findings)
     return len(wrong) + unchecked, len(wrong), -min(wrong, default=0)
-
-
-def _set_out(problem: Problem, reader: Reader) -> None:
-    """Each of its values goes by its label and by its id."""
-    ledger, model, working = reader.ledger, model_of(problem), working_of(problem)
-    forward = {step.name for step in model.forward}
-    ledger.backward |= {step.name for step in model.backward}
-    ledger.fed_forward |= {name for step in model.forward for name in step.formula.names}
-    reader.derivatives.losses.differentiated.add(model.output)
-    named = [(q.name, q.cells, q.shape) for q in problem_givens(problem, working) if q.shape]
-    named += [(name, (name,), ()) for name in (*working.givens, *working.steps)]
-    for name, cells, shape in named:
-        first = symbol(cells[0])
-        role: Role = (
-            "given" if cells[0] in working.givens else "node" if cells[0] in forward else "update"
-        )
-        if role == "update" and first.timeless in model.parameters:
-            ledger.starts.add(name)
-        if not first.is_gradient:
-            array = np.array([*map(Name, cells)], dtype=object).reshape(shape)
-            for spelling in (name, plain_text(label(name))):
-                reader.scope.bind(spelling, Quantity(label(name), array, role))
 
 
 def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from backprop_tutor.marking.verdicts import MARKS
 
 SHOWN, SKIPPED = "shown", "skipped"
-PRACTICE, EXAM, PROBE = "practice", "exam", "probe"
+PRACTICE, EXAM, PROBE, UNDONE = "practice", "exam", "probe", "undone"
 
 _SHARE_AFTER_A_HINT = 0.5
 
@@ -25,7 +25,7 @@ class Answer:
     """The marker's, or SHOWN or SKIPPED."""
     typed: str = ""
     mode: str = PRACTICE
-    """A PROBE is an earlier step, asked in search of a slip."""
+    """A PROBE is an earlier step, asked in search of a slip. What is UNDONE counts for nothing."""
     hints: int = 0
     guess: float = 0.0
     """The chance of being right by picking at random."""
@@ -46,9 +46,9 @@ class Answer:
 
     @property
     def is_attempt(self) -> bool:
-        return self.mode != PROBE and self.verdict not in (SHOWN, SKIPPED, "blank")
+        return self.mode not in (PROBE, UNDONE) and self.verdict not in (SHOWN, SKIPPED, "blank")
 
     @property
     def is_evidence(self) -> bool:
         """Asking for the answer shows a gap. Skipping may only show boredom."""
-        return self.mode != PROBE and self.verdict != SKIPPED
+        return self.mode not in (PROBE, UNDONE) and self.verdict != SKIPPED

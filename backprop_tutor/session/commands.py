@@ -6,13 +6,17 @@ from collections.abc import Mapping
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.session.events import Defined, Helped, Left, Reply, Said
+from backprop_tutor.session.helping.intents import subject_of
 
 COMMANDS = {
+    "why": "break this step into smaller ones",
     "hint": "a nudge; ask again for more",
+    "what": "explain a word or a symbol, as in: what gradient",
     "show": "reveal this answer",
+    "working": "the lines so far",
+    "undo": "take back a typo",
     "skip": "go to the next question",
     "learn": "read this topic's lesson",
-    "what": "explain a word, as in: what gradient",
     "help": "this list",
     "quit": "stop, with a summary",
 }
@@ -26,34 +30,31 @@ _HOW_TO_ANSWER = (
     "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
     "Keep three significant figures in every line."
 )
-_OTHER_NAMES = {"exit": "quit", "?": "help"}
-_ASKING_FOR_A_NUDGE = re.compile(r"(?i)(?:idk|dunno|(?:i )?do(?:n['’]?t| not) know)[.!?]*")
+_OTHER_NAMES = {"exit": "quit", "?": "help", "how": "why", "explain": "why"}
 
 
-def command_in(typed: str) -> tuple[str, str]:
-    """The command and what follows it, or two empty strings for an answer."""
-    if _ASKING_FOR_A_NUDGE.fullmatch(typed.strip()):
-        return "hint", ""
-    word, _, rest = re.sub("^[:/]", "", typed.strip()).partition(" ")
-    word = word.lower() if word == "?" else word.lower().rstrip("?!.").removesuffix("'s")
+def command_in(typed: str) -> str:
+    """One that is typed by its name alone, or an empty string."""
+    word = re.sub("^[:/]", "", typed.strip()).lower()
+    word = word if word == "?" else word.rstrip("?!.")
     word = _OTHER_NAMES.get(word, word)
-    is_command = word == "what" or (word in COMMANDS | EXAM_COMMANDS and not rest)
-    return (word, rest.strip()) if is_command else ("", "")
+    return word if word in COMMANDS | EXAM_COMMANDS else ""
 
 
 def aside(
     typed: str, commands: Mapping[str, str], glossary: Glossary | None
 ) -> Reply | Left | None:
-    command, rest = command_in(typed)
+    """What can be answered with no question in view."""
+    command, (subject, is_asked) = command_in(typed), subject_of(typed)
     if command == "quit":
         return Left()
     if command == "help":
         return Helped(_HOW_TO_ANSWER, commands)
-    if command != "what" or not glossary:
+    if not glossary or not (is_asked or command == "what"):
         return None
-    if not rest:
+    if command:
         return Said("Name the word too, as in: what gradient")
     try:
-        return Defined(glossary.look_up(rest))
+        return Defined(glossary.look_up(subject))
     except TutorError as error:
         return Said(str(error))

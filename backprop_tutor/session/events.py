@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.glossary import Term
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.summary import Summary
 from backprop_tutor.session.turn import Result, Turn
+from backprop_tutor.solver.lines import Line
+
+if TYPE_CHECKING:
+    from backprop_tutor.pages.report import Report
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,20 @@ class Hinted:
     hint: str
     number: int
     count: int
+
+
+@dataclass(frozen=True)
+class Explained:
+    words: str
+    lines: Sequence[Line]
+    last_words: str = ""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Lines of the student's own working."""
+
+    report: "Report"
 
 
 @dataclass(frozen=True)
@@ -130,12 +149,13 @@ class Left:
     """No more lines are read."""
 
 
-Reply = Said | Helped | Defined | Hinted | Settled | SentBack | Probed
+Reply = Said | Helped | Defined | Hinted | Explained | Settled | SentBack | Probed
 """These go beside the next prompt. The others stand on their own."""
 
 Event = (
     Reply
     | Trouble
+    | Checked
     | Taught
     | Demonstrated
     | Finished

@@ -8,6 +8,7 @@ from backprop_tutor.session import events
 from backprop_tutor.session.commands import EXAM_COMMANDS, command_in
 from backprop_tutor.session.events import Event, Pause, Prompt, Said
 from backprop_tutor.session.exam import Exam
+from backprop_tutor.session.helping.intents import is_words
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.summary import summarise
 
@@ -17,6 +18,7 @@ _RULES = (
     "figures in every line. The right method on your own earlier slip still earns its mark. "
     "Press Enter alone to leave a part blank."
 )
+_ANSWER_OR_LEAVE = "Answer, or press Enter alone to leave it blank."
 _SAVING = " Each answer is saved as you give it."
 _MOVED = "This exam has been resumed in another terminal, so it stops here. Go on with it there."
 _PUT_ASIDE = "The exam is saved, and its clock stopped. To go on: backprop-tutor exam --resume"
@@ -61,7 +63,7 @@ class ExamSitting(Sitting):
         return self.stop(Stop.TIME_UP) if self._exam.seconds_left() == 0 else super().send(typed)
 
     def _reply(self, typed: str) -> Iterator[Event]:
-        exam, command = self._exam, command_in(typed)[0]
+        exam, command = self._exam, command_in(typed)
         question = exam.at
         if command == "back":
             exam.back()
@@ -71,9 +73,11 @@ class ExamSitting(Sitting):
         elif command == "skip":
             exam.skip()
         elif command:
-            yield Said("Not in an exam. Answer, or press Enter alone to leave it blank.", "notice")
+            yield Said(f"Not in an exam. {_ANSWER_OR_LEAVE}", "notice")
         elif (result := exam.answer(typed)).mark and result.mark.verdict is Verdict.UNREADABLE:
-            yield events.SentBack(result)
+            wanted = exam.draft.question.instruction(result.part) or "This needs a number."
+            kind_word = Said(f"I cannot help in an exam. {wanted} {_ANSWER_OR_LEAVE}", "notice")
+            yield kind_word if is_words(typed) else events.SentBack(result)
         if exam.at != question:
             yield events.PageTurned()
         yield from self._going_on()

@@ -12,7 +12,7 @@ from typing import Any
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import data_folder, written_whole
-from backprop_tutor.session.answers import Answer
+from backprop_tutor.session.answers import PRACTICE, UNDONE, Answer
 from backprop_tutor.session.learner import MODEL_VERSION, Learner
 
 # Migration n takes a file from format version n − 1 to n. Add to the end; never edit one.
@@ -37,6 +37,11 @@ _SELECT = f"SELECT id, {', '.join(_COLUMNS)} FROM answers WHERE id > ? ORDER BY 
 _SELECT_SAVED = (
     "SELECT question, part, mode FROM answers WHERE question IN (SELECT value FROM json_each(?))"
 )
+_SELECT_FIRST = (
+    "SELECT max(id) FROM answers WHERE question = :question AND part = :part AND mode = :practice"
+)
+_UNDO = """UPDATE answers SET mode = :undone, mistakes = '{}', is_last = 0, tested = '[]'
+    WHERE question = :question AND id >= :first"""
 _SECONDS_TO_WAIT_TO_READ = 5
 _SECONDS_TO_WAIT_TO_WRITE = 0.25
 
@@ -95,6 +100,15 @@ class History:
             self._leave_waiting(answers)
         else:
             _remove(waiting)
+
+    def take_back(self, question: str, part: str) -> None:
+        """The answer and the checks after it stay in the log as typed, marked as undone."""
+        self.catch_up()
+        with self._opened(to_write=True) as database:
+            names = {"question": question, "part": part, "practice": PRACTICE, "undone": UNDONE}
+            (first,) = database.execute(_SELECT_FIRST, names).fetchone()
+            database.execute(_UNDO, names | {"first": first})
+            database.execute("DELETE FROM snapshot WHERE last_id >= ?", (first,))
 
     def catch_up(self) -> None:
         if self._waiting():

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from backprop_tutor.session.answers import Answer
+from backprop_tutor.session.answers import PRACTICE, Answer
 from backprop_tutor.session.history import History, HistoryError, HistoryLocked
 from backprop_tutor.session.learner import Learner
 
@@ -32,6 +32,7 @@ class Memory:
             self._trouble = f"{error} New answers are saved all the same." if saves else str(error)
         except HistoryError as error:
             self._stop_saving(error)
+        self._at_the_start = self.learner.snapshot()
 
     @property
     def is_saving(self) -> bool:
@@ -45,6 +46,16 @@ class Memory:
             self._stop_saving(error)
         self.answers += answers
         for answer in answers:
+            self.learner.note(answer)
+
+    def take_back(self, question: str, part: str) -> None:
+        """With the checks that followed it. Raises HistoryError, having changed nothing."""
+        if self._history:
+            self._history.take_back(question, part)
+        places = [(answer.question, answer.part, answer.mode) for answer in self.answers]
+        self.answers = self.answers[: places.index((question, part, PRACTICE))]
+        self.learner = Learner.from_snapshot(self._at_the_start)
+        for answer in self.answers:
             self.learner.note(answer)
 
     def close(self) -> None:

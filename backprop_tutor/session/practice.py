@@ -6,13 +6,13 @@ from typing import Protocol
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.session import events
 from backprop_tutor.session.chooser import Pick
-from backprop_tutor.session.commands import COMMANDS, command_in
+from backprop_tutor.session.commands import COMMANDS
+from backprop_tutor.session.conversation import Conversation
 from backprop_tutor.session.events import Event, Prompt, Said
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.summary import summarise
 from backprop_tutor.session.turn import Turn
-from backprop_tutor.topics.index import TOPICS
 
 SUMMARY_EVERY = 5
 _LEVEL_THAT_KNOWS_THE_WORDS = 3
@@ -40,6 +40,9 @@ class Practice(Sitting):
         self.asked = 0
         self._order, self._count, self._is_attended = order, count, is_attended
         self._turn: Turn | None = None
+        self._before: Turn | None = None
+        """The last question, until the next has had an answer."""
+        self._put_aside: Pick | None = None
         self._reason = ""
         self._summarised = 0
 
@@ -52,58 +55,56 @@ class Practice(Sitting):
         assert turn
         passed = self.memory.learner.topic(turn.question.topic).passed
         explains = passed < _LEVEL_THAT_KNOWS_THE_WORDS
-        return Prompt(turn, self.asked, self._count, turn.known, self._reason, {}, explains)
+        return Prompt(turn, self.asked, self._count, turn.asked.known, self._reason, {}, explains)
 
     def _next_question(self) -> Iterator[Event]:
-        if self.asked == self._count or (pick := self._order.next(self._turn)) is None:
+        pick, self._put_aside = self._put_aside, None
+        if self.asked == self._count or not (pick := pick or self._order.next(self._turn)):
             yield from self.stop(Stop.DONE)
             return
         self.asked += 1
-        self._turn = Turn(pick.question, self.memory, probes=self._is_attended)
-        self._reason = pick.reason
+        self._take_up(Turn(pick.question, self.memory, probes=self._is_attended), pick.reason)
         if pick.example:
             yield events.Demonstrated(pick.example)
         yield from self._trouble()
 
+    def meaning_of(self, typed: str) -> str:
+        return self._talk.meaning_of(typed)
+
+    def at_a_pause(self, typed: str) -> events.Reply | events.Left | None:
+        last = self._before or self.prompt.turn
+        return Conversation(last, self.glossary).looking_back(typed) or super().at_a_pause(typed)
+
     def _reply(self, typed: str) -> Iterator[Event]:
+        command = self.meaning_of(typed)
+        if command in ("quit", "help"):
+            yield from self.send(command)
+            return
+        if command == "undo" and self._before and self._before.can_undo:
+            self._go_back(self._before)
         turn = self.prompt.turn
-        yield self._reply_to(turn, typed)
+        yield from self._talk.reply(typed)
+        if turn.results or turn.probe:
+            self._before = None
         if not turn.is_over:
             yield from self._trouble()
             return
+        self._before = turn
         yield events.Finished(self.prompt)
         if self.asked % SUMMARY_EVERY == 0:
             yield self._summary(f"After {self.asked} questions")
             self._summarised = len(self.memory.answers)
         yield from self._next_question()
 
-    def _reply_to(self, turn: Turn, typed: str) -> Event:
-        question = turn.question
-        match command_in(typed)[0]:
-            case "hint":
-                if (hinted := events.Hinted(*turn.hint())).count:
-                    return hinted
-                return Said("This one has no hint. Type show to see the answer.", "aside")
-            case "show":
-                return events.Settled(question, turn.show())
-            case "learn" if question.topic in TOPICS:
-                return events.Taught(question.topic)
-            case "learn":
-                return Said("This question has no lesson. Type hint for a nudge.", "aside")
-            case "back":
-                return Said("That works only in an exam. Here each answer stands.", "aside")
-            case "skip":
-                turn.skip()
-                return Said("Skipped.", "notice")
-        if self._is_attended and not typed.strip():
-            return Said("Type an answer, or hint for a nudge, or show to see it.", "aside")
-        settled, was_probe = len(turn.results), turn.probe is not None
-        result = turn.answer(typed)
-        if len(turn.results) > settled:
-            return events.Settled(question, result)
-        if result.mark and result.mark.verdict.asks_again:
-            return events.SentBack(result)
-        return events.Probed(question, result, is_first=not was_probe)
+    def _go_back(self, before: Turn) -> None:
+        """The question that has just been drawn is kept for afterwards."""
+        self._put_aside = Pick(self.prompt.turn.question, "")
+        self.asked -= 1
+        self._take_up(before, "")
+
+    def _take_up(self, turn: Turn, reason: str) -> None:
+        self._turn, self._reason = turn, reason
+        self._talk = Conversation(turn, self.glossary, is_attended=self._is_attended)
 
     def _last_words(self, why: Stop) -> Iterator[Event]:
         yield from self._trouble()

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
 from backprop_tutor.banks.glossary import Glossary
-from backprop_tutor.session.commands import aside
-from backprop_tutor.session.events import Event, Left, Pause, Prompt
+from backprop_tutor.session.commands import aside, command_in
+from backprop_tutor.session.events import Event, Left, Pause, Prompt, Reply
 
 
 class Stop(Enum):
@@ -31,13 +31,21 @@ class Sitting(ABC):
     def prompt(self) -> Prompt | Pause: ...
 
     def send(self, typed: str) -> Iterator[Event]:
-        match aside(typed, self.commands, self.glossary):
+        match aside(typed, self.commands, None):
             case None:
                 yield from self._reply(typed)
             case Left():
                 yield from self.stop(Stop.DONE)
             case event:
                 yield event
+
+    def at_a_pause(self, typed: str) -> Reply | Left | None:
+        """The reply to a line that is typed while the student reads, or None to go on."""
+        return aside(typed, self.commands, self.glossary)
+
+    def meaning_of(self, typed: str) -> str:
+        """The command that a line would be taken as, if any."""
+        return command_in(typed)
 
     def stop(self, why: Stop) -> Iterator[Event]:
         if not self.is_over:

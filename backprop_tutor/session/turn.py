@@ -1,9 +1,10 @@
 """One question, from its first prompt to its last."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import factorial
+from typing import NamedTuple
 
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.diagnosis.search import SlipSearch
@@ -16,6 +17,7 @@ from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
+from backprop_tutor.session.helping.detour import Detour
 from backprop_tutor.session.memory import Memory
 
 _LONGEST_TEXT_KEPT = 200
@@ -54,6 +56,16 @@ class Result:
         return (*(self.slip.named if self.slip else ()), *self.diagnosis.named)
 
 
+class Asked(NamedTuple):
+    """What the prompt is for: a part, an earlier step in search of a slip, or a smaller step."""
+
+    question: Question
+    part: Part
+    known: frozenset[str]
+    attempt: Attempt
+    lead: str
+
+
 class Turn:
     def __init__(
         self,
@@ -65,18 +77,25 @@ class Turn:
         id: str = "",
     ) -> None:
         self.question = question
-        self.attempt = Attempt(
-            question, asks_again=mode == PRACTICE, waits=mode != PRACTICE, probes=probes
-        )
         self.results: list[Result] = []
         """One for each part that is settled."""
         self.is_skipped = False
         self.probe: NumberPart | None = None
         self._memory, self._probes, self._mode = memory, probes, mode
         self._id = id or uuid.uuid4().hex[:16]
-        self._hints_taken = 0
+        self.hints_taken = 0
         self._search: tuple[SlipSearch, Result] | None = None
         self._audit = Audit(question)
+        self.attempt = self._new_attempt()
+        self.detour: Detour | None = None
+        self._helped: set[str] = set()
+        """The parts and cells that the student has had help with."""
+
+    def _new_attempt(self) -> Attempt:
+        is_practice = self._mode == PRACTICE
+        return Attempt(
+            self.question, asks_again=is_practice, waits=not is_practice, probes=self._probes
+        )
 
     @property
     def is_over(self) -> bool:
@@ -95,6 +114,19 @@ class Turn:
         search, result = self._search
         assert result.mark
         return self.attempt.known - result.mark.values.keys() - search.mark.values.keys()
+
+    @property
+    def asked(self) -> Asked:
+        question, detour, parts = self.question, self.detour, self.question.parts
+        if detour and detour.is_asking:
+            return Asked(
+                detour.question, detour.part, detour.known, detour.attempt, "Smaller step: "
+            )
+        count = f"{len(self.results) + 1}/{len(parts)} " * (len(parts) > 1)
+        part, lead = parts[-1] if self.is_over else self.part, "Check: " if self.probe else count
+        if detour:
+            return Asked(detour.question, part, detour.known, self.attempt, lead)
+        return Asked(question, part, self.known, self.attempt, lead)
 
     @property
     def misses(self) -> list[Result]:
@@ -120,11 +152,52 @@ class Turn:
 
     def hint(self) -> tuple[str, int, int]:
         """The next hint, its number, and how many there are. Past the last, the last again."""
-        stages = hints(self.question, self.part, self.attempt.known)
-        self._hints_taken = min(self._hints_taken + 1, len(stages))
-        return stages[self._hints_taken - 1] if stages else "", self._hints_taken, len(stages)
+        asked = self.asked
+        stages = hints(asked.question, asked.part, asked.known | self.attempt.known)
+        self.hints_taken = min(self.hints_taken + 1, len(stages))
+        return stages[self.hints_taken - 1] if stages else "", self.hints_taken, len(stages)
 
-    def answer(self, typed: str) -> Result:
+    def note_help(self, names: Iterable[str]) -> None:
+        self._helped.update(names)
+
+    def go_smaller(self) -> str:
+        part = self.part
+        assert isinstance(part, NumberPart)
+        self.detour = self.detour or Detour(self.question, part, self.known)
+        self.hints_taken = 0
+        self.note_help([part.name])
+        return self.detour.go_smaller()
+
+    def settle_smaller_step(self) -> None:
+        """Its value is now on show, for the rest of the question too."""
+        assert self.detour
+        cells = self.detour.part.quantity.cells
+        self.detour.settle()
+        self.hints_taken = 0
+        self.note_help(cells)
+        is_an_entry = isinstance(self.part, NumberPart) and cells[0] in self.part.quantity.cells
+        if cells[0] in self.question.working and not (self._search or is_an_entry):
+            self.attempt.known = self.attempt.known.union(cells)
+
+    @property
+    def can_undo(self) -> bool:
+        last = self.results[-1].mark if self.results and not self.is_skipped else None
+        return bool(self._search) or (last is not None and last.verdict is Verdict.WRONG)
+
+    def undo(self) -> Result:
+        """Takes back the last wrong answer. The next try counts as one that had help."""
+        taken = self._search[1] if self._search else self.results[-1]
+        self._memory.take_back(self._id, taken.part.name)
+        self.results = [result for result in self.results if result is not taken]
+        self._search = self.probe = self.detour = None
+        self.attempt = self._new_attempt()
+        for result in self.results:
+            self.attempt.answer(result.part, result.typed)
+            self.attempt.reveal(result.part)
+        self.note_help([taken.part.name])
+        return taken
+
+    def answer(self, typed: str, *, searches: bool = True) -> Result:
         """Marks the part now asked. After it comes the same part, a probe, or the next part."""
         part = self.part
         mark = self._marked(part, typed)
@@ -138,7 +211,12 @@ class Turn:
             return result
         if self._search and self.probe:
             return self._probed(self.probe, result)
-        if self._probes and mark.verdict is Verdict.WRONG and isinstance(part, NumberPart):
+        if (
+            self._probes
+            and searches
+            and mark.verdict is Verdict.WRONG
+            and isinstance(part, NumberPart)
+        ):
             search = SlipSearch(self.attempt, part, mark)
             if probe := search.probe():
                 self._search, self.probe = (search, result), probe
@@ -194,7 +272,7 @@ class Turn:
     def _end_search(self, last_check: Result | None = None) -> Result:
         assert self._search
         search, result = self._search
-        self._search = self.probe = None
+        self._search = self.probe = self.detour = None
         result = replace(result, last_check=last_check, unchecked=tuple(search.unchecked))
         if search.part is result.part:
             return self._settle(replace(result, mark=search.mark))
@@ -215,6 +293,7 @@ class Turn:
         question, part = self.question, result.part
         is_last = verdict == SKIPPED or (mode != PROBE and part is question.parts[-1])
         tested = self._mistakes_tested() if is_last else []
+        cells = part.quantity.cells if isinstance(part, NumberPart) else ()
         self._memory.record(
             Answer(
                 time=self._memory.clock(),
@@ -227,14 +306,14 @@ class Turn:
                 verdict=str(verdict),
                 typed=result.typed[:_LONGEST_TEXT_KEPT],
                 mode=mode,
-                hints=self._hints_taken,
+                hints=self.hints_taken or int(not self._helped.isdisjoint((part.name, *cells))),
                 guess=_chance_of_guessing(part),
                 mistakes={cause.mistake.id: cause.mistake.did for cause in named},
                 is_last=is_last,
                 tested=tuple(tested),
             )
         )
-        self._hints_taken = 0
+        self.hints_taken, self.detour = 0, None
 
 
 def _chance_of_guessing(part: Part) -> float:

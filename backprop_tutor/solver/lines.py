@@ -1,9 +1,10 @@
 """A step written out as on paper: its formula, then the numbers put in, then its value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     DIGITS,
     SHOWN_FIGURES,
@@ -41,7 +42,9 @@ class Line:
             ("=" if exact_numbers else "≈", style.text(self.numbers)),
             ("=" if exact_numbers and self.value_is_exact else "≈", value),
         ]
-        return [stage for at, stage in enumerate(stages) if not at or stage[1] != stages[at - 1][1]]
+        # A piece of a formula goes by that formula.
+        before = [self.step.name, *(text for _, text in stages)]
+        return [stage for at, stage in enumerate(stages) if stage[1] != before[at]]
 
     def text(self, style: Style = PLAIN) -> str:
         pieces = [f" {sign} {text}" for sign, text in self.stages(style)]
@@ -49,7 +52,20 @@ class Line:
 
 
 def line_of(working: Working, name: str) -> Line:
-    step = working.steps[name]
+    return _line(working, working.steps[name])
+
+
+def line_with(working: Working, name: str, formula: Formula) -> Line:
+    """By another formula that has the step's value."""
+    return _line(working, replace(working.steps[name], formula=formula))
+
+
+def without_its_value(line: Line) -> str:
+    return label(line.step.name) + "".join(f" {sign} {text}" for sign, text in line.stages()[:-1])
+
+
+def _line(working: Working, step: Step) -> Line:
+    name = step.name
     filler = filler_for(working, {name: step.formula})
     numbers, value = filler.filled(step.formula), tidy(working[name], working.shown_figures(name))
     why = working.filled(step.why)

@@ -6,9 +6,10 @@ from rich.text import Text
 
 from backprop_tutor.banks.glossary import Term
 from backprop_tutor.errors import TutorError
-from backprop_tutor.questions.parts import lettered_lines
-from backprop_tutor.session.commands import command_in
+from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.questions.parts import Part, lettered_lines
 from backprop_tutor.session.events import Prompt
+from backprop_tutor.session.helping.intents import is_words
 from backprop_tutor.session.sitting import Sitting
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal.board import Board, prompt_lines, title_lines
@@ -17,6 +18,8 @@ from backprop_tutor.terminal.replies import term_lines
 from backprop_tutor.terminal.screen import Screen
 
 _MOST_LINES_OF_TERMS = 4
+_RARE = ("working", "undo", "learn")
+_OTHERS = {"check": "check these lines of working", "thanks": "you are welcome"}
 
 
 class Asker:
@@ -47,25 +50,25 @@ class Asker:
 
     def ask(self, asked: Prompt, message: Lines) -> str:
         """`message` is the reply to whatever was typed last."""
-        turn, question, clock = asked.turn, asked.turn.question, self._sitting.seconds_left
-        options = (line for _, line in lettered_lines(turn.part))
+        turn, clock = asked.turn, self._sitting.seconds_left
+        question, part, _, attempt, lead = turn.asked
+        options = (line for _, line in lettered_lines(part))
         self.notice_terms(
-            asked, message, question.text, question.rules, question.prompt(turn.part), *options
+            asked, message, question.text, question.rules, question.prompt(part), *options
         )
         if earlier := asked.earlier_answer:
             message = message + paragraph(
                 f"Enter alone keeps your answer: {earlier[:200]}", "aside"
             )
         title = title_lines(question, asked.number, asked.out_of, asked.reason)
-        board = Board(question, asked.known, turn.part, asked.own)
-        count = f"{len(turn.results) + 1}/{len(question.parts)} " * (len(question.parts) > 1)
-        prompt = prompt_lines(question, turn.part, "Check: " if turn.probe else count)
+        board = Board(question, asked.known, part, asked.own)
+        prompt = prompt_lines(question, part, lead)
         if self._screen.is_live:
             self._screen.draw(self._fitted(title, board, message, prompt))
             turn.work_ahead()
         else:
             self._log(title, board, turn, message, prompt)
-        return self._screen.read(lambda typed: self._status(turn, typed, clock()), clock())
+        return self._screen.read(lambda typed: self._status(attempt, part, typed, clock()), clock())
 
     def _fitted(self, title: Lines, board: Board, message: Lines, prompt: Lines) -> Lines:
         """When room is short, empty lines go first, then new terms, and then the diagram."""
@@ -89,25 +92,29 @@ class Asker:
         logged_turn, logged_part = self._logged
         lines = [*title, *replace(board, part=None).roomy()] if turn is not logged_turn else []
         lines += message + self.waiting_terms()
-        if turn is not logged_turn or turn.part is not logged_part:
+        if turn is not logged_turn or turn.asked.part is not logged_part:
             lines += [Text(), *prompt]
-        self._logged = (turn, turn.part)
+        self._logged = (turn, turn.asked.part)
         self._screen.keep(lines)
 
-    def _status(self, turn: Turn, typed: str, seconds_left: float | None) -> str:
+    def _status(self, attempt: Attempt, part: Part, typed: str, seconds_left: float | None) -> str:
         clock = (
             ""
             if seconds_left is None
             else "{}:{:02} left · ".format(*divmod(int(seconds_left), 60))
         )
-        if command := command_in(typed)[0]:
-            return f"  {clock}{command}: {self._commands.get(command, 'not here')}"
+        if command := self._sitting.meaning_of(typed):
+            does = self._commands.get(command) or _OTHERS.get(command, "not here")
+            return f"  {clock}{command}: {does}"
         word = typed.strip().lower()
         if not word or (len(word) > 1 and any(name.startswith(word) for name in self._commands)):
-            names = [name.replace("what", "what WORD") for name in self._commands]
+            names = [
+                name.replace("what", "what WORD") for name in self._commands if name not in _RARE
+            ]
             roomy = f"  {clock}Type your answer, or: {' · '.join(names)}"
             return roomy if len(roomy) <= width() else f"  {clock}Type your answer, or help"
         try:
-            return f"  {clock}read as {turn.attempt.preview(turn.part, typed)}"
+            return f"  {clock}read as {attempt.preview(part, typed)}"
         except TutorError as reason:
-            return f"  {clock}not readable yet: {reason}"
+            words = "words, not an answer" if is_words(typed) else f"not readable yet: {reason}"
+            return f"  {clock}{words}"

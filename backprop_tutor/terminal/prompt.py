@@ -48,6 +48,10 @@ class Prompt:
             self._buffer.append_to_history()
             event.app.exit(result=self._buffer.text)
 
+        @keys.add("escape", "enter")
+        def _new_line(event: KeyPressEvent) -> None:
+            self._buffer.insert_text("\n")
+
         @keys.add("c-c")
         @keys.add("<sigint>")
         def _interrupt(event: KeyPressEvent) -> None:

@@ -28,6 +28,9 @@ def reply_lines(event: events.Reply) -> Lines:
             return term_lines(term)
         case events.Hinted(hint, number, count):
             return paragraph(hint, lead=text(f"Hint {number} of {count}: ", "notice"))
+        case events.Explained(words, lines, last_words):
+            worked = [one for line in lines for one in feedback.line_lines(line)]
+            return paragraph(words) + worked + (paragraph(last_words) if last_words else [])
         case events.Settled(question, result):
             return feedback.verdict_lines(question, result)
         case events.SentBack(result):

@@ -8,7 +8,7 @@ from rich.text import Text
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
-from backprop_tutor.session.commands import aside
+from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Event, Pause, Prompt
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.terminal import feedback
@@ -28,9 +28,13 @@ class View:
         self._asker = Asker(screen, sitting)
         self._message: Lines = []
         """The reply to what was typed last, which goes beside whatever is shown next."""
-        screen.while_paused = lambda typed: reply_at_a_pause(
-            aside(typed, sitting.commands, sitting.glossary)
-        )
+        self._typed_ahead = ""
+        screen.while_paused = self._while_paused
+
+    def _while_paused(self, typed: str) -> Lines:
+        if command_in(typed) == "undo":
+            self._typed_ahead = typed
+        return reply_at_a_pause(self._sitting.at_a_pause(typed))
 
     def run(self) -> None:
         sitting = self._sitting
@@ -51,6 +55,9 @@ class View:
         return Stop.TIME_UP if isinstance(stop, TimeoutError) else Stop.DONE
 
     def _read(self, prompt: Prompt | Pause) -> str:
+        if typed := self._typed_ahead:
+            self._typed_ahead = ""
+            return typed
         if isinstance(prompt, Prompt):
             return self._asker.ask(prompt, self._take_message())
         self._screen.draw([*self._take_message(), *paragraph(prompt.words)])
@@ -71,6 +78,10 @@ class View:
                 screen.tell([*heading(title), *paragraph(rules), Text()])
             case events.Taught(topic):
                 screen.tell(lesson_lines(topic))
+            case events.Checked(report):
+                from backprop_tutor.terminal.page import page_lines
+
+                screen.tell([*page_lines(report), Text()])
             case events.Demonstrated(example):
                 screen.tell([*heading("First, a worked example"), *example_lines(example), Text()])
             case events.Finished(prompt):

@@ -26,6 +26,8 @@ class Gradients:
     def meaning(self, derivative: Derivative, statement: Statement) -> Meaning:
         derivatives, by = self._derivatives, derivative.by
         tops, key = derivatives.tops(derivative), derivatives.key(derivative)
+        if own := derivatives.in_the_question(derivative):
+            return Meaning([own])
         if not _adds_to_itself(statement):
             derivatives.stated.pop(key, None)
         if any(map(_adds_to_itself, self._reader.scope.later.get(key_of_head(statement), ()))):

@@ -13,7 +13,7 @@ from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
 from backprop_tutor.pages.graph.losses import Losses, is_named_as_a_loss
 from backprop_tutor.pages.graph.scanning import Unknown, closing, end_of_term
 from backprop_tutor.pages.graph.scope import Scope
-from backprop_tutor.pages.text.names import as_shown, ends_of_symbols
+from backprop_tutor.pages.text.names import as_shown, ends_of_symbols, key_of
 
 _MARK = r"(?:∂|del(?!ta)|[dδ]) ?"
 _BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
@@ -45,6 +45,9 @@ class Derivatives:
         self.losses = Losses(scope)
         self.stated: dict[Key, Quantity] = {}
         """Those that the page means in a way of its own, or that cannot be worked out."""
+        self.of_the_question: dict[tuple[str, ...], dict[str, Quantity]] = {}
+        """By what moves, and then by the key of the top."""
+        self.without_values: dict[str, Quantity] = {}
 
     def at(self, text: str, at: int) -> tuple[Derivative, int] | None:
         """One that is written with a slash or a ∇, and where it ends."""
@@ -76,8 +79,11 @@ class Derivatives:
             end = closing(text, at)
             found = self._top(text[at + 1 : end - 1].strip())
             return (found, end) if found else None
-        names = ((self._scope.find(text[at:end]), end) for end in ends_of_symbols(text, at))
+        names = ((self._moving(text[at:end]), end) for end in ends_of_symbols(text, at))
         return next(((found, end) for found, end in names if found), None)
+
+    def _moving(self, spelling: str) -> Quantity | None:
+        return self._scope.find(spelling) or self.without_values.get(key_of(spelling))
 
     def _nabla(self, text: str, at: int) -> tuple[Derivative, int] | None:
         """∇_W C, ∇W, ∇C(W), or ∇C for all that C depends on."""
@@ -108,7 +114,7 @@ class Derivatives:
             if found := form.fullmatch(spelling):
                 parts = found.groupdict()
                 bottom = re.sub(r"^\{(.*)\}$", r"\1", parts["bottom"]) + parts.get("rest", "")
-                if not (by := self._scope.find(bottom)):
+                if not (by := self._moving(bottom)):
                     continue
                 top = parts.get("top")
                 of = self._scope.find(top) if top else None
@@ -140,7 +146,18 @@ class Derivatives:
         cells = np.stack([row.squeeze() for row in rows]) if top.cells.size > 1 else rows[0]
         return Quantity(f"∂{top.shown}/∂{by.shown}", cells, "gradient")
 
+    def in_the_question(self, derivative: Derivative) -> Quantity | None:
+        """A question may have gradients whose forward pass it does not have."""
+        found = self.of_the_question.get(tuple(derivative.by.ids), {})
+        top = key_of(derivative.top or "L")
+        losses = [one for key, one in found.items() if is_named_as_a_loss(key)]
+        return found.get(top) or (
+            losses[0] if len(losses) == 1 and is_named_as_a_loss(top) else None
+        )
+
     def value(self, derivative: Derivative) -> Quantity:
+        if own := self.in_the_question(derivative):
+            return own
         tops = self.tops(derivative)
         if stated := self.stated.get(self.key(derivative)):
             return stated

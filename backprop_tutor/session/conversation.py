@@ -1,0 +1,197 @@
+"""One question of practice, line by line: answers, commands and the student's own words."""
+
+import re
+from collections.abc import Iterator
+
+from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.errors import TutorError
+from backprop_tutor.marking.chains import named_by
+from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.labels import label
+from backprop_tutor.questions.parts import NumberPart, lettered_lines
+from backprop_tutor.questions.question import Question
+from backprop_tutor.session import events
+from backprop_tutor.session.commands import command_in
+from backprop_tutor.session.events import Event, Reply, Said
+from backprop_tutor.session.helping import helper
+from backprop_tutor.session.helping.intents import command_meant, is_words, subject_of
+from backprop_tutor.session.turn import Result, Turn
+from backprop_tutor.topics.index import TOPICS
+
+_ONLY_AN_ESTIMATE = (
+    "That is the nudge's estimate, and it is close. Now get it exactly; type why for the formula."
+)
+
+
+class Conversation:
+    def __init__(self, turn: Turn, glossary: Glossary | None, *, is_attended: bool = True) -> None:
+        self._turn, self._glossary, self._is_attended = turn, glossary, is_attended
+        self._just_missed: events.Settled | None = None
+
+    def meaning_of(self, typed: str) -> str:
+        """A command's name, or an empty string for an answer."""
+        if (command := command_in(typed)) or not typed.strip():
+            return {"back": "undo", "what": "why" if "?" in typed else "what"}.get(command, command)
+        if self._is_own_working(typed):
+            return "check"
+        if lettered_lines(self._turn.asked.part) and self._is_readable(typed):
+            return ""
+        (subject, is_asked), command = subject_of(typed), command_meant(typed)
+        if command not in ("", "why"):
+            return command
+        is_known = helper.knows(self._turn, subject, self._glossary)
+        if is_known and (is_asked or command or not self._is_readable(typed)):
+            return "what"
+        return command or ("what" if is_asked else "")
+
+    def _is_readable(self, typed: str) -> bool:
+        _, part, _, attempt, _ = self._turn.asked
+        try:
+            attempt.preview(part, typed)
+        except TutorError:
+            return False
+        return True
+
+    def _is_own_working(self, typed: str) -> bool:
+        """Several statements, or one about a step on the way to what is asked."""
+        question, part, known, *_ = self._turn.asked
+        if not isinstance(part, NumberPart):
+            return False
+        heads = re.findall(r"(?:^|[\n,;]) *+([^\W\d][^=≈\n,;]{0,60}|∂[^=≈\n,;]{1,60})[=≈]", typed)
+        earlier = [step.name for step in question.working.plan.route(part.quantity.cells, known)]
+        earlier = [name for name in earlier if name not in part.quantity.cells]
+        return len(heads) > 1 or (bool(heads) and bool(named_by(heads[0], earlier)))
+
+    def reply(self, typed: str) -> Iterator[Event]:
+        command, missed = self.meaning_of(typed), self._just_missed
+        self._just_missed = None
+        is_done_for_them = command == "why" and not missed
+        if command == "check":
+            yield from self._check(typed)
+        elif command == "why" and missed:
+            yield helper.how_it_was_done(missed.question, missed.result.part, goes_on=True)
+        elif command == "why" and (smaller := helper.why(self._turn, self._glossary)):
+            yield smaller
+        elif command not in ("", "show", "why"):
+            yield self._obey(command, typed)
+        elif (detour := self._turn.detour) and detour.is_asking:
+            yield from self._smaller_step(typed, is_shown=bool(command))
+        else:
+            yield self._settled(self._turn.show()) if command else self._answer(typed)
+        if is_done_for_them:
+            self._just_missed = None
+
+    def looking_back(self, typed: str) -> Reply | None:
+        """While the student reads a finished question's working."""
+        turn = self._turn
+        match self.meaning_of(typed):
+            case "why" if turn.results:
+                part = (turn.misses or turn.results)[-1].part
+                return helper.how_it_was_done(turn.question, part, goes_on=False)
+            case "what":
+                return helper.what(turn, subject_of(typed)[0], self._glossary)
+        return None
+
+    def _obey(self, command: str, typed: str) -> Event:
+        turn = self._turn
+        match command:
+            case "what":
+                found = helper.what(turn, subject_of(typed)[0], self._glossary)
+                return found or helper.not_known(turn, typed, self._glossary)
+            case "working":
+                return helper.lines_so_far(turn)
+            case "hint" if (hinted := events.Hinted(*turn.hint())).count:
+                return hinted
+            case "hint":
+                return Said("This one has no hint. Type show to see the answer.", "aside")
+            case "learn" if turn.question.topic in TOPICS:
+                return events.Taught(turn.question.topic)
+            case "learn":
+                return Said("This question has no lesson. Type why for smaller steps.", "aside")
+            case "undo":
+                return self._undo()
+            case "skip":
+                turn.skip()
+                return Said("Skipped.", "notice")
+        return Said("Good. Over to you.", "aside")
+
+    def _undo(self) -> Reply:
+        if not self._turn.can_undo:
+            return Said("There is no wrong answer to take back just now.", "aside")
+        try:
+            taken = self._turn.undo()
+        except TutorError as error:
+            return Said(f"I cannot take it back. {error}", "notice")
+        kept = "It stays in the history as undone, and your next try counts as one with a hint."
+        return Said(f"Your answer for {label(taken.part.name)} is taken back. {kept}", "notice")
+
+    def _answer(self, typed: str) -> Reply:
+        turn = self._turn
+        if self._is_attended and not typed.strip():
+            return Said("Type an answer, or why for smaller steps, or show to see it.", "aside")
+        if turn.detour and turn.detour.is_the_estimate(turn.attempt.mark(turn.part, typed)):
+            return Said(_ONLY_AN_ESTIMATE, "notice")
+        settled, was_probe = len(turn.results), turn.probe is not None
+        result = turn.answer(typed)
+        if len(turn.results) > settled:
+            return self._settled(result)
+        if result.mark and result.mark.verdict.asks_again:
+            return self._sent_back(result)
+        return events.Probed(turn.question, result, is_first=not was_probe)
+
+    def _settled(self, result: Result, question: Question | None = None) -> Reply:
+        event = events.Settled(question or self._turn.question, result)
+        self._just_missed = None if result.is_right else event
+        return event
+
+    def _sent_back(self, result: Result) -> Reply:
+        is_unread = result.mark is not None and result.mark.verdict is Verdict.UNREADABLE
+        if is_unread and is_words(result.typed):
+            return helper.pointer(self._turn.asked.question, result.part)
+        return events.SentBack(result)
+
+    def _smaller_step(self, typed: str, *, is_shown: bool) -> Iterator[Reply]:
+        """Its answer goes into no record. The part that it leads to counts as hinted."""
+        detour = self._turn.detour
+        assert detour
+        mark = None if is_shown else detour.attempt.answer(detour.part, typed)
+        result = Result(detour.part, typed.strip(), mark)
+        if mark and detour.is_the_estimate(mark):
+            yield Said(_ONLY_AN_ESTIMATE, "notice")
+        elif mark and mark.verdict is Verdict.BLANK and self._is_attended:
+            yield self._answer(typed)
+        elif mark and mark.verdict.asks_again:
+            yield self._sent_back(result)
+        else:
+            self._turn.settle_smaller_step()
+            yield self._settled(result, detour.question)
+            yield from map(Said, filter(None, [detour.back_to_it()]))
+
+    def _check(self, typed: str) -> Iterator[Event]:
+        """A result for the part that is asked is its answer, and so on for the parts after it."""
+        # The page reader needs numpy, which most sittings do without.
+        from backprop_tutor.session.helping.own_lines import checked_lines
+
+        turn = self._turn
+        try:
+            report, results, corrected = checked_lines(turn.asked.question, typed)
+        except TutorError as error:
+            yield Said(str(error), "notice")
+            return
+        if report.lines:
+            yield events.Checked(report)
+        answered = 0
+        while not turn.is_over and isinstance(part := turn.part, NumberPart):
+            if not (result := results.pop(part.quantity.cells, "")):
+                break
+            answered += 1
+            marked = turn.answer(result, searches=False)
+            if marked.mark and marked.mark.verdict.asks_again:
+                yield events.SentBack(marked)
+            elif turn.probe:
+                yield events.Probed(turn.question, marked, is_first=False)
+            else:
+                yield self._settled(marked)
+        turn.note_help([*corrected, turn.asked.part.name] if corrected else [])
+        if not answered:
+            yield Said(f"Go on: I still need {label(turn.asked.part.name)}.", "aside")

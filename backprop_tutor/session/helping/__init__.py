@@ -1,0 +1,1 @@
+"""Answering a student's words, from the working alone."""

@@ -1,0 +1,107 @@
+"""The replies to why, what and working, and to words that are none of these."""
+
+import re
+
+from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.errors import nearest
+from backprop_tutor.notation.labels import label
+from backprop_tutor.questions.explaining import answer_in_words
+from backprop_tutor.questions.parts import NumberPart, Part, lettered_lines
+from backprop_tutor.questions.question import Question
+from backprop_tutor.questions.smaller_steps import nudge, split
+from backprop_tutor.session.commands import command_in
+from backprop_tutor.session.events import Defined, Explained, Reply, Said
+from backprop_tutor.session.helping.intents import subject_of
+from backprop_tutor.session.helping.symbols import Symbols
+from backprop_tutor.session.turn import Turn
+from backprop_tutor.solver.lines import Line, line_of, line_with
+
+_MOST_LINES = 8
+_MOST_TERMS = 2
+_LONGEST_SEARCHED = 200
+
+
+def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
+    asked, to_come = turn.asked, () if turn.is_over else turn.question.parts[len(turn.results) :]
+    return Symbols(asked.question, asked.known, to_come, glossary)
+
+
+def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
+    return bool(_symbols(turn, glossary).find(subject) or (glossary and glossary.find(subject)))
+
+
+def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
+    """A symbol of this question, or else a word. An answer's own formula counts as a hint."""
+    symbols = _symbols(turn, glossary)
+    if name := symbols.find(subject):
+        turn.note_help([name])
+        return Said(symbols.explained(name))
+    term = glossary and glossary.find(subject)
+    return Defined(term) if term else None
+
+
+def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
+    """It may still mention something that can be explained."""
+    for word in re.findall(r"[^\s,?]+", typed[:_LONGEST_SEARCHED])[1:]:
+        is_a_symbol = word.lower() not in ("a", "i") and _symbols(turn, glossary).find(word)
+        if (is_a_symbol or not word.isascii()) and (found := what(turn, word, glossary)):
+            return found
+    if glossary and (terms := glossary.terms_in(typed[:_LONGEST_SEARCHED])):
+        return Defined(terms[0])
+    near = nearest(subject_of(typed)[0], glossary.spellings if glossary else ())
+    example = label(turn.asked.part.name) if isinstance(turn.asked.part, NumberPart) else "loss"
+    cure = f"Name one word or symbol, as in: what {example}. Or type why for smaller steps."
+    opening = "" if command_in(typed) else f"I have no note on that. {near}"
+    return Said(f"{opening.strip()} {cure}".strip())
+
+
+def why(turn: Turn, glossary: Glossary | None) -> Reply | None:
+    """None once a number has been explained in every way, and is to be shown."""
+    if isinstance(turn.part, NumberPart):
+        return Said(words) if (words := turn.go_smaller()) else None
+    question, part = turn.question, turn.part
+    hints_before = turn.hints_taken
+    hint, number, _ = turn.hint()
+    words = " . ".join([question.prompt(part), *(line for _, line in lettered_lines(part))])
+    terms = glossary.terms_in(words)[:_MOST_TERMS] if glossary else []
+    lines = [f"{term.name}: {term.meaning}" for term in terms]
+    if number > hints_before:
+        return Said("\n".join([hint, *lines]))
+    more = (
+        "That is all I can say short of the answer. Type learn for the lesson, or show to see it."
+    )
+    return Said("\n".join([*lines, more]))
+
+
+def how_it_was_done(question: Question, part: Part, *, goes_on: bool) -> Reply:
+    """For a part whose answer has been shown."""
+    working, more = question.working, "Ask again for help with the next step." * goes_on
+    if not isinstance(part, NumberPart):
+        reason = working.filled(part.why or part.hint)
+        return Said("\n".join(filter(None, [answer_in_words(question, part), reason, more])))
+    name = part.quantity.cells[0]
+    words, lines = working.filled(working.steps[name].why), [line_of(working, name)]
+    if pieces := split(working, name, working.names):
+        lines = [line_of(pieces.working, piece) for piece in pieces.pieces]
+        lines.append(line_with(pieces.working, name, pieces.together))
+    moved = nudge(working, name)
+    after = f"{moved.words if moved else ''} {more}".strip()
+    return Explained(f"About {label(name)}: {words}", tuple(lines[-_MOST_LINES:]), after)
+
+
+def lines_so_far(turn: Turn) -> Reply:
+    asked = turn.asked
+    question, working = asked.question, asked.question.working
+    done = [name for name in working.steps if name in asked.known - question.supplied]
+    lines: list[Line] = [line_of(working, name) for name in done[-_MOST_LINES:]]
+    if not lines:
+        return Said("No line is worked out yet. Type why to start with a smaller step.", "aside")
+    return Explained("The last lines so far:" if done[_MOST_LINES:] else "So far:", tuple(lines))
+
+
+def pointer(question: Question, part: Part) -> Reply:
+    wanted = question.instruction(part) or "I am after a number, or a sum such as 2*3 + 1."
+    return Said(
+        f"I did not follow that, but nothing is lost. {wanted} If you are stuck, type why for "
+        "smaller steps, what and a word or symbol to have it explained, or show for the answer."
+    )

@@ -1,0 +1,28 @@
+"""Lines of the student's own working, typed or pasted at a prompt."""
+
+from typing import NamedTuple
+
+from backprop_tutor.pages.checking import judged, report_on
+from backprop_tutor.pages.report import Report
+from backprop_tutor.questions.question import Question
+
+
+class OwnLines(NamedTuple):
+    report: Report
+    results: dict[tuple[str, ...], str]
+    """The last number that is written for each value, by its cells."""
+    corrected: set[str]
+    """The cells whose right values the report gives away."""
+
+
+def checked_lines(question: Question, typed: str) -> OwnLines:
+    """Raises TutorError."""
+    reader, findings = judged(typed, question)
+    valued = [(one.quantity.ids, one) for one in findings if one.quantity]
+    results = {
+        tuple(cells): one.statement.links[-1].text
+        for cells, one in valued
+        if not one.statement.links[-1].has_names
+    }
+    corrected = {cell for cells, one in valued if one.verdict == "wrong" for cell in cells}
+    return OwnLines(report_on(typed, reader, findings), results, corrected)

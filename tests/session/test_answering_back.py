@@ -1,0 +1,248 @@
+import re
+from contextlib import closing
+
+import pytest
+
+from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.symbols import gradient_sides
+from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.session import events
+from backprop_tutor.session.chooser import Pick
+from backprop_tutor.session.history import History, history_path
+from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.practice import Practice
+from backprop_tutor.terminal.replies import reply_lines
+from backprop_tutor.topics.index import LEVELS, TOPICS
+from tests.support import of_every_kind, questions_from, run
+
+# By hand: z = 0.6, a = 0.6457, ∂L/∂a = −0.3543, ∂a/∂z = 0.2288, ∂L/∂z = −0.08107, ∂L/∂w = −0.1621.
+UNIT = """questions:
+- problem:
+    inputs: {w: 0.5, b: -0.4}
+    constants: {x: 2, y: 1}
+    nodes: {z: w*x + b, a: sigmoid(z), L: (a - y)^2/2}
+"""
+
+
+class InOrder:
+    def __init__(self, questions):
+        self._picks = (Pick(question, "") for question in questions)
+
+    def next(self, last):
+        return next(self._picks, None)
+
+
+class Student:
+    def __init__(self, *questions, memory=None, probes=False):
+        self.sitting = Practice(
+            InOrder(questions), memory or Memory(), glossary=Glossary(), is_attended=probes
+        )
+        self.events = list(self.sitting.begin())
+
+    @property
+    def asked(self):
+        return self.sitting.prompt.turn.asked
+
+    @property
+    def key(self):
+        return self.asked.question.key(self.asked.part)
+
+    def says(self, typed):
+        self.events = list(self.sitting.send(typed))
+        replies = (event for event in self.events if isinstance(event, events.Reply))
+        return " ".join(line.plain.strip() for reply in replies for line in reply_lines(reply))
+
+    def gets_to(self, name):
+        while self.asked.part.name != name:
+            self.says(self.key)
+        return self
+
+
+def at(name, **options):
+    return Student(*questions_from(UNIT) * 2, **options).gets_to(name)
+
+
+def in_a_network():
+    question = next(q for q in of_every_kind("backprop", 2, 1) if q.kind == "along-the-chain")
+    return Student(question).gets_to(next(n for n in question.asked if n.startswith("dR/dz")))
+
+
+CONFUSED = [
+    *("why", "Why?", "how", "explain", "I don't get it", "i dont understand", "I'm lost", "???"),
+    *("what?", "huh", "no idea", "this makes no sense", "can you break it down", "I’m confused"),
+    *("where do i start", "how do i do this", "help me", "i don't understand why it is 5"),
+]
+
+
+@pytest.mark.parametrize("words", CONFUSED)
+def test_confusion_brings_a_smaller_step(words):
+    student = at("dL/dz")
+    assert "∂L/∂z = ∂L/∂a · ∂a/∂z" in student.says(words)
+    assert student.asked.part.name == "da/dz"
+
+
+def test_a_gradient_becomes_the_one_after_it_then_the_slope_then_their_product():
+    student = in_a_network()
+    unit = student.asked.part.name[-1]
+    student.says("why")
+    for name in (f"dR/dA{unit}", f"dA{unit}/dz{unit}"):
+        assert student.asked.part.name == name
+        said = student.says(student.key)
+    product = re.search(r"Now put it together: .*[=≈] (.*)", said)[1]
+    assert "Correct" in student.says(product)
+    assert student.sitting.memory.answers[-1].hints
+
+
+def test_asked_again_it_goes_down_to_a_nudge_and_never_repeats_itself():
+    student, said = at("dL/dz"), []
+    while student.asked.part.name != "dL/dw":
+        said.append(student.says("why"))
+    assert len(set(said)) == len(said)
+    assert any("Raise z by 0.01, and a goes up by 0.00228" in words for words in said)
+
+
+def test_the_nudges_estimate_is_not_marked_wrong():
+    student = at("dL/da")
+    student.says("why")
+    student.says(student.key)
+    assert "about −0.00349 / 0.01 = −0.349" in student.says("why")
+    assert "estimate" in student.says("-0.349")
+    assert "Correct" in student.says("-0.354")
+
+
+def test_a_slip_in_a_smaller_step_is_named_and_not_recorded():
+    student = at("dL/dz")
+    student.says("why")
+    count = len(student.sitting.memory.answers)
+    assert "z(1 − z)" in student.says("0.24")
+    assert len(student.sitting.memory.answers) == count
+
+
+def test_why_straight_after_a_miss_is_about_the_miss():
+    student = at("dL/dz")
+    student.says("7")
+    assert "∂a/∂z = a · (1 − a)" in student.says("why?")
+    assert student.asked.part.name == "dL/dw"
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_in_every_topic_the_smaller_steps_lead_to_an_answer_that_is_accepted(topic):
+    for question in (q for level in LEVELS for q in of_every_kind(topic, level, 1)):
+        student = Student(question)
+        while not student.sitting.is_over:
+            said = student.says("why")
+            assert said
+            if student.sitting.is_over:
+                break
+            said = student.says(student.key)
+            assert "Correct" in said
+            if together := re.search(r"Now put it together: .*[=≈] ([-−+×/().\d ]+)$", said):
+                assert "Correct" in student.says(together[1]), (question.kind, said)
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ("what a", "Its formula is σ(z). Here a ≈ 0.6457."),
+        ("what is x?", "x = 2"),
+        ("what does ∂L/∂a mean", "how fast L rises when a is nudged up"),
+        ("whats dL/dw", "It has not been worked out yet"),
+        ("what's a sigmoid", "sigmoid:"),
+        ("i don't understand the chain rule", "chain rule:"),
+        ("what is that curly ∂ thing", "derivative:"),
+        ("what is a gradeint", "Did you mean 'gradient'?"),
+    ],
+)
+def test_what(words, says):
+    student = at("dL/dz")
+    assert says in student.says(words)
+    assert student.asked.part.name == "dL/dz"
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_what_explains_every_symbol_and_gives_no_answer_away(topic):
+    for question in (q for level in LEVELS for q in of_every_kind(topic, level, 1)):
+        student, working = Student(question), question.working
+        for name in sorted(working.names)[:40]:
+            said = student.says(f"what {label(name)}")
+            assert label(name) in said
+            if name in working.steps and name not in question.supplied:
+                assert "Here" not in said
+            if not isinstance(question.parts[0], NumberPart) and gradient_sides(name):
+                assert "Its formula" not in said
+
+
+def test_working_shows_the_lines_so_far_and_no_others():
+    said = at("L").says("working")
+    assert "z = w · x + b" in said
+    assert "a = σ(z)" in said
+    assert "L =" not in said
+
+
+@pytest.mark.parametrize("probes", [False, True])
+@pytest.mark.parametrize("name", ["dL/dz", "dL/db"])
+def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
+    history = History(history_path())
+    with closing(Memory(history)) as memory:
+        student = at(name, memory=memory, probes=probes)
+        student.says("-0.01807")
+        assert "taken back" in student.says("oops, typo")
+        assert (student.asked.part.name, student.sitting.prompt.number) == (name, 1)
+        assert "Correct" in student.says("-0.08107")
+    typo, again = list(history.answers())[-2:]
+    assert (typo.typed, typo.verdict, typo.mode) == ("-0.01807", "wrong", "undone")
+    assert (again.verdict, again.hints) == ("correct", 1)
+    assert history.learner() == memory.learner
+    assert (memory.learner.habits, memory.learner.right) == ({}, memory.learner.answered)
+
+
+def test_a_right_answer_is_not_taken_back():
+    student = at("a")
+    assert "no wrong answer" in student.says("undo")
+    assert student.asked.part.name == "a"
+
+
+@pytest.mark.parametrize("words", ["banana", "this is silly", "you're mean", ":(", "hello there"])
+def test_other_words_get_a_pointer_and_cost_nothing(words):
+    student = at("z")
+    said = student.says(words)
+    assert "type why" in said
+    assert "could not read" not in said
+    assert not student.sitting.memory.answers
+
+
+@pytest.mark.parametrize("words", ["i think it's 0.6", "is it 0.6?", "um, 0.6 maybe", "I got 0.6"])
+def test_an_answer_among_words_is_an_answer(words):
+    assert "Correct" in at("z").says(words)
+
+
+def test_an_option_is_an_answer_whatever_its_words():
+    bank = "questions: [{text: Why, parts: [{options: [It gets stuck, It is lost], answer: A}]}]"
+    assert "Correct" in Student(*questions_from(bank)).says("it gets stuck")
+
+
+def test_pasted_lines_are_checked_and_answer_the_parts_that_they_reach():
+    student = at("z")
+    student.says("z = wx + b = 0.6\na = σ(z) = 0.646\nL = ½(a - y)² = 0.354")
+    (report,) = (event.report for event in student.events if isinstance(event, events.Checked))
+    assert [line.verdict for line in report.lines] == ["correct", "correct", "wrong"]
+    assert [a.verdict for a in student.sitting.memory.answers] == ["correct", "correct", "wrong"]
+    assert student.asked.part.name == "dL/da"
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_in_every_topic_right_lines_are_never_accused(topic):
+    for question in (q for level in LEVELS for q in of_every_kind(topic, level, 1)):
+        if isinstance(question.parts[0], NumberPart) and len(question.route) > 1:
+            student = Student(question)
+            student.says("\n".join(question.working.equation(s.name) for s in question.route))
+            for event in student.events:
+                assert not isinstance(event, events.Checked) or event.report.passes
+            assert all(answer.marks == 1 for answer in student.sitting.memory.answers)
+
+
+def test_words_in_an_exam_get_no_help_and_no_parsers_message():
+    out = run("exam", "-n", 1, "-t", "forward", "--seed", 1, typed="i don't understand\n").out
+    assert "I cannot help in an exam" in out
+    assert "could not read" not in out
