@@ -218,7 +218,7 @@ def test_an_answer_among_words_is_an_answer(words):
 
 
 def test_an_option_is_an_answer_whatever_its_words():
-    bank = "questions: [{text: Why, parts: [{options: [It gets stuck, It is lost], answer: A}]}]"
+    bank = "questions: [{text: Why, parts: [{name: a, options: [It gets stuck, It is lost], answer: A}]}]"
     assert "Correct" in Student(*questions_from(bank)).says("it gets stuck")
 
 

@@ -48,7 +48,7 @@ def test_a_students_own_problem_is_walked_through_and_the_mistake_named():
 def test_commands_unreadable_and_rounded_answers_cost_nothing():
     typed = "help\nWhat is a residual?\nwhat zzz\n2 +\n[/2]\n2\n-1\n2\n0\n3\n2.5\nQUIT\n0.5\n"
     ran = run("practice", "one-step", typed=typed)
-    for piece in ("target minus the prediction", "not in the glossary", "rounded too far"):
+    for piece in ("target minus the prediction", "I have no note on that", "rounded too far"):
         assert piece in words(ran.out)
     assert "5 of 5 parts right." in ran.out
 
