@@ -18,6 +18,7 @@ from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.judging import Judge
 from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, Role, TooMuch
+from backprop_tutor.pages.graph.losses import is_named_as_a_loss
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.report import CheckedLine, Numbers, Report
 from backprop_tutor.pages.text.markup import plain_text
@@ -68,10 +69,12 @@ def judged(page: str, problem: Problem | None = None) -> tuple[Reader, list[Find
         ) from None
 
 
-def _faults(findings: Sequence[Finding]) -> tuple[int, int, int]:
+def _faults(findings: Sequence[Finding]) -> tuple[int, ...]:
     wrong = [finding.line for finding in findings if finding.verdict == "wrong"]
     unchecked = sum(finding.verdict == "unchecked" for finding in findings)
-    return len(wrong) + unchecked, len(wrong), -min(wrong, default=0)
+    arrays = (one.quantity for one in findings if one.quantity and one.quantity.cells.size > 1)
+    array_losses = sum(is_named_as_a_loss(one.shown) for one in arrays if one.role == "node")
+    return len(wrong) + unchecked, len(wrong), array_losses, -min(wrong, default=0)
 
 
 def _set_out(problem: Problem, reader: Reader) -> None:

@@ -162,8 +162,11 @@ def givens_lines(question: Question, given: Sequence[Quantity], title: str = "Gi
 def matrix_lines(question: Question, quantity: Quantity) -> Lines:
     name, sign, _ = question.equation(quantity)
     shown = {cell: question.value_text(Quantity(cell, (cell,)), PLAIN) for cell in quantity.cells}
-    rows = [[Text(), *map(text, row)] for row in quantity.rows(shown)]
-    return [text(f"{name} {sign}"), *folded(columns(rows, to_right=True))]
+    grid = columns([[Text(), *map(text, row)] for row in quantity.rows(shown)], to_right=True)
+    if fits(grid):
+        return [text(f"{name} {sign}"), *grid]
+    rows = (paragraph(PLAIN.array([row]), lead="  ", hang="   ") for row in quantity.rows(shown))
+    return [text(f"{name} {sign}"), *(line for row in rows for line in row)]
 
 
 def title_lines(question: Question, number: int, out_of: int | None, reason: str) -> Lines:

@@ -25,6 +25,11 @@ def test_matrices_stay_whole():
     assert tutor.solve(MATRIX).as_dict()["gradients"] == {"W": [[-2.5, -5], [2.5, 5]]}
 
 
+def test_a_transpose_is_kept_though_the_pages_numbers_would_not_show_it():
+    page = "W = [[1, 0], [0, 1]], x = [1, 2], v = [3, 5]\nz = Wᵀx\nL = v·z"
+    assert tutor.solve(page).as_dict()["gradients"]["W"] == [[3, 5], [6, 10]]
+
+
 def test_a_wrong_result_on_the_page_is_not_taken_over():
     assert tutor.solve("w = 3\nz = 2w = 7\nL = z^2 = 49").as_dict()["value"] == 36
 
@@ -52,7 +57,7 @@ def test_every_page_is_a_problem_whose_solution_passes(name):
         ("w = 2\nz = 3w\nL = (z - y)^2", "Line 3: y has no value"),
         ("w = 2\nz = 3 × 2 + 7 = 13\nL = z^2", "Line 2: z has no formula"),
         ("w = 2\np = 3w\nq = w^2", "whether the loss is p or q"),
-        ("w = [1, 2]\nz = 3w", r"L = sum\(z\)"),
+        ("w = [1, 2]\nz = 3w", r"total = sum\(z\)"),
         ("w = 2, x = 3", "no formula to differentiate"),
     ],
 )
