@@ -104,12 +104,19 @@ class ArrayLines:
         return entries if all(abs(as_decimal(gap)) / scale < _NOISE for gap in gaps) else None
 
     def _filled(self, formula: Formula, filler: Filler) -> Formula:
-        if isinstance(formula, Name) or (isinstance(formula, Op) and formula.op in READ_OFF):
+        if _is_looked_up(formula):
             entries = self._lowering.entries(formula)
             return listed(list(map(filler.filled, entries)), self._lowering.shape(formula))
         if isinstance(formula, Op):
             return Op(formula.op, tuple(self._filled(arg, filler) for arg in formula.args))
         return formula
+
+
+def _is_looked_up(formula: Formula) -> bool:
+    match formula:
+        case Name() | Op("index", (Name(), *_)):
+            return True
+    return isinstance(formula, Op) and formula.op in READ_OFF
 
 
 @lru_cache(maxsize=4)

@@ -107,7 +107,7 @@ def test_updates_are_in_matrices(problem):
     assert not any("__" in name for name in working_of(problem))
 
 
-UNREAD = ("log_softmax(A)", "-ln(softmax(v)[2])", "max(v)", "A[1, :]")
+UNREAD = ("log_softmax(A)", "-ln(softmax(v)[2])", "max(v)")
 PRINTED = [
     pytest.param(
         graph_of(formula),

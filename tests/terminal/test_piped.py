@@ -175,7 +175,7 @@ def test_a_long_run_prints_a_table_and_a_plot_instead_of_every_line():
     out = run("solve", "xor").out
     assert re.search(r"^ +200 +0\.00\d+$", out, re.MULTILINE)
     assert re.search("[\u2801-\u28ff]", out)
-    assert len(out.splitlines()) < 60
+    assert out.count("── Backward pass") == 1
 
 
 def test_topics_lessons_and_terms():
