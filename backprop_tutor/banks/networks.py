@@ -1,74 +1,88 @@
-"""A network from its fields in a file, with its shapes checked, and back again."""
+"""A network from its fields in a file, checked, and back again."""
 
-from collections.abc import Sequence
+import re
 
 from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.network_schema import NetworkSpec
+from backprop_tutor.banks.network_schema import LayerSpec, NetworkSpec, bare
+from backprop_tutor.banks.network_shapes import shaped
 from backprop_tutor.banks.plain_data import Data, kept, numeral, numerals
 from backprop_tutor.notation.arithmetic import Matrix, compare, total
-from backprop_tutor.notation.numbers import ONE, Value, sign
-from backprop_tutor.solver.problems import Layer, Network
+from backprop_tutor.notation.numbers import ONE, ZERO, sign
+from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.problems import USUAL_LEAK, Layer, Network
 
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 'es' if thing.endswith('s') else 's'}"
+_NAMES_A_MEAN = re.compile("mse|mae|mean|^(l1|bce|crossentropy|multimargin)loss")
+"""PyTorch's own classes average, too."""
+_NAMES_AN_ACTIVATION = {"sigmoid": "bce|binary", "softmax": "categorical|crossentropyloss"}
 
 
 def network_from(spec: NetworkSpec, place: Place) -> Network:
-    width = len(spec.layers[0].weights[0])
-    x = _examples(spec.x, width, "the first layer takes", place.at("x"))
-    layers = []
-    for index, layer in enumerate(spec.layers):
-        here = place.at("layers", index)
-        for unit, row in enumerate(layer.weights):
-            if len(row) != width or not row:
-                here.at("weights", unit).report(
-                    f"row {unit + 1} of layer {index + 1} has {_count(len(row), 'number')}, but "
-                    f"the layer has {_count(width, 'input')}. Write one row per unit, each with "
-                    "one weight per input, as in [[1, 2], [3, 4]]"
-                )
-                break
-        width = len(layer.weights)
-        if layer.biases and len(layer.biases) != width:
-            here.at("biases").report(
-                f"layer {index + 1} has {_count(width, 'unit')} but "
-                f"{_count(len(layer.biases), 'bias')}. Give one per row of weights"
-            )
-        layers.append(Layer(_matrix(layer.weights), tuple(layer.biases), layer.activation))
-    y = _examples(spec.y, width, "the last layer gives", place.at("y"))
-    if not place.faults and len(x) != len(y):
-        counts = f"x has {_count(len(x), 'example')} but y has {len(y)}"
-        place.at("y").report(f"{counts}. Give one row of y for each row of x")
-    if spec.loss == "cross-entropy" and not place.faults:
-        _check_probabilities(layers[-1], y, place)
+    weights, x, y, by_inputs, reads_both_ways = shaped(spec, place)
+    layers = tuple(
+        _layer(layer, weights[index], place.at("layers", index))
+        for index, layer in enumerate(spec.layers)
+    )
+    named = bare(place.at("loss").node) if isinstance(place.at("loss").node, str) else ""
+    _check_settings(spec, place)
+    if y and not place.faults:
+        if spec.loss == "cross-entropy":
+            _check_probabilities(layers[-1], y, named, place)
+        elif spec.loss == "hinge":
+            _check_labels(y, place)
+    return Network(
+        layers,
+        x,
+        y,
+        spec.loss,
+        mean=spec.reduce == "mean" if spec.reduce else bool(_NAMES_A_MEAN.search(named)),
+        ridge=spec.ridge,
+        steps=spec.steps,
+        margin=ONE if spec.margin is None else spec.margin,
+        by_inputs=by_inputs,
+        # Those who are set a bank's question have no file to mend.
+        reads_both_ways=reads_both_ways and not place.name,
+    )
+
+
+def _layer(spec: LayerSpec, weights: Matrix, place: Place) -> Layer:
+    if spec.slope is not None and spec.activation != "leaky-relu":
+        place.at("slope").report("only 'activation: leaky-relu' uses this. Remove it or use that")
+    slope = USUAL_LEAK if spec.slope is None else spec.slope
+    return Layer(weights, tuple(spec.biases), spec.activation, slope)
+
+
+def _check_settings(spec: NetworkSpec, place: Place) -> None:
     if sign(spec.ridge) < 0:
         place.at("ridge").report("a penalty cannot be negative. Use 0 or more")
-    mean = spec.reduce == "mean"
-    return Network(tuple(layers), x, y, spec.loss, mean, spec.ridge, steps=spec.steps)
+    if spec.margin is not None and spec.loss != "hinge":
+        place.at("margin").report("only 'loss: hinge' uses this. Remove it or use that")
+    elif spec.margin is not None and sign(spec.margin) < 0:
+        place.at("margin").report("a margin cannot be negative. Use 0 or more")
+    needing_targets = sorted(spec.model_fields_set & {"loss", "reduce", "ridge", "update"})
+    if spec.y is None and needing_targets:
+        fields = " and ".join(f"'{field}'" for field in needing_targets)
+        place.report(f"'y' is missing. Add it, or remove {fields} for a forward pass alone")
+    elif spec.update and spec.layers[-1].activation == "step":
+        place.at("update").report(
+            "a step's slope is 0, so no gradient gets back from a step output. "
+            "Remove 'update', or use a sigmoid"
+        )
 
 
-def _matrix(rows: Sequence[Sequence[Value]]) -> Matrix:
-    return tuple(tuple(row) for row in rows)
+def _check_labels(y: Matrix, place: Place) -> None:
+    for index, row in enumerate(y):
+        here = place.at("y", index)
+        if len(row) == 1 and abs(row[0]) != ONE:
+            here.report("with one output, the hinge loss needs targets of 1 or -1")
+        elif len(row) > 1 and sorted(row) != [ZERO] * (len(row) - 1) + [ONE]:
+            here.report("the hinge loss needs one right class. Give its index, or as in [0, 1, 0]")
 
 
-def _examples(rows: list[list[Value]], width: int, whose: str, place: Place) -> Matrix:
-    """A flat list is one example, unless each example is a single number."""
-    is_flat = isinstance(place.node, list) and not any(isinstance(i, list) for i in place.node)
-    if is_flat and width > 1:
-        rows = [[row[0] for row in rows]]
-    for index, row in enumerate(rows):
-        if len(row) != width:
-            place.at(index).report(
-                f"example {index + 1} has {_count(len(row), 'number')}, but {whose} {width}. "
-                "Write one row per example here, and one row of weights per unit"
-            )
-            break
-    return _matrix(rows)
-
-
-def _check_probabilities(last: Layer, y: Matrix, place: Place) -> None:
-    if last.activation not in ("sigmoid", "softmax"):
-        place.at("loss").report("cross-entropy needs a last activation of sigmoid or softmax")
+def _check_probabilities(last: Layer, y: Matrix, named: str, place: Place) -> None:
+    meant = [kind for kind, words in _NAMES_AN_ACTIVATION.items() if re.search(words, named)]
+    if last.activation not in (allowed := meant or list(_NAMES_AN_ACTIVATION)):
+        loss = "this loss" if meant else "cross-entropy"
+        place.at("loss").report(f"{loss} needs a last activation of {' or '.join(allowed)}")
     for index, row in enumerate(y):
         here = place.at("y", index)
         if any(sign(value) < 0 or compare(value, ONE) > 0 for value in row):
@@ -78,19 +92,23 @@ def _check_probabilities(last: Layer, y: Matrix, place: Place) -> None:
 
 
 def network_data(problem: Network) -> Data:
+    layout = Layout.of(problem)
     return kept(
         kind="network",
+        layout=problem.by_inputs and "inputs-by-units",
         layers=[
             kept(
-                weights=numerals(layer.weights),
+                weights=numerals(layout.as_written(layer.weights)),
                 biases=numerals(layer.biases),
                 activation=layer.activation,
+                slope=layer.activation == "leaky-relu" and numeral(layer.slope),
             )
             for layer in problem.layers
         ],
         x=numerals(problem.x),
         y=numerals(problem.y),
-        loss=problem.loss,
+        loss=problem.y and problem.loss,
+        margin=problem.loss == "hinge" and numeral(problem.margin),
         reduce=problem.mean and "mean",
         ridge=sign(problem.ridge) and numeral(problem.ridge),
     )

@@ -16,7 +16,7 @@ _MARGIN = 26
 
 
 def _activation(name: str) -> str:
-    return "ReLU" if name == "relu" else name
+    return name.replace("relu", "ReLU").replace("-", " ")
 
 
 def network_in_words(layout: Layout) -> str:

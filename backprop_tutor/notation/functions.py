@@ -7,9 +7,9 @@ from typing import Any
 from sympy import Rational
 
 from backprop_tutor.notation import arithmetic as maths
-from backprop_tutor.notation.formula import UNITY, Formula, call, number
+from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, call, number
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, sign
-from backprop_tutor.notation.operation import Args, Operation, function
+from backprop_tutor.notation.operation import Args, Operation, WrongSlope, function
 
 
 def _extreme(value: Callable[..., Value], word: str, way: int) -> Operation:
@@ -31,8 +31,21 @@ def _in_radians(name: str) -> dict[str, Any]:
     return {"wrong_values": wrong, "in_words": "Angles are in radians."}
 
 
+def _is_positive(z: Value) -> Value:
+    return ONE if sign(z) > 0 else ZERO
+
+
 def _sigmoid_slope(a: Formula) -> Formula:
     return a * (1 - a)
+
+
+def _leaky_slope(z: Formula, leak: Formula) -> Formula:
+    return leak + (1 - leak) * call("relu_slope", z)
+
+
+def _wrong_leaky_slope(wrong: Callable[[Formula, Formula, Formula], Formula]) -> WrongSlope:
+    """From the input, the leak and the gradient that arrives."""
+    return lambda args, index, _, g: None if index else wrong(args[0], args[1], g)
 
 
 FUNCTIONS = {
@@ -49,6 +62,43 @@ FUNCTIONS = {
         in_words="ReLU keeps a positive number and turns anything else into 0.",
         wrong_values={"relu-as-size": lambda z: call("abs", z)},
         label="ReLU",
+        is_activation=True,
+    ),
+    # Pages of working spell these two leaky_relu and step, and write them out in terms of ReLU.
+    "leakyrelu": Operation(
+        lambda z, leak: z if sign(z) > 0 else maths.product(leak, z),
+        lambda args, index, _: -call("relu", -args[0]) if index else _leaky_slope(*args),
+        (
+            "A leaky ReLU's slope is 1 if z is above 0, and otherwise its leak.",
+            "A leaky ReLU's slope in its leak is z if z is below 0, and otherwise 0.",
+        ),
+        {
+            "leak-omitted": _wrong_leaky_slope(lambda z, _, g: g * call("relu_slope", z)),
+            "leak-everywhere": _wrong_leaky_slope(lambda _, leak, g: g * leak),
+            "mask-open-at-zero": _wrong_leaky_slope(
+                lambda z, leak, g: g * (1 - (1 - leak) * call("relu_slope", -z))
+            ),
+        },
+        wrong_values={
+            "leak-omitted": lambda z, _: call("relu", z),
+            "leak-everywhere": lambda z, leak: leak * z,
+            "leak-sign": lambda z, leak: call("leakyrelu", z, -leak),
+        },
+        in_words="A leaky ReLU keeps a positive number and multiplies anything else by its leak.",
+        arity=2,
+        label="LeakyReLU",
+        is_activation=True,
+    ),
+    "heaviside": function(
+        _is_positive,
+        lambda *_: NOTHING,
+        "A step is flat on both sides, so its slope is 0.",
+        in_words="A step unit gives 1 for a positive number, and 0 for anything else.",
+        wrong_values={
+            "step-on-at-zero": lambda z: 1 - call("heaviside", -z),
+            "sign-for-step": lambda z: 2 * call("heaviside", z) - 1,
+        },
+        label="step",
         is_activation=True,
     ),
     "sigmoid": function(
@@ -103,7 +153,9 @@ FUNCTIONS = {
         maths.softplus,
         lambda z, _: call("sigmoid", z),
         "The slope of softplus is the sigmoid of its input.",
+        {"softplus-slope-of-output": lambda z, a, g: g * call("sigmoid", a)},
         in_words="softplus(z) is ln(1 + exp(z)).",
+        wrong_values={"log-base-ten": lambda z: call("softplus", z) / call("ln", 10)},
         is_activation=True,
     ),
     "exp": function(
@@ -176,7 +228,7 @@ FUNCTIONS = {
     "sign": Operation(lambda x: Rational(sign(x))),
     "floor": Operation(maths.floor),
     "ceil": Operation(lambda x: -maths.floor(-x)),
-    "relu_slope": Operation(lambda z: ONE if sign(z) > 0 else ZERO, label="ReLU′"),
+    "relu_slope": Operation(_is_positive, label="ReLU′"),
     "is_largest": Operation(maths.share_of_largest, arity=None, label="is-largest"),
 }
 

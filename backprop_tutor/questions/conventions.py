@@ -3,30 +3,21 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.losses.index import criterion_of
 from backprop_tutor.solver.network_backward import network_model
 from backprop_tutor.solver.problems import Network, Problem, Update
-from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of
+from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, updater_of
+from backprop_tutor.solver.updates import OPTIMISERS
 from backprop_tutor.solver.working import Working
 
 _NO_BREAK = "\N{NO-BREAK SPACE}"
+_ROWS_AS_UNITS = "If your weights have a row per input, add `layout: inputs-by-units` to the file."
 
-UPDATE_RULES = {
-    "gd": "Gradient descent: `new θ = θ − η·g`",
-    "momentum": "Momentum, with v starting at 0: `new v = α·v − η·g`, then `new θ = θ + new v`",
-    "adam": (
-        "Adam: `m ← β₁·m + (1 − β₁)·g` and `v ← β₂·v + (1 − β₂)·g²`, from 0. At step t, "
-        "`m̂ = m/(1 − β₁ᵗ)`, `v̂ = v/(1 − β₂ᵗ)` and `new θ = θ − η·m̂/(√v̂ + ε)`"
-    ),
-    "normalised": "Ball step: `new θ = θ − η·g/length`, where length is that of the whole gradient",
-    "sign": "Box step: `new θ = θ − η·sign(g)`, with `sign(0) = 0`",
-    "spectral": (
-        "Spectral step, one matrix at a time (biases count as a column, and a singular value "
-        "of 0 gives no move): `new θ = θ − η·UVᵀ`, where `g = UΣVᵀ`"
-    ),
-}
+UPDATE_RULES = {rule: optimiser.in_words for rule, optimiser in OPTIMISERS.items()}
 
 
 def unbroken(text: str) -> str:
@@ -42,19 +33,24 @@ def conventions(problem: Problem, working: Working, needed: Collection[str]) -> 
     sentences = []
     if isinstance(problem, Network):
         layout = Layout.of(problem)
-        sentences.append(_network(layout))
-        if any(name not in forward or model.roles.is_part_of_the_loss(name) for name in needed):
+        doubt = [_ROWS_AS_UNITS] if problem.reads_both_ways else []
+        sentences += [_network(layout), *doubt, *_activations(layout)]
+        in_layers = {step.name for step in model.forward if step.layer is not None}
+        if layout.has_targets and not in_layers.issuperset(needed):
             sentences.append(_loss(layout))
     if problem.update and not (forward | backward).issuperset(needed):
-        sentences += _update(problem.update, problem.steps, working)
+        sentences += _update(problem, problem.update)
     return unbroken(" ".join(sentences))
 
 
 def _network(layout: Layout) -> str:
     if not layout.is_islp:
-        rule = "Each layer finds `z = W·(its input) + b`, and passes on its activation of z."
-        rule = rule if any(layout.has_biases) else rule.replace(" + b", "")
-        return rule + " W₁[i,j] is the weight in layer 1 to unit i from its input j."
+        product, weight = "W·(its input)", "to unit i from its input j"
+        if layout.by_inputs:
+            product, weight = "(its input)·W", "from its input i to unit j"
+        weighted = product + " + b" * any(layout.has_biases)
+        rule = f"Each layer finds `z = {weighted}`, and passes on its activation of z."
+        return f"{rule} W₁[i,j] is the weight in layer 1 {weight}."
 
     def defined(name: str) -> str:
         step = model_steps[name]
@@ -67,16 +63,25 @@ def _network(layout: Layout) -> str:
     return f"{defined('z1')} and {defined('A1')}{others}; {' and '.join(output)}.{examples}"
 
 
+def _activations(layout: Layout) -> list[str]:
+    """Those that courses define in different ways."""
+    sentences = []
+    if "step" in layout.activations:
+        sentences.append("A step unit gives 1 if z is above 0, and otherwise 0.")
+    leaky = [at for at, kind in enumerate(layout.activations) if kind == "leaky-relu"]
+    leaks = {at: f"`{PLAIN.text(Num(layout.leaks[at]))}·z`" for at in leaky}
+    if leaks:
+        each = {*leaks.values()}
+        below = [f"{leak} in layer {at + 1}" for at, leak in leaks.items()]
+        otherwise = " or ".join(below if len(each) > 1 else each)
+        sentences.append(f"A leaky ReLU gives z if z is above 0, and otherwise {otherwise}.")
+    return sentences
+
+
 def _loss(layout: Layout) -> str:
     several = layout.examples > 1 or layout.sizes[-1] > 1
-    if layout.loss != "cross-entropy":
-        each = "½e²" if layout.loss == "half-squared" else "e²"
-        before = "The residual is `e = y − f`, and the loss is"
-    else:
-        is_softmax = layout.activations[-1] == "softmax"
-        each = "−y·ln f" if is_softmax else "−y·ln f − (1 − y)·ln(1 − f)"
-        before = "The loss is the cross-entropy"
-    total = f"Σ({each})" if several and len(each) > 3 else f"Σ{each}" if several else each
+    before, each = criterion_of(layout).convention
+    total = f"Σ({each})" if several and each[0] == "−" else f"Σ{each}" if several else each
     total += "/n" if layout.divisor > 1 else ""
     if layout.has_ridge:
         return f"{before} `R = {total} + λ·Σw²`, with every weight and no bias in the penalty."
@@ -93,13 +98,12 @@ def clipping_rules(update: Update) -> list[str]:
     return sentences
 
 
-def _update(update: Update, steps: int, working: Working) -> list[str]:
+def _update(problem: Problem, update: Update) -> list[str]:
     sentences = clipping_rules(update)
-    rule = UPDATE_RULES[update.rule]
-    rule = rule.replace("β", "ρ") if "rho1" in working else rule
+    rule = updater_of(problem, update).in_words
     sentences.append(f"{rule}, for each parameter θ and its gradient g.")
     if update.freeze_biases:
         sentences.append("The biases stay as they are.")
-    if 1 < steps <= MOST_WRITTEN_STEPS:
+    if 1 < problem.steps <= MOST_WRITTEN_STEPS:
         sentences.append("The (1) or (2) after a name counts the steps taken.")
     return sentences

@@ -10,7 +10,7 @@ def network_givens(layout: Layout) -> list[Quantity]:
         cells = [cell for row in rows for cell in row]
         if len(rows) > 1 and len(rows[0]) > 1:
             found.append(matrix(name, rows))
-        else:
+        elif cells:
             found.append(vector(name, cells) if len(cells) > 1 else scalar(name))
     for layer in range(layout.last + 1):
         weights, biases = layout.weights(layer), layout.biases(layer)
@@ -18,6 +18,6 @@ def network_givens(layout: Layout) -> list[Quantity]:
             for unit, row in enumerate(weights):
                 found += map(scalar, (*biases[unit : unit + 1], *row))
         else:
-            found.append(matrix(f"W{layer + 1}", weights))
+            found.append(matrix(f"W{layer + 1}", layout.as_written(weights)))
             found += [vector(f"b{layer + 1}", biases)] if biases else []
     return found

@@ -1,11 +1,29 @@
 """A network's shape, and the names of everything in it. Indices count from 0, names from 1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
+from backprop_tutor.notation.formula import Formula, Name, Num, call
+from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.numbers import Value, sign
+from backprop_tutor.notation.operation import Operation
 from backprop_tutor.solver.model import Block, NameMatrix
 from backprop_tutor.solver.problems import Activation, Loss, Network
+
+Entry = TypeVar("Entry")
+
+_FUNCTION_NAMES = {"leaky-relu": "leakyrelu", "step": "heaviside"}
+
+
+def function_of(activation: Activation) -> Operation | None:
+    """None for a linear layer or a softmax."""
+    return FUNCTIONS.get(_FUNCTION_NAMES.get(activation, activation))
+
+
+def turned(rows: Sequence[Sequence[Entry]]) -> tuple[tuple[Entry, ...], ...]:
+    return tuple(zip(*rows, strict=True))
 
 
 @dataclass(frozen=True)
@@ -20,9 +38,17 @@ class Layout:
     has_ridge: bool
     has_plain_descent: bool
     from_logits: bool = False
+    has_targets: bool = True
+    by_inputs: bool = False
+    leaks: tuple[Value, ...] = ()
+    """Each layer's slope below 0, if any is a leaky ReLU."""
+    classes: tuple[int, ...] = ()
+    """Each example's right class, under a hinge loss with several outputs."""
 
     @classmethod
     def of(cls, network: Network) -> "Layout":
+        is_leaky = any(layer.activation == "leaky-relu" for layer in network.layers)
+        ranks = network.loss == "hinge" and len(network.layers[-1].weights) > 1
         return cls(
             sizes=(len(network.x[0]), *(len(layer.weights) for layer in network.layers)),
             activations=tuple(layer.activation for layer in network.layers),
@@ -33,11 +59,20 @@ class Layout:
             has_ridge=sign(network.ridge) != 0,
             has_plain_descent=network.update is not None and network.update.rule == "gd",
             from_logits=network.from_logits,
+            has_targets=bool(network.y),
+            by_inputs=network.by_inputs,
+            leaks=tuple(layer.slope for layer in network.layers) if is_leaky else (),
+            classes=tuple(row.index(max(row)) for row in network.y) if ranks else (),
         )
 
     @property
     def last(self) -> int:
         return len(self.activations) - 1
+
+    @property
+    def has_gradients(self) -> bool:
+        """Nothing gets back through a step."""
+        return self.has_targets and self.activations[-1] != "step"
 
     @cached_property
     def is_islp(self) -> bool:
@@ -61,7 +96,22 @@ class Layout:
     def weight(self, layer: int, unit: int, source: int) -> str:
         if self.is_islp:
             return f"beta{source + 1}" if layer else f"w{unit + 1}1"
-        return f"W{layer + 1}_{unit + 1}_{source + 1}"
+        row, column = (source, unit) if self.by_inputs else (unit, source)
+        return f"W{layer + 1}_{row + 1}_{column + 1}"
+
+    @property
+    def lines_of_weights(self) -> tuple[str, str]:
+        """What holds one unit's weights, and what holds one input's."""
+        return ("column", "row") if self.by_inputs else ("row", "column")
+
+    def as_written(self, by_unit: tuple[tuple[Entry, ...], ...]) -> tuple[tuple[Entry, ...], ...]:
+        return turned(by_unit) if self.by_inputs else by_unit
+
+    def activated(self, layer: int, z: Formula) -> Formula:
+        """Of any layer but a softmax."""
+        kind = self.activations[layer]
+        leak = [Num(self.leaks[layer])] if kind == "leaky-relu" else []
+        return z if kind == "linear" else call(_FUNCTION_NAMES.get(kind, kind), z, *leak)
 
     def bias(self, layer: int, unit: int) -> str:
         if self.is_islp:
@@ -90,6 +140,11 @@ class Layout:
     def largest_sum(self, layer: int, example: int) -> str:
         return self._of_example("M" if layer == self.last else f"M{layer + 1}", example)
 
+    def exponent(self, layer: int, unit: int, example: int) -> Formula:
+        """What a softmax takes exp of."""
+        z = Name(self.weighted_sum(layer, unit, example))
+        return z - Name(self.largest_sum(layer, example)) if self.from_logits else z
+
     def logits(self) -> list[str]:
         """The weighted sums that go into a softmax, or into a sigmoid under cross-entropy."""
         layers = {at for at, kind in enumerate(self.activations) if kind == "softmax"}
@@ -113,6 +168,10 @@ class Layout:
         else:
             words = f"unit {unit + 1}" + (f" of layer {layer + 1}" if self.last > 1 else "")
         return words + self.example_in_words(example)
+
+    def at_output_in_words(self, unit: int, example: int) -> str:
+        where = self.unit_in_words(self.last, unit, example)
+        return "" if where == "the output" else f" at {where}"
 
     def example_in_words(self, example: int | None) -> str:
         return f" for example {example + 1}" if example is not None and self.examples > 1 else ""
@@ -138,7 +197,7 @@ class Layout:
     def targets(self) -> NameMatrix:
         return tuple(
             tuple(self.at_output("y", unit, example) for unit in self.units(self.last))
-            for example in range(self.examples)
+            for example in range(self.examples * self.has_targets)
         )
 
     @cached_property
@@ -161,6 +220,8 @@ class Layout:
         givens = {name: value for row in rows for name, value in zip(*row, strict=True)}
         if self.has_ridge:
             givens["lambda"] = network.ridge
+        if self.loss == "hinge":
+            givens["margin"] = network.margin
         if self.divisor > 1:
             givens["n"] = self.divisor
         return givens

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.solver.backward import Slopes, backward_pass, gradient, local_slopes
-from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.layout import Layout, function_of
+from backprop_tutor.solver.losses.criterion import Criterion
+from backprop_tutor.solver.losses.index import criterion_of
 from backprop_tutor.solver.model import Model
-from backprop_tutor.solver.network_forward import count, forward_pass
+from backprop_tutor.solver.network_forward import forward_pass
 from backprop_tutor.solver.network_slips import NetworkSlips
 from backprop_tutor.solver.roles import Roles
 from backprop_tutor.solver.steps import Slip, Step, step
@@ -19,13 +19,16 @@ from backprop_tutor.solver.wrong_slopes import branch_slips, chain_rule_slips, o
 
 @lru_cache(maxsize=64)
 def network_model(layout: Layout) -> Model:
-    forward, roles = forward_pass(layout)
-    return Model(forward, tuple(_Gradients(layout, forward, roles).steps()), layout.blocks, roles)
+    criterion = criterion_of(layout)
+    forward, roles = forward_pass(layout, criterion)
+    backward = _Gradients(criterion, forward, roles).steps() if layout.has_gradients else ()
+    return Model(forward, tuple(backward), layout.blocks, roles)
 
 
 class _Gradients:
-    def __init__(self, layout: Layout, forward: Sequence[Step], roles: Roles) -> None:
-        self.layout, self.roles = layout, roles
+    def __init__(self, criterion: Criterion, forward: Sequence[Step], roles: Roles) -> None:
+        layout = criterion.layout
+        self.layout, self.criterion, self.roles = layout, criterion, roles
         self.examples = range(layout.examples)
         self.forward = {step.name: step for step in forward}
         parameters = [name for block in layout.blocks for name in block.flat]
@@ -33,9 +36,9 @@ class _Gradients:
             forward,
             parameters,
             in_passing=self._in_passing(),
-            shortcuts=self._cross_entropy_shortcut(parameters) | self._held_still(),
+            shortcuts=self._of_the_loss(parameters) | self._held_still(),
         )
-        self.slips = NetworkSlips(layout, self.paths)
+        self.slips = NetworkSlips(criterion, self.paths)
 
     def _in_passing(self) -> set[str]:
         """Residuals and plain hidden activations, whose gradients get no line on paper."""
@@ -55,17 +58,10 @@ class _Gradients:
         layers = range(self.layout.last + 1)
         return {self.layout.largest_sum(layer, ex): {} for layer in layers for ex in self.examples}
 
-    def _cross_entropy_shortcut(self, parameters: list[str]) -> dict[str, Slopes]:
-        """Through a sigmoid or softmax, cross-entropy's slope cancels down to f − y."""
-        layout = self.layout
-        if layout.loss != "cross-entropy":
+    def _of_the_loss(self, parameters: list[str]) -> dict[str, Slopes]:
+        if (slopes := self.criterion.slopes()) is None:
             return {}
-        slopes = dict(local_slopes(self.forward["R"], set(parameters)))
-        for example in self.examples:
-            for unit in layout.units(layout.last):
-                f, y = (Name(layout.at_output(letter, unit, example)) for letter in "fy")
-                slopes[layout.weighted_sum(layout.last, unit, example)] = (f - y) / count(layout)
-        return {"R": slopes}
+        return {"R": {**local_slopes(self.forward["R"], set(parameters)), **slopes}}
 
     def steps(self) -> Iterator[Step]:
         for layer in reversed(range(self.layout.last + 1)):
@@ -103,7 +99,7 @@ class _Gradients:
         kind, units = layout.activations[layer], layout.units(layer)
         if layer == layout.last:
             yield from (self._from_the_loss(unit, example) for unit in units)
-            if layout.loss == "cross-entropy" or kind == "linear":
+            if self.criterion.is_from_the_sums or kind == "linear":
                 return
         if kind == "softmax":
             yield from self._through_softmax(layer, example)
@@ -111,15 +107,7 @@ class _Gradients:
             yield from (self._through_activation(layer, unit, example) for unit in units)
 
     def _from_the_loss(self, unit: int, example: int) -> Step:
-        layout = self.layout
-        if layout.loss == "cross-entropy":
-            name = layout.weighted_sum(layout.last, unit, example)
-            kind = layout.activations[-1]
-            why = f"Cross-entropy's slope and the {kind}'s cancel down to prediction minus target."
-        else:
-            name = layout.at_output("f", unit, example)
-            slope = "½e² is e" if layout.loss == "half-squared" else "e² is 2e"
-            why = f"The slope of {slope}, and e = y − f falls as f rises, which gives the minus."
+        name, why = self.criterion.scored(unit, example), self.criterion.why_its_slope
         return self._step(
             name, why, "the loss's slope", partial(self.slips.at_the_loss, name, unit, example)
         )
@@ -140,9 +128,8 @@ class _Gradients:
     def _through_activation(self, layer: int, unit: int, example: int) -> Step:
         layout, skill = self.layout, "going back through a unit"
         kind, z = layout.activations[layer], layout.weighted_sum(layer, unit, example)
-        rule = (
-            FUNCTIONS[kind].slope_in_words() if kind in FUNCTIONS else "A linear unit's slope is 1."
-        )
+        function = function_of(kind)
+        rule = function.slope_in_words() if function else "A linear unit's slope is 1."
         if layer == layout.last:
             return self._step(
                 z,

@@ -7,6 +7,7 @@ from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import Path, gradient
 from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.losses.criterion import Criterion
 from backprop_tutor.solver.penalty import penalised_bias_slip, penalty_slips
 from backprop_tutor.solver.steps import Slip, here
 from backprop_tutor.solver.wrong_slopes import BIAS_FACTOR, branch_slips
@@ -19,51 +20,21 @@ def _of_loss(name: str) -> Name:
 
 
 class NetworkSlips:
-    def __init__(self, layout: Layout, paths: Mapping[str, Sequence[Path]]) -> None:
-        self._layout, self._paths = layout, paths
-        self._examples = range(layout.examples)
+    def __init__(self, criterion: Criterion, paths: Mapping[str, Sequence[Path]]) -> None:
+        self._criterion, self._layout, self._paths = criterion, criterion.layout, paths
+        self._examples = range(self._layout.examples)
 
     def _with(self, name: str, replacements: Mapping[str, Formula]) -> Formula:
         return tidied(substitute(gradient(self._paths[name]), replacements))
 
     def at_the_loss(self, name: str, unit: int, example: int) -> Iterator[Slip]:
         layout, right = self._layout, gradient(self._paths[name])
-        if layout.loss == "cross-entropy":
-            yield from self._cross_entropy(name, unit, example)
+        yield from self._criterion.slope_slips(right, unit, example)
         if layout.divisor > 1:
             says = "The loss is a mean, so its gradient is divided by {n=} exactly once."
             yield mistakes.SUM_FOR_MEAN.slip(self._with(name, {"n": UNITY}), says)
             yield mistakes.DIVIDED_TWICE.slip(right / Name("n"), says)
         yield from count_slips(layout, right)
-        if layout.examples > 1 == layout.sizes[-1] and layout.loss != "cross-entropy":
-            e, f = (layout.at_output(letter, unit, example) for letter in "ef")
-            targets = add(*(Name(row[0]) for row in layout.targets)) / layout.examples
-            says = f"Each prediction is compared with its own target alone. Here {{{e}=}}."
-            yield mistakes.TARGETS_BROADCAST.slip(self._with(name, {e: targets - Name(f)}), says)
-
-    def _cross_entropy(self, z: str, unit: int, example: int) -> Iterator[Slip]:
-        f, y = (Name(self._layout.at_output(letter, unit, example)) for letter in "fy")
-        right, kind = gradient(self._paths[z]), self._layout.activations[-1]
-        says = f"The prediction comes first: {{{f.name}=}} minus {{{y.name}=}}."
-        yield mistakes.LOSS_SIGN.slip(-right, says)
-        yield mistakes.FACTOR_TWO.slip(
-            2 * right, "The 2 belongs to squared error, not to this loss."
-        )
-        says = f"f − y already includes the {kind}'s slope."
-        yield mistakes.SLOPE_COUNTED_TWICE.slip(right * f * (1 - f), says)
-        says = f"Use the probability {{{f.name}=}}, not the logit that it came from."
-        yield mistakes.SUM_FOR_ACTIVATION.slip(substitute(right, {f.name: Name(z)}), says)
-        n = Name("n") if self._layout.divisor > 1 else UNITY
-        says = f"That is the slope at the probability. Through the {kind} it comes to f − y."
-        to_f = (f - y) / (f * (1 - f)) if kind == "sigmoid" else -y / f
-        yield mistakes.SLOPE_OMITTED.slip(to_f / n, says).as_rare()
-        says = f"The gradient is the probability, {{{f.name}=}}, less the target, {{{y.name}=}}."
-        yield mistakes.TERM_OMITTED.slip(f / n, says)
-        ignored = mistakes.OTHER_CLASSES_IGNORED if kind == "softmax" else mistakes.TERM_OMITTED
-        yield ignored.slip(right * call("sign", y), says)
-        if kind == "softmax":
-            one = add(*map(Name, self._layout.targets[example]))
-            yield mistakes.ONE_OFF_EVERY_CLASS.slip((f - one) / n, says)
 
     def through_softmax(self, layer: int, unit: int, example: int) -> Iterator[Slip]:
         a = Name(self._layout.activation(layer, unit, example))
@@ -92,7 +63,8 @@ class NetworkSlips:
             yield mistakes.OTHER_UNITS_WEIGHT.slip(self._with(z, {weights[0]: other}), says)
         if count == len(above) > 1:
             row = {w: Name(layout.weight(layer + 1, unit, at)) for at, w in enumerate(weights)}
-            says = f"Going back uses Wᵀ, so take a column of W, not a row: {values}."
+            into, out_of = layout.lines_of_weights
+            says = f"Going back uses Wᵀ, so take a {out_of} of W, not a {into}: {values}."
             yield mistakes.TRANSPOSE_MISSED.slip(self._with(z, row), says)
         if layout.has_plain_descent:
             updated = {w: Name(w) - Name("eta") * _of_loss(w) for w in weights}
@@ -100,7 +72,7 @@ class NetworkSlips:
             yield mistakes.UPDATED_WEIGHT_USED.slip(substitute(path.contribution, updated), says)
         for slip in branch_slips(path.onward):
             yield slip.with_formula(slip.formula * path.slope)
-        if layer + 1 == layout.last and layout.loss != "cross-entropy":
+        if layer + 1 == layout.last and not self._criterion.is_from_the_sums:
             sums = (layout.weighted_sum(layer + 1, at, example) for at in above)
             raw = {
                 _of_loss(s).name: _of_loss(layout.activation(layer + 1, at, example))
@@ -128,7 +100,7 @@ class NetworkSlips:
                 (mistakes.OTHER_UNITS_SLOPE, layout.weighted_sum(layer, 1 - unit, example))
             )
         for mistake, other in others if kind != "linear" else ():
-            wrong = self._with(z, {z: Name(other), a: call(kind, Name(other))})
+            wrong = self._with(z, {z: Name(other), a: layout.activated(layer, Name(other))})
             yield mistake.slip(
                 wrong, f"This unit's slope comes from {{{z}=}}, and not {{{other}=}}."
             )
@@ -156,7 +128,9 @@ class NetworkSlips:
         from_data, penalty = self._apart(weight)
         if layout.sizes[layer] == layout.sizes[layer + 1]:
             wrong = gradient(self._apart(layout.weight(layer, source, unit))[0]) + penalty
-            says = "The gradient is δxᵀ: the row follows the unit, and the column the input."
+            (of_unit, of_input), outer = layout.lines_of_weights, ("δxᵀ", "xᵀδ")[layout.by_inputs]
+            says = f"The gradient is {outer}: the {of_unit} follows the unit,"
+            says += f" and the {of_input} the input."
             mistake = mistakes.TRANSPOSE_MISSED
             yield (mistake.rarely if layout.has_ridge else mistake).slip(wrong, says)
         if layout.has_ridge:

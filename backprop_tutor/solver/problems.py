@@ -1,18 +1,29 @@
 """The two kinds of problem, as plain numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from backprop_tutor.notation.arithmetic import Matrix
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.numbers import ZERO, Value, exact
+from backprop_tutor.notation.numbers import ONE, ZERO, Value, exact
 from backprop_tutor.solver.array_steps import ArrayValue
 
-Activation = Literal["relu", "sigmoid", "tanh", "linear", "softmax"]
-Loss = Literal["squared", "half-squared", "cross-entropy"]
-Rule = Literal["gd", "momentum", "adam", "normalised", "sign", "spectral"]
+Activation = Literal[
+    "relu", "leaky-relu", "sigmoid", "tanh", "softplus", "step", "linear", "softmax"
+]
+Loss = Literal["squared", "half-squared", "absolute", "cross-entropy", "hinge"]
+Rule = Literal[
+    "gd", "momentum", "nesterov", "rmsprop", "adam", "adamw", "normalised", "sign", "spectral"
+]
 
-ADAM_DEFAULTS = {"beta1": exact("0.9"), "beta2": exact("0.999"), "epsilon": exact("1e-8")}
+USUAL_LEAK = exact("0.01")
+_USUAL = {
+    "beta1": exact("0.9"),
+    "beta2": exact("0.999"),
+    "epsilon": exact("1e-8"),
+    "decay": exact("0.9"),
+    "weight_decay": exact("0.01"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,9 +34,11 @@ class Update:
     clip_norm: Value | None = None
     clip_value: Value | None = None
     freeze_biases: bool = False
-    beta1: Value = ADAM_DEFAULTS["beta1"]
-    beta2: Value = ADAM_DEFAULTS["beta2"]
-    epsilon: Value = ADAM_DEFAULTS["epsilon"]
+    beta1: Value = _USUAL["beta1"]
+    beta2: Value = _USUAL["beta2"]
+    epsilon: Value = _USUAL["epsilon"]
+    decay: Value = _USUAL["decay"]
+    weight_decay: Value = _USUAL["weight_decay"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,8 @@ class Layer:
     biases: tuple[Value, ...]
     """Empty if the layer has none."""
     activation: Activation
+    slope: Value = USUAL_LEAK
+    """A leaky ReLU's, below 0."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,7 @@ class Network:
     layers: tuple[Layer, ...]
     x: Matrix
     y: Matrix
+    """Empty for a forward pass alone."""
     loss: Loss = "squared"
     mean: bool = False
     ridge: Value = ZERO
@@ -49,6 +65,11 @@ class Network:
     steps: int = 1
     from_logits: bool = False
     """Whether softmax and cross-entropy take the forms that hold for sums of any size."""
+    margin: Value = ONE
+    by_inputs: bool = False
+    """Whether weights are named and shown with one row per input."""
+    reads_both_ways: bool = field(default=False, compare=False)
+    """Its file does not say what a row of weights is, and the shapes do not tell."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from backprop_tutor.solver.graph import model_of_graph
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.model import Model
 from backprop_tutor.solver.network_backward import network_model
-from backprop_tutor.solver.problems import Network, Problem
+from backprop_tutor.solver.problems import Network, Problem, Update
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.unrolling import unrolled
 from backprop_tutor.solver.updates import Recipe, Updater
@@ -44,12 +44,16 @@ def _updater(model: Model, recipe: Recipe, givens: frozenset[str]) -> Updater:
     return Updater(recipe, model.blocks, model.gradient_of, taken)
 
 
+def updater_of(problem: Problem, update: Update) -> Updater:
+    return _updater(model_of(problem), Recipe.of(update), frozenset(_givens(problem)))
+
+
 def working_of(problem: Problem) -> Working:
     """After one update a name gains new_. With several, w_t2 is w after two of them."""
     model, givens = model_of(problem), _givens(problem)
     if problem.update is None:
         return Working(_plan(model, None, 0), givens)
-    updater = _updater(model, Recipe.of(problem.update), frozenset(givens))
+    updater = updater_of(problem, problem.update)
     rounds = _written_rounds(problem)
     givens |= updater.givens(problem.update)
     givens |= updater.clocks_after(0) if rounds == 1 else {}
@@ -102,7 +106,7 @@ def visits(problem: Problem) -> Iterator[Values]:
     if problem.update is None:
         return
     model = model_of(problem)
-    updater = _updater(model, Recipe.of(problem.update), frozenset(_givens(problem)))
+    updater = updater_of(problem, problem.update)
     for done in range(1, problem.steps + 1):
         try:
             moved = {name: working[after(name, 1, 1)] for name in updater.carried}

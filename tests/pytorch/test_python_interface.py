@@ -40,7 +40,6 @@ def test_a_bare_model_is_pointed_to_from_torch():
         tutor.solve(torch.nn.Sequential(torch.nn.Linear(1, 1)))
 
 
-@pytest.mark.skip(reason="needs banks.from_torch")
 def test_a_model_is_solved_in_a_notebook():
     (shown,), (printed,) = notebook_outputs(MODEL, BOTH_GRADIENTS)
     assert "Backward pass" in shown.data["text/html"]

@@ -33,7 +33,7 @@ def test_a_name_is_shown_from_its_record(name, shown, timeless):
 @pytest.mark.parametrize(
     "text",
     [
-        *(f"{name}(a{', b' * (one.arity is None)})" for name, one in FUNCTIONS.items()),
+        *(f"{name}(a{', b' * (one.arity != 1)})" for name, one in FUNCTIONS.items()),
         *("a + b - a*b", "a/b", "a^b", "a^3", "0.1*a + 0.2*a - 0.3*a"),
     ],
 )

@@ -41,6 +41,10 @@ WRONG_SLOPES = {
     ("relu", "mask-from-gradient"): ("relu(x - y)", G),
     ("relu", "mask-reversed"): ("relu(x)", 0),
     ("relu", "mask-open-at-zero"): ("relu(x - 0.7)", G),
+    ("leakyrelu", "leak-omitted"): ("leakyrelu(x - y, 0.1)", 0),
+    ("leakyrelu", "leak-everywhere"): ("leakyrelu(x, 0.1)", 0.3),
+    ("leakyrelu", "mask-open-at-zero"): ("leakyrelu(x - 0.7, 0.1)", G),
+    ("softplus", "softplus-slope-of-output"): ("softplus(x)", G * (1 + exp(X)) / (2 + exp(X))),
     ("sigmoid", "sigmoid-slope-of-z"): ("sigmoid(x)", G * X * (1 - X)),
     ("sigmoid", "sigmoid-twice"): ("sigmoid(x)", G * sig(S) * sig(-S)),
     ("sigmoid", "sigmoid-slope-one-factor"): ("sigmoid(x)", G * sig(-X)),
@@ -102,6 +106,12 @@ WRONG_SLOPES = {
 # What p itself is taken to be.
 WRONG_VALUES = {
     ("relu", "relu-as-size"): ("relu(x - y)", Y - X),
+    ("leakyrelu", "leak-omitted"): ("leakyrelu(x - y, 0.1)", 0),
+    ("leakyrelu", "leak-everywhere"): ("leakyrelu(x, 0.1)", 0.07),
+    ("leakyrelu", "leak-sign"): ("leakyrelu(x - y, 0.1)", 0.12),
+    ("heaviside", "step-on-at-zero"): ("heaviside(x - 0.7)", 1),
+    ("heaviside", "sign-for-step"): ("heaviside(x - y)", -1),
+    ("softplus", "log-base-ten"): ("softplus(x)", log10(1 + exp(X))),
     ("sigmoid", "sigmoid-sign"): ("sigmoid(x)", 1 / (1 + exp(X))),
     ("sigmoid", "sigmoid-without-one"): ("sigmoid(x)", 1 / exp(-X)),
     ("sigmoid", "sigmoid-one-minus"): ("sigmoid(x)", 1 / (1 - exp(-X))),
@@ -208,6 +218,53 @@ def test_a_rare_mistake_gives_the_value_that_a_learner_gets(mistake):
     assert pytest.approx(value) in slipped(problem, step, mistake)
 
 
+ABSOLUTE = LINE | {"loss": "absolute"}
+# The scores are 13, −7 and 11, so the shortfalls are −10 and 8.
+HINGE = {"layers": [layer([[13], [-7], [11]], "linear")], "x": 1, "y": 0}
+HINGE |= {"loss": "hinge", "margin": 10}
+# f = 3, so the shortfall is −2.
+SVM = {"layers": [layer([[3]], "linear")], "x": 1, "y": 1, "loss": "hinge"}
+NESTEROV = bowl(rule="nesterov", momentum=0.5)
+RMSPROP = bowl(rule="rmsprop", decay=0.75, epsilon=1)
+ADAMW = bowl(**ADAM | {"rule": "adamw", "weight_decay": 0.5})
+IN_A_LOSS_OR_RULE = [
+    ("residual-flipped", ABSOLUTE, "e_ex1", -2),
+    ("size-omitted", ABSOLUTE, "R", 1.5),
+    ("size-omitted", ABSOLUTE, "dR/df_ex2", -1),
+    ("squared-for-absolute", ABSOLUTE, "R", 4.25),
+    ("squared-for-absolute", ABSOLUTE, "dR/df_ex1", -4),
+    ("loss-sign", ABSOLUTE, "dR/df_ex1", 1),
+    ("margin-omitted", HINGE, "e3", -2),
+    ("margin-omitted", SVM, "e", -3),
+    ("scores-swapped", HINGE, "e3", 12),
+    ("scores-swapped", SVM, "e", 4),
+    ("hinge-omitted", HINGE, "R", -2),
+    ("hinge-omitted", HINGE, "dR/df1", -2),
+    ("hinge-omitted", HINGE, "dR/df2", 1),
+    ("hinge-omitted", SVM, "dR/df", -1),
+    ("right-class-counted", HINGE, "R", 18),
+    ("loss-sign", HINGE, "dR/df3", -1),
+    ("look-ahead-omitted", NESTEROV, "new_w", 2.4),
+    ("term-omitted", NESTEROV, "new_w", 2.7),
+    ("decay-swapped", RMSPROP, "new_v_w", 27),
+    ("gradient-not-squared", RMSPROP, "new_v_w", 1.5),
+    ("root-dropped", RMSPROP, "new_w", 3 - 0.06),
+    ("epsilon-under-root", RMSPROP, "new_w", 3 - 0.6 / sqrt(10)),
+    ("not-normalised", RMSPROP, "new_w", 2.4),
+    ("decay-omitted", ADAMW, "new_w", 3 - 0.6 / 7),
+    ("decay-without-rate", ADAMW, "new_w", 1.5 - 0.6 / 7),
+    ("term-sign", ADAMW, "new_w", 3.15 - 0.6 / 7),
+    ("root-dropped", ADAMW, "new_w", 2.85 - 0.6 / 37),
+]
+
+
+@pytest.mark.parametrize(("mistake", "problem", "step", "value"), IN_A_LOSS_OR_RULE)
+def test_a_slip_of_a_loss_or_rule_gives_the_value_that_a_learner_gets(
+    mistake, problem, step, value
+):
+    assert pytest.approx(value) in slipped(problem, step, mistake)
+
+
 @cache
 def learners_by_mistake():
     found = defaultdict(list)
@@ -255,5 +312,6 @@ def test_a_mistake_leads_where_it_leads_a_simulated_student(mistake):
 
 def test_every_mistake_of_the_solver_is_held_to_a_value():
     held = {*LEARNT, *IN_A_PROBLEM, *(mistake for _, mistake in (*WRONG_SLOPES, *WRONG_VALUES))}
+    held |= {mistake for mistake, *_ in IN_A_LOSS_OR_RULE}
     elsewhere = {mistake.id for mistake in (*mistakes.PLAIN, mistakes.BALL_FOR_BOX)}
     assert mistakes.BY_ID.keys() - held - elsewhere == set()
