@@ -5,8 +5,6 @@ from itertools import count
 from numbers import Number
 from typing import Any, TypeVar
 
-import numpy as np
-
 from backprop_tutor.banks.faults import FaultyFile, Fields, Items, Place
 from backprop_tutor.banks.fields import MOST_VALUES_IN_AN_ENTRY
 from backprop_tutor.banks.yaml_tree import DEEPEST
@@ -34,7 +32,7 @@ class _Builder:
             raise TutorError(f"{name}: this is nested more than {DEEPEST} deep.")
         if value is None:
             return "null"
-        if isinstance(value, bool | np.bool_):
+        if isinstance(value, bool):
             return str(value).lower()
         if isinstance(value, str | Number):
             # The shortest text that gives the number back, so that a float32 of 0.1 is one tenth.
@@ -48,9 +46,8 @@ class _Builder:
             return fields
         if hasattr(value, "__array__"):
             array = _as_numpy(value)
-            return self.node(
-                list(array) if array.ndim else array[()], name, depth + (not array.ndim)
-            )
+            lone = bool(array) if array.dtype == bool and not array.ndim else array[()]
+            return self.node(list(array) if array.ndim else lone, name, depth + (not array.ndim))
         if isinstance(value, list | tuple | range):
             items = Items()
             items.lines = []
@@ -69,7 +66,9 @@ class _Builder:
         return position
 
 
-def _as_numpy(array: Any) -> "np.ndarray[Any, Any]":
+def _as_numpy(array: Any) -> Any:
+    import numpy as np
+
     if hasattr(array, "detach"):
         array = array.detach().cpu()
         array = array.float() if str(array.dtype) == "torch.bfloat16" else array

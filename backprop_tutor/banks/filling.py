@@ -8,7 +8,7 @@ from backprop_tutor.notation.formula import Num, substitute
 from backprop_tutor.questions.figures import Code, Figure, Table, table
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
 from backprop_tutor.solver.layout import Layout
-from backprop_tutor.solver.problems import Graph, Layer, Problem
+from backprop_tutor.solver.problems import Graph, Problem
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import require
 
@@ -28,10 +28,13 @@ def filled_problem(problem: Problem, working: Working) -> Problem:
         return tuple(tuple(numbers[name] for name in row) for row in names)
 
     layers = tuple(
-        Layer(rows(layout.weights(at)), rows([layout.biases(at)])[0], layer.activation)
+        replace(layer, weights=rows(layout.weights(at)), biases=rows([layout.biases(at)])[0])
         for at, layer in enumerate(problem.layers)
     )
-    return replace(problem, layers=layers, x=rows(layout.per_example(-1)), y=rows(layout.targets))
+    x, y = rows(layout.per_example(-1)), rows(layout.targets)
+    require(not layout.classes or y == problem.y, "a variable changed a hinge loss's right class")
+    margin = numbers["margin"] if problem.loss == "hinge" else problem.margin
+    return replace(problem, layers=layers, x=x, y=y, margin=margin)
 
 
 def filled_part(part: Part, working: Working) -> Part:

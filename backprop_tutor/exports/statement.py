@@ -10,6 +10,7 @@ from backprop_tutor.notation.formula import Name, Num
 from backprop_tutor.questions.explaining import Worked
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, Quantity
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.graph import whole_nodes
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.lines import Line
 from backprop_tutor.solver.problems import Graph, Network
@@ -20,7 +21,7 @@ def diagram(question: Question) -> Picture | None:
     problem = question.problem
     if isinstance(problem, Network):
         return network_picture(Layout.of(problem))
-    return graph_picture(problem.nodes) if problem else None
+    return graph_picture(whole_nodes(problem)) if problem else None
 
 
 def rules(question: Question) -> str:
@@ -31,7 +32,7 @@ def rules(question: Question) -> str:
 
 
 def definitions(question: Question, style: Typeset) -> list[str]:
-    nodes = question.problem.nodes if isinstance(question.problem, Graph) else ()
+    nodes = whole_nodes(question.problem) if isinstance(question.problem, Graph) else ()
     return [f"{style.text(Name(name))} = {style.text(formula)}" for name, formula in nodes]
 
 

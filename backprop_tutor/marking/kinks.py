@@ -25,6 +25,7 @@ _PIECES_OF_ONE: dict[str, Callable[[Pieces, Any], Pieces]] = {
     "relu": lambda pieces, one: [*pieces, 0 * one],
     "sign": lambda pieces, one: [one, -one],
     "relu_slope": lambda pieces, one: [one, 0 * one],
+    "heaviside": lambda pieces, one: [one, 0 * one],
 }
 _CHOOSERS = ("max", "min", "is_largest")
 _COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
@@ -38,7 +39,8 @@ def has_kinks(formulas: Iterable[Formula], *, or_roots: bool = False) -> bool:
     """A root can hide one, as √(x²) does."""
     parts = (part for formula in formulas for part in formula.walk() if isinstance(part, Op))
     return any(
-        part.op in (*_PIECES_OF_ONE, *_CHOOSERS) or (or_roots and _is_root(part)) for part in parts
+        part.op in (*_PIECES_OF_ONE, *_CHOOSERS, "leakyrelu") or (or_roots and _is_root(part))
+        for part in parts
     )
 
 
@@ -91,6 +93,9 @@ class Kinks:
         if op in _PIECES_OF_ONE:
             self._solve(args[0])
             return _PIECES_OF_ONE[op](args[0], self._ratio.one) if args[0] else []
+        if op == "leakyrelu":
+            self._solve(args[0])
+            return [*args[0], *_pairwise("*", *args)] if all(args) else []
         if op in _CHOOSERS or op in _COMPARISONS:
             every = [piece for arg in args for piece in arg] if all(args) else []
             gaps = (a - b for a, b in combinations(every[:_MOST_PIECES], 2))

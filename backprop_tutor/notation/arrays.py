@@ -83,6 +83,8 @@ class Reader:
             if op in ("matmul", *_ENTRY_BY_ENTRY):
                 raise Misshapen(f"{op} takes two arrays")
             return [applied(known, one) for one in self.readings(args[0])]
+        if op == "is_largest":
+            return _some(applied(op, *arrays) for arrays in self._every(args))
 
         def joined(lefts: list[Array], arg: Formula) -> list[Array]:
             rights = self.readings(arg)

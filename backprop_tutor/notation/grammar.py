@@ -102,6 +102,8 @@ class Builder(Transformer[Token, Formula]):
         name = ALIASES.get(word, word)
         if FUNCTIONS[name].arity == 1 and len(args) > 1:
             raise Unreadable(f"{name} takes one number")
+        if FUNCTIONS[name].arity == 2 and len(args) != 2:
+            raise Unreadable(f"{name} takes two numbers")
         if FUNCTIONS[name].arity is None and len(args) < 2:
             raise Unreadable(f"{name} takes two or more numbers")
         if typed.endswith("'"):

@@ -117,7 +117,8 @@ def by_line(report: Report) -> Iterator[Row]:
 def _remarks(line: CheckedLine, count: int) -> Iterator[str]:
     name = f"{line.name}: " * (count > 1)
     if line.kind:
-        yield f"{name}{_KINDS[line.kind]} {line.says}"
+        is_known = line.mistakes or line.kind == "substitution"
+        yield f"{name}{f'{_KINDS[line.kind]} ' if is_known else ''}{line.says}"
         yield from [f"It should be {line.should_be}"] * (line.should_be not in line.says)
     elif line.verdict in ("unchecked", "imprecise"):
         yield f"{name}{'Not checked. ' * (line.verdict == 'unchecked')}{line.says}"

@@ -12,7 +12,6 @@ from backprop_tutor.solver.network_backward import network_model
 from backprop_tutor.solver.problems import Network, Problem, Update
 from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, updater_of
 from backprop_tutor.solver.updates import OPTIMISERS
-from backprop_tutor.solver.working import Working
 
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 _ROWS_AS_UNITS = "If your weights have a row per input, add `layout: inputs-by-units` to the file."
@@ -26,7 +25,7 @@ def unbroken(text: str) -> str:
     return "".join(p.replace(" ", _NO_BREAK) if at % 2 else p for at, p in enumerate(pieces))
 
 
-def conventions(problem: Problem, working: Working, needed: Collection[str]) -> str:
+def conventions(problem: Problem, needed: Collection[str]) -> str:
     model = model_of(problem)
     forward = {step.name for step in model.forward}
     backward = {step.name for step in model.backward}

@@ -78,7 +78,7 @@ class Question:
             return ""
         has_formula = any(isinstance(part, FormulaPart) for part in self.parts)
         names = self.working.steps if has_formula else {step.name for step in self.route}
-        return conventions(self.problem, self.working, names)
+        return conventions(self.problem, names)
 
     @cached_property
     def lookups(self) -> tuple[tuple[Formula, Value], ...]:

@@ -52,17 +52,22 @@ def _applied(op: str, wrong: WrongValue, part: Op) -> Formula | None:
 def _wrong_values(op: str) -> Iterator[tuple[Mistake, WrongValue]]:
     operation = OPERATIONS[op]
     if operation.is_activation:
-        yield mistakes.ACTIVATION_SKIPPED, lambda z: z
+        yield mistakes.ACTIVATION_SKIPPED, lambda z, *_: z
     yield from ((mistakes.BY_ID[name], wrong) for name, wrong in operation.wrong_values.items())
     if operation.is_activation:
-        yield mistakes.ACTIVATION_TWICE, lambda z: call(op, call(op, z))
-        yield from ((mistakes.OTHER_ACTIVATION, partial(call, f)) for f in _ACTIVATIONS if f != op)
+        yield mistakes.ACTIVATION_TWICE, lambda z, *rest: call(op, call(op, z, *rest), *rest)
+        others = (other for other in _ACTIVATIONS if other != op)
+        yield from ((mistakes.OTHER_ACTIVATION, partial(_of_the_first, f)) for f in others)
     if op == "^" or (op in FUNCTIONS and operation.slope_rules and operation.arity == 1):
         if not operation.is_activation:
             yield mistakes.FUNCTION_SKIPPED, lambda first, *_: first
         yield mistakes.SLOPE_FOR_VALUE, lambda *args: operation.slope(args, 0, Op(op, args))
         for inside in (slice(None), slice(1), slice(-1, None)):
             yield mistakes.BRACKET_MISPLACED, partial(_term_by_term, op, inside)
+
+
+def _of_the_first(op: str, first: Formula, *_: Formula) -> Formula:
+    return call(op, first)
 
 
 def _term_by_term(op: str, inside: slice, first: Formula, *rest: Formula) -> Formula | None:

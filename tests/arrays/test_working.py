@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from contextlib import suppress
 from random import Random
 
@@ -107,14 +109,7 @@ def test_updates_are_in_matrices(problem):
     assert not any("__" in name for name in working_of(problem))
 
 
-UNREAD = ("log_softmax(A)", "-ln(softmax(v)[2])", "max(v)")
-PRINTED = [
-    pytest.param(
-        graph_of(formula),
-        marks=[pytest.mark.xfail(reason="the page reader misreads it")] * (formula in UNREAD),
-    )
-    for formula in OPERATIONS
-]
+PRINTED = [*map(graph_of, OPERATIONS)]
 
 
 @pytest.mark.parametrize("problem", [*EXAMPLES, *PRINTED, *UPDATED], ids=str)
@@ -138,3 +133,13 @@ def test_what_solve_prints_passes_check(problem, tmp_path):
 def test_a_formula_that_does_not_fit_is_refused(formula, message):
     with pytest.raises(tutor.TutorError, match=message):
         tutor.solve(graph_of(formula))
+
+
+def test_a_graph_of_numbers_does_without_numpy():
+    script = "import sys, backprop_tutor as t; repr(t.solve('branch')); print(*sys.modules)"
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert "numpy" not in ran.stdout.split()
+
+
+def test_a_typeset_problem_is_stated_in_matrices():
+    assert "[1,1]" not in tutor.solve("attention")._repr_html_()

@@ -142,6 +142,7 @@ RIGHT = {
     "∂data loss/∂net h = 10",
     "a product in brackets at the end": "m = 2, e = 6\nJ = e/(2m) = 6 / (2 × 2)",
     "an index past 9": f"x = {[*range(1, 13)]}\nz = x₁₁ + x_10 = 21",
+    "a large number": "z = 15\nS = exp(z) = 3269000\np = 1/S = 1/3270000 = 3.06e-7",
     "cut short": FORWARD + "da/dz = 0.228",
     "powers of ten": FORWARD + "dL/dz = -8.11e-2 = -8.11 × 10^-2 = -8.11·10⁻²",
     "a fraction": "x = 1/2, w = 1/3\nz = wx = 1/6\nL = z^2 = 1/36\ndL/dw = 2zx = 1/6",

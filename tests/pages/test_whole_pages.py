@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -54,7 +56,10 @@ def assert_its_solution_passes(problem):
     assert lines_with(report, "correct")
 
 
-@pytest.mark.parametrize("example", examples())
+EXERCISES = sorted(map(str, (Path(__file__).parents[1] / "cases" / "exercises").glob("*.yaml")))
+
+
+@pytest.mark.parametrize("example", [*examples(), *EXERCISES], ids=lambda name: Path(name).stem)
 def test_what_solve_prints_for_an_example_passes(example):
     assert_its_solution_passes(example)
 

@@ -16,8 +16,8 @@ from backprop_tutor.pages.graph.figures import (
     as_written,
     before_rounding,
     is_coarse,
+    may_be_rounded,
     overlap,
-    places_of,
 )
 from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
 from backprop_tutor.solver.working import USUAL_FIGURES
@@ -98,7 +98,7 @@ class Chain:
         spread: dict[Formula, Formula] = {
             one: Rounded(one.value, before_rounding(one.written, is_lenient=is_lenient))
             for one in numerals
-            if places_of(one.written) > 0 and not any(one.written in sizes for sizes in whole)
+            if may_be_rounded(one.written) and not any(one.written in sizes for sizes in whole)
         }
         spans = self._own_span(replaced(formula, spread), blur)
         with suppress(MathError):

@@ -42,9 +42,20 @@ def overlap(one: Span, other: Span) -> bool:
     return one.low - noise <= other.high and other.low <= one.high + noise
 
 
+def _last_digit(number: Decimal) -> Decimal:
+    """The noughts that end 3269000 may only hold places, though not those that end 120."""
+    if places_of(number) or figures_of(number) <= USUAL_FIGURES:
+        return Decimal(1).scaleb(-places_of(number))
+    return min(Decimal(1).scaleb(-places_of(number.normalize())), Way(USUAL_FIGURES).unit(number))
+
+
+def may_be_rounded(number: Decimal) -> bool:
+    return _last_digit(number) != 1
+
+
 def before_rounding(number: Decimal, *, is_lenient: bool = False) -> Span:
     """What a result may stand for. A lone digit is taken at its word, unless we are lenient."""
-    unit = Decimal(1).scaleb(-places_of(number))
+    unit = _last_digit(number)
     if figures_of(number) < 2 and places_of(number) < USUAL_FIGURES:
         if not is_lenient:
             unit = Way(USUAL_FIGURES).unit(number) if number else Decimal("0.001")

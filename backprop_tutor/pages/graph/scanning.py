@@ -38,6 +38,7 @@ _SPACED_LIST = re.compile(r"\[[-+0-9.eE/,; \v\n]*\]")
 _TIMES_AS_X = re.compile(r"(?<=[^\s+*/·(-]) x (?=[^\s+*/·)-]|-[0-9])|(?<=[0-9)])x(?=[(-]*[0-9])")
 _PASSED_ON = re.compile(r"(?:axis|dim|keepdims?|stride|padding|size|kernel_size) ?=|\.[a-z_0-9]+\(")
 _TRANSPOSE = re.compile(r"\^\{T\}|\^T|\.T\b|'")
+_INDEX = re.compile(r"\[[-+*0-9:, ]+\]")
 _serials = count()
 
 
@@ -232,20 +233,21 @@ class _Scan:
 
     def _indexed(self, quantity: Quantity, text: str, end: int) -> tuple[str, int]:
         token = self._token(quantity)
-        if quantity.cells.size > 1 and re.compile(r"\[[-+*0-9:, ]+\]").match(text, end):
+        if quantity.cells.size > 1 and _INDEX.match(text, end):
             last = closing(text, end)
             return f"{token}.{text[end:last]}", last
         return token, end
 
     def _call(self, text: str, found: re.Match[str]) -> tuple[str, int]:
-        word = re.sub(r"_\{?e?|\}", "", found[1]) if found[1].startswith("log_") else found[1]
-        word = word.replace("σ", "sigmoid")
+        word = re.sub(r"^log_\{?(?:e|([0-9]+))\}?$", r"log\1", found[1]).replace("σ", "sigmoid")
         start = " " + word + "^2" * bool(found[2]) + "'" * bool(found[3])
         at = found.end() + text.startswith(" ", found.end())
         if text[at] in "([":
             end = closing(text, at)
             inside = text[at:end] if text[at] == "[" else text[at + 1 : end - 1]
-            return f"{start}({self._quoted(inside)})", end
+            index = _INDEX.match(text, end)
+            last = index.end() if index else end
+            return f"{start}({self._quoted(inside)}){'.' * bool(index)}{text[end:last]}", last
         argument, end = self._next(text, at)
         return f"{start}({argument})", end
 

@@ -51,7 +51,9 @@ class GraphWriter:
         return fields
 
     def _named(self, quantity: Quantity) -> str:
-        name, shape = _file_name(quantity.shown), self._shaped(quantity.cells).shape
+        has_arrays = any(cells[1:] for cells in (*self._wholes, quantity.ids))
+        name = _file_name(quantity.shown, has_arrays=has_arrays)
+        shape = self._shaped(quantity.cells).shape
         while name in self._wholes.values():
             name += "b"
         self._wholes[tuple(quantity.ids)] = name
@@ -99,12 +101,12 @@ class GraphWriter:
         return self._written_out(step.formula) if step else Num(self._ledger.working[cell])
 
 
-def _file_name(shown: str) -> str:
-    """As near to the student's as a file allows. A layer comes first, as in w2_1_3."""
+def _file_name(shown: str, *, has_arrays: bool) -> str:
+    """As near to the student's as a file allows. Among numbers, a layer comes first: w2_1_3."""
     if re.fullmatch(r"[A-Za-z](?:_?[A-Za-z0-9])*", shown):
         return re.sub(r"(?<=[A-Za-z])_(?=[0-9])", "", shown)[:50]
     key = key_of(plain_text(shown))
-    if found := re.fullmatch(r"([A-Za-z]+)([0-9]{1,2})[~^]([0-9])", key):
+    if not has_arrays and (found := re.fullmatch(r"([A-Za-z]+)([0-9]{1,2})[~^]([0-9])", key)):
         return "_".join([found[1] + found[3], *found[2]])
     return re.sub(r"[^A-Za-z0-9_]", "", re.sub(r"(?<=[0-9])\W+(?=[0-9])", "_", key))[:50]
 

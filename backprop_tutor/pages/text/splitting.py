@@ -101,6 +101,8 @@ def _statements(run: _Run) -> Iterator[Statement]:
             *signed[1:],
         ]
         before = before[: named.start()]
+    elif head.is_bare and signed[1:] and signed[1][0] == _IN_WORDS:
+        return
     elif len(signed) == 1 and re.fullmatch(r"-?[0-9]*\.[0-9]+", head.text):
         yield Statement(head, (), before=before)
     for at, (head, signs, links) in enumerate(_chains(signed)):
