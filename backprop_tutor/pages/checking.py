@@ -16,6 +16,7 @@ from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.judging import Judge
 from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, TooMuch
+from backprop_tutor.pages.graph.losses import is_named_as_a_loss
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.setting_out import set_out, with_whole_labels
 from backprop_tutor.pages.report import CheckedLine, Numbers, Report
@@ -79,10 +80,12 @@ def judged(page: str, question: Question | None = None) -> tuple[Reader, list[Fi
         ) from None
 
 
-def _faults(findings: Sequence[Finding]) -> tuple[int, int, int]:
+def _faults(findings: Sequence[Finding]) -> tuple[int, ...]:
     wrong = [finding.line for finding in findings if finding.verdict == "wrong"]
     unchecked = sum(finding.verdict == "unchecked" for finding in findings)
-    return len(wrong) + unchecked, len(wrong), -min(wrong, default=0)
+    arrays = (one.quantity for one in findings if one.quantity and one.quantity.cells.size > 1)
+    array_losses = sum(is_named_as_a_loss(one.shown) for one in arrays if one.role == "node")
+    return len(wrong) + unchecked, len(wrong), array_losses, -min(wrong, default=0)
 
 
 def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:

@@ -125,14 +125,14 @@ class Conversation:
         kept = "It stays in the history as undone, and your next try counts as one with a hint."
         return Said(f"Your answer for {label(taken.part.name)} is taken back. {kept}", "notice")
 
-    def _answer(self, typed: str) -> Reply:
+    def _answer(self, typed: str, *, searches: bool = True) -> Reply:
         turn = self._turn
         if self._is_attended and not typed.strip():
             return Said("Type an answer, or why for smaller steps, or show to see it.", "aside")
         if turn.detour and turn.detour.is_the_estimate(turn.attempt.mark(turn.part, typed)):
             return Said(_ONLY_AN_ESTIMATE, "notice")
         settled, was_probe = len(turn.results), turn.probe is not None
-        result = turn.answer(typed)
+        result = turn.answer(typed, searches=searches)
         if len(turn.results) > settled:
             return self._settled(result)
         if result.mark and result.mark.verdict.asks_again:
@@ -180,18 +180,16 @@ class Conversation:
             return
         if report.lines:
             yield events.Checked(report)
-        answered = 0
-        while not turn.is_over and isinstance(part := turn.part, NumberPart):
+        count = len(results)
+        while not turn.is_over and isinstance(part := turn.asked.part, NumberPart):
             if not (result := results.pop(part.quantity.cells, "")):
                 break
-            answered += 1
-            marked = turn.answer(result, searches=False)
-            if marked.mark and marked.mark.verdict.asks_again:
-                yield events.SentBack(marked)
-            elif turn.probe:
-                yield events.Probed(turn.question, marked, is_first=False)
+            if turn.detour and turn.detour.is_asking:
+                *_, last = self._smaller_step(result, is_shown=False)
             else:
-                yield self._settled(marked)
-        turn.note_help([*corrected, turn.asked.part.name] if corrected else [])
-        if not answered:
+                last = self._answer(result, searches=False)
+        turn.note_help(corrected)
+        if len(results) < count:
+            yield last
+        else:
             yield Said(f"Go on: I still need {label(turn.asked.part.name)}.", "aside")
