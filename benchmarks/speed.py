@@ -131,22 +131,33 @@ def exporting(bench: Bench) -> Rows:
 
 
 def marking(bench: Bench) -> Rows:
-    bench.export("class.yaml", "-n", 20)
-    paper, sheet = bench.folder / "class.yaml", bench.folder / "class.csv"
-    parts = [(q, part) for q in load_bank(paper).questions() for part in q.parts]
-    for students in (500, 5_000):
-        with sheet.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["student", *(f"{q.id}.{part.name}" for q, part in parts)])
-            for student in range(students):
-                row = [q.key(part) for q, part in parts]
-                for at, (_, part) in enumerate(parts):
-                    if isinstance(part, NumberPart) and bench.random.random() < 0.25:
-                        slips = (f"-({row[at]})", f"{bench.random.uniform(-9, 9):.3f}", "")
-                        row[at] = bench.random.choice(slips)
-                writer.writerow([f"s{student}", *row])
-        marked = cost(TUTOR, "mark", paper, sheet, "-o", bench.folder / "grades.csv", "--force")
-        yield f"mark {students:,} students × 20 questions ({len(parts)} parts)", marked
+    for students, count, versions in ((500, 20, 1), (5_000, 20, 1), (200, 10, 1), (200, 10, 200)):
+        name = f"class{count}x{versions}"
+        bench.export(f"{name}.yaml", "-n", count, "--variants", versions)
+        sets = sorted(bench.folder.glob(f"{name}[.-]*yaml"))
+        sheet = bench.folder / "class.csv"
+        _write_answers(sheet, sets, students, bench.random)
+        options = ["-o", bench.folder / "grades.csv", "--force"]
+        about = f"mark {students:,} students × {count} questions"
+        if students == 200:
+            options += ["--feedback", bench.folder / "feedback"]
+            about += f", {versions} version{'s' * (versions > 1)}, feedback"
+        yield about, cost(TUTOR, "mark", *sets, sheet, *options)
+
+
+def _write_answers(sheet: Path, sets: list[Path], students: int, random: Random) -> None:
+    """A quarter of the numbers have the wrong sign, are guessed, or are left blank."""
+    papers = [[(q, part) for q in load_bank(s).questions() for part in q.parts] for s in sets]
+    with sheet.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["student", "version", *(f"{q.id}.{part.name}" for q, part in papers[0])])
+        for student in range(students):
+            version = student % len(papers)
+            row = [q.key(part) for q, part in papers[version]]
+            for at, (_, part) in enumerate(papers[version]):
+                if isinstance(part, NumberPart) and random.random() < 0.25:
+                    row[at] = random.choice((f"-({row[at]})", f"{random.uniform(-9, 9):.3f}", ""))
+            writer.writerow([f"s{student}", version + 1, *row])
 
 
 def solving(bench: Bench) -> Rows:

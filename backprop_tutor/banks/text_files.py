@@ -1,19 +1,27 @@
-import json
 import re
+from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import read_bytes
 from backprop_tutor.limits import LARGEST_PAGE_MB
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
-def read_text(path: Path, largest_mb: int, save_as: str = "UTF-8") -> str:
-    data = read_bytes(path, largest_mb)
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise TutorError(f"{path}:{line}: this is not UTF-8 text. Save it as {save_as}.") from None
+
+def read_text(path: Path, largest_mb: int) -> str:
+    return as_text(read_bytes(path, largest_mb), str(path))
+
+
+def as_text(data: bytes, name: str) -> str:
+    # To the library's own ranking, maths in UTF-8 looks garbled, and Windows-1252 often wins.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    first = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if first is None or 4 * str(first).count("\0") > len(data):
+        raise TutorError(f"{name} is not text that can be read. Save it as UTF-8.")
+    return str(first)
 
 
 def is_a_page(path: Path) -> bool:

@@ -1,1 +1,1 @@
-"""Reading a class's answers from a spreadsheet, and marking them."""
+"""Reading a class's answers from the files that an instructor has, and marking them."""

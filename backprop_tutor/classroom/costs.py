@@ -30,12 +30,12 @@ class PartCost:
 def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
     """Costliest first. An answer counts for each mistake that all its explanations have."""
     costs: dict[str, MistakeCost] = {}
-    for result in results:
+    for student, result in enumerate(results):
         for marked in result.counted:
             for cause in marked.diagnosis.named:
                 cost = costs.setdefault(cause.mistake.id, MistakeCost(cause.mistake))
                 cost.marks += 1
-                cost.students.add(result.script.line)
+                cost.students.add(student)
     return sorted(costs.values(), key=lambda cost: -cost.marks)
 
 

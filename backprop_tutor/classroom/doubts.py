@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from backprop_tutor.classroom.notices import listing
 from backprop_tutor.classroom.results import Marked, Result
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import ChoicePart
@@ -12,7 +13,19 @@ _LEAST_SHARE_ABOVE_CHANCE = 0.2
 _FEWEST_WHO_AGREE = 3
 
 
-def looks_like_another_paper(marks: Iterable[Marked]) -> bool:
+def doubt_about(results: Sequence[Result]) -> str:
+    if _looks_like_another_paper(marked for result in results for marked in result.marks):
+        return "So few answers are right that the class may have sat another set or variant."
+    if disputed := _disputed_parts(results):
+        return (
+            f"For {listing(disputed)}, more students agree on another answer than give the key, "
+            "and no known mistake explains it. Check the key, and whether the class sat another "
+            "set or variant."
+        )
+    return ""
+
+
+def _looks_like_another_paper(marks: Iterable[Marked]) -> bool:
     """Whether hardly more answers are right than guessing would make them."""
     answered = [marked for marked in marks if marked.typed]
     chance = sum(1 / len(m.part.options) for m in answered if isinstance(m.part, ChoicePart))
@@ -21,13 +34,13 @@ def looks_like_another_paper(marks: Iterable[Marked]) -> bool:
     return len(answered) >= _FEWEST_ANSWERS_TO_JUDGE_BY and right < expected
 
 
-def disputed_parts(results: Sequence[Result]) -> list[str]:
+def _disputed_parts(results: Sequence[Result]) -> list[str]:
     """Where more students agree on one unexplained wrong number than give the key."""
     right: Counter[tuple[int, str]] = Counter()
     rivals: defaultdict[tuple[int, str], Counter[object]] = defaultdict(Counter)
     for result in results:
         for marked in result.marks:
-            part = result.script.variant, marked.heading
+            part = result.submission.version, marked.heading
             if marked.verdict is Verdict.CORRECT:
                 right[part] += 1
             elif marked.unexplained:

@@ -1,14 +1,17 @@
-"""Marking every script of a class."""
+"""Marking every submission of a class."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from backprop_tutor.classroom.cells import says_nothing, spoilt
-from backprop_tutor.classroom.columns import heading
-from backprop_tutor.classroom.misfits import Rough, VersionKeys, rough
-from backprop_tutor.classroom.scripts import Script, Sheet
+from backprop_tutor.classroom.collecting import Collected
+from backprop_tutor.classroom.headings import heading
+from backprop_tutor.classroom.spoilt_cells import says_nothing, spoilt
+from backprop_tutor.classroom.submissions import Submission
+from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
+from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Diagnosis, Mark
 from backprop_tutor.marking.verdicts import Verdict
@@ -16,82 +19,105 @@ from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import OF_THE_PEN
 
+_CURE = "Its answers that earn no credit count as unreadable. Mend the row, and mark again."
+
 
 class Marked(NamedTuple):
     question: Question
     part: Part
+    heading: str
     typed: str
+    read_as: str
     verdict: Verdict
     diagnosis: Diagnosis
     note: str
-    unexplained: Rough = ()
+    remark: str
+    unexplained: Rough
     """A wrong answer's numbers, to three figures, if no mistake leads to them."""
 
     @property
-    def heading(self) -> str:
-        return heading(self.question, self.part)
+    def worth(self) -> float:
+        return 1
+
+    @property
+    def earned(self) -> float:
+        return self.worth * self.verdict.marks
 
 
 @dataclass(frozen=True)
 class Result:
-    script: Script
+    submission: Submission
     marks: list[Marked] = field(default_factory=list)
 
     @cached_property
     def counted(self) -> list[Marked]:
         """A part that has no column is nobody's loss."""
-        return [marked for marked in self.marks if marked.heading in self.script.answers]
+        return [marked for marked in self.marks if marked.heading in self.submission.answers]
 
-    @property
+    @cached_property
     def score(self) -> float:
-        return sum(marked.verdict.marks for marked in self.marks)
+        return sum(marked.earned for marked in self.counted)
+
+    @cached_property
+    def out_of(self) -> float:
+        return sum(marked.worth for marked in self.counted)
+
+    @cached_property
+    def is_blank(self) -> bool:
+        return all(marked.verdict is Verdict.BLANK for marked in self.marks)
 
 
 def mark_class(
-    sheet: Sheet, after_each_question: Callable[[], None] = lambda: None
+    collected: Collected, after_each_question: Callable[[], None] = lambda: None
 ) -> list[Result]:
-    results = [Result(script) for script in sheet.scripts]
-    for variant, paper in sheet.papers.items():
-        sitting = [result for result in results if result.script.variant == variant]
+    results = [Result(submission) for submission in collected.submissions]
+    by_version = defaultdict(list)
+    for result in results:
+        by_version[result.submission.version].append(result)
+    for version, sitting in by_version.items():
         # Question by question, since the class shares what is worked out for each.
-        for question in paper:
-            _mark_question(question, sitting, sheet.decimal_comma)
-            after_each_question()
-    if len(sheet.papers) == 1:
-        return results
-    keys = VersionKeys(sheet)
-    return [_doubted(result, keys, sheet) for result in results]
+        for question in collected.papers[version]:
+            _mark_question(question, sitting, after_each_question)
+    if len(collected.papers) > 1:
+        keys = VersionKeys(collected.papers)
+        results = [_doubted(result, keys, collected.papers) for result in results]
+    for submission in (result.submission for result in results if not result.is_blank):
+        if submission.doubt:
+            collected.notices.add(submission.place, f"{submission.doubt}. {_CURE}", "doubt")
+    return results
 
 
-def _doubted(result: Result, keys: VersionKeys, sheet: Sheet) -> Result:
+def _doubted(result: Result, keys: VersionKeys, papers: Papers) -> Result:
     """Marked again and flagged, if its answers are another version's."""
-    script = result.script
+    submission = result.submission
     missed = {m.heading: m.typed for m in result.marks if m.verdict is not Verdict.CORRECT}
-    if not (version := keys.better_fit(script, missed)):
+    if not (version := keys.better_fit(submission, missed)):
         return result
-    doubted = Result(replace(script, doubt=f"these answers fit version {version}"))
-    sheet.notice_doubt(doubted.script)
-    for question in sheet.papers[script.variant]:
-        _mark_question(question, [doubted], sheet.decimal_comma)
+    doubted = Result(replace(submission, doubt=f"these answers fit version {version}"))
+    for question in papers[submission.version]:
+        _mark_question(question, [doubted], lambda: None)
     return doubted
 
 
-def _mark_question(question: Question, results: Sequence[Result], decimal_comma: bool) -> None:
+def _mark_question(question: Question, results: Sequence[Result], done: Callable[[], None]) -> None:
     headings = [heading(question, part) for part in question.parts]
     already: dict[object, list[Marked]] = {}
     for result in results:
-        script = result.script
-        answers = tuple(tuple(script.answers.get(name, ())) for name in headings)
-        if (answers, script.doubt) not in already:
-            attempt = Attempt(question, decimal_comma=decimal_comma, waits=True)
-            given = list(zip(question.parts, answers, strict=True))
+        submission = result.submission
+        answers = tuple(tuple(submission.answers.get(name, ())) for name in headings)
+        key = answers, submission.doubt, submission.decimal_comma
+        if key not in already:
+            attempt = Attempt(question, decimal_comma=submission.decimal_comma, waits=True)
+            given = list(zip(question.parts, headings, answers, strict=True))
             marks = attempt.with_hindsight(
-                {p.name: _mark(attempt, p, cells, script.doubt) for p, cells in given}
+                {p.name: _mark(attempt, p, cells, submission.doubt) for p, _, cells in given}
             )
-            already[answers, script.doubt] = [
-                _marked(question, p, " | ".join(cells), marks[p.name]) for p, cells in given
+            already[key] = [
+                _marked(question, p, name, " | ".join(cells), marks[p.name])
+                for p, name, cells in given
             ]
-        result.marks.extend(already[answers, script.doubt])
+        result.marks.extend(already[key])
+        done()
 
 
 def _mark(attempt: Attempt, part: Part, cells: Sequence[str], doubt: str) -> Mark:
@@ -108,8 +134,9 @@ def _mark(attempt: Attempt, part: Part, cells: Sequence[str], doubt: str) -> Mar
     return mark
 
 
-def _marked(question: Question, part: Part, typed: str, mark: Mark) -> Marked:
+def _marked(question: Question, part: Part, name: str, typed: str, mark: Mark) -> Marked:
     """Three students who make one slip of the pen have more likely found a wrong key."""
     is_explained = any(cause.mistake not in OF_THE_PEN for cause in mark.diagnosis.causes)
     numbers = mark.values.values() if mark.verdict is Verdict.WRONG and not is_explained else ()
-    return Marked(question, part, typed, mark.verdict, mark.diagnosis, mark.note, rough(numbers))
+    said = mark.verdict, mark.diagnosis, mark.note, mark.remark
+    return Marked(question, part, name, typed, mark.read_as, *said, rough(numbers))

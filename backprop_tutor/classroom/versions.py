@@ -7,10 +7,15 @@ from string import ascii_lowercase
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.loading import depends_on_the_seed
+from backprop_tutor.classroom.headings import folded
+from backprop_tutor.classroom.tables import Table
 from backprop_tutor.errors import TutorError
 from backprop_tutor.questions.question import Question
 
 UNNUMBERED = 0
+
+_IN_A_TITLE = re.compile(r"(?i)\bversion ([0-9]{1,4})$")
+_MAY_NAME_A_VERSION = re.compile(r"(?is)(?!\S+\.\S).*?(?<!con|.in)(?:version|variant|paper)")
 
 Papers = Mapping[int, Sequence[Question]]
 """By version."""
@@ -25,7 +30,7 @@ def papers_in(sets: Sequence[tuple[Path, Bank]]) -> Papers:
                 "that were handed out. Give the exported set instead: the YAML that 'export' "
                 "wrote, or the .set.yaml beside a PDF, quiz or handout."
             )
-        found = re.search(r"(?i)\bversion ([0-9]{1,4})$", bank.title)
+        found = _IN_A_TITLE.search(bank.title)
         version = int(found[1]) if found else UNNUMBERED if len(sets) == 1 else 1
         if files.setdefault(version, path) != path:
             raise TutorError(
@@ -36,6 +41,11 @@ def papers_in(sets: Sequence[tuple[Path, Bank]]) -> Papers:
     return papers
 
 
+def title_of(sets: Sequence[tuple[Path, Bank]]) -> str:
+    title = sets[0][1].title
+    return _IN_A_TITLE.sub("", title).rstrip(", ") if len(sets) > 1 else title
+
+
 def version_in(cell: str) -> int | None:
     """Such as 2, v2, version 02 or B."""
     number = r"(?:v|ver\.?|variant|version|paper|set)? ?0*([1-9][0-9]{0,3})(?:[.,]0+)?"
@@ -43,3 +53,12 @@ def version_in(cell: str) -> int | None:
         return int(found[1])
     found = re.fullmatch("(?:(?:variant|version|paper|set) ?)?([a-z])", cell.lower())
     return ascii_lowercase.index(found[1]) + 1 if found else None
+
+
+def version_column(table: Table) -> int | None:
+    """Such as 'Version', or a form's 'Which exam version did you sit?'."""
+    cells = table.headings.cells
+    plain = [at for at, cell in enumerate(cells) if folded(cell) in ("variant", "version")]
+    wordy = [at for at, cell in enumerate(cells) if _MAY_NAME_A_VERSION.match(cell)]
+    filled = (at for at in (*plain, *wordy) if any(map(version_in, table.column(at))))
+    return next(filled, next((at for at in plain if any(table.column(at))), None))

@@ -1,4 +1,3 @@
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,104 +7,147 @@ import typer
 
 from backprop_tutor.cli.options import AsJson, Count, Force, Level, Topics, bank_in
 from backprop_tutor.errors import TutorError
-from backprop_tutor.files import refuse_to_overwrite, written_whole
+from backprop_tutor.files import refuse_to_overwrite
 from backprop_tutor.limits import MOST_VARIANTS
 
 if TYPE_CHECKING:
-    from backprop_tutor.classroom.results import Result
+    from backprop_tutor.banks.bank import Bank
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="SET... ANSWERS...",
+        help="The exported set, or one for each version; then the answers, as CSV files, "
+        "workbooks, zips or folders.",
+    ),
+]
+Grades = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="GRADES.csv", help="Write a gradebook here."),
+]
+Feedback = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write a page for each student in this folder.")
+]
+StudentColumns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--student-column",
+        metavar="HEADING",
+        help="The column that tells students apart. Repeat it for several.",
+    ),
+]
+VersionColumn = Annotated[
+    str | None, typer.Option(metavar="HEADING", help="The column with the version that each sat.")
+]
+Variant = Annotated[
+    int | None, typer.Option(min=1, max=MOST_VARIANTS, help="The version that the whole class sat.")
+]
 
 
 def mark(
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="SET... ANSWERS.csv",
-            help="The exported set, or one for each version; then a CSV with a student column "
-            "and a column for each part.",
-        ),
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="GRADES.csv", help="Write a gradebook here."),
-    ] = None,
+    files: Files,
+    output: Grades = None,
+    feedback: Feedback = None,
     as_json: AsJson = False,
     force: Force = False,
-    variant: Annotated[
-        int | None,
-        typer.Option(min=1, max=MOST_VARIANTS, help="The version that the whole class sat."),
-    ] = None,
+    student_columns: StudentColumns = None,
+    version_column: VersionColumn = None,
+    variant: Variant = None,
     topics: Topics = None,
     level: Level = None,
     count: Count = None,
 ) -> None:
     """Mark a class's answers, and show what cost it most."""
-    *sets, answers = files
-    if not sets:
-        raise TutorError("Name the set and then the answers, as in: mark set.yaml answers.csv")
+    sets, answers = _sets_and_answers(files)
     if output:
         _check_output(output, files, force)
+    if feedback:
+        _check_feedback(feedback, force)
 
-    from backprop_tutor.classroom.scripts import read_sheet
-    from backprop_tutor.classroom.versions import papers_in
-    from backprop_tutor.exports import gradebook
-    from backprop_tutor.terminal.class_report import marked_with_progress, show_class
-    from backprop_tutor.terminal.console import report
+    from backprop_tutor.terminal.stages import stages_shown
 
-    banks = [(path, bank_in(path, topics, level, count, None)) for path in sets]
-    if len(seeds := sorted({bank.seed for _, bank in banks})) > 1:
-        listed = ", ".join(map(str, seeds))
-        report(f"These sets come from different exports (seeds {listed}). Check each.", "notice")
-    sheet = read_sheet(answers, papers_in(banks), variant)
-    results = marked_with_progress(sheet)
-    for notice in sheet.notices:
+    with stages_shown() as stage:
+        advance = stage("Reading the sets", len(sets))
+
+        from backprop_tutor.classroom.collecting import collect
+        from backprop_tutor.classroom.results import mark_class
+        from backprop_tutor.classroom.table_reader import Told
+        from backprop_tutor.classroom.versions import papers_in, title_of
+        from backprop_tutor.exports import class_files, marks_json
+        from backprop_tutor.terminal.class_report import show_class
+        from backprop_tutor.terminal.console import report
+
+        banks: list[tuple[Path, Bank]] = []
+        for path in sets:
+            banks.append((path, bank_in(path, topics, level, count, None)))
+            advance()
+        papers, title = papers_in(banks), title_of(banks)
+        stage("Reading the answers", None)
+        told = Told(student_columns or (), version_column or "", variant or 0)
+        collected = collect(answers, papers, told)
+        results = mark_class(collected, stage("Marking", collected.questions_to_mark))
+        labels = [result.submission.student.label for result in results]
+        pages = class_files.page_paths(feedback, labels) if feedback else []
+        advance = stage("Writing", len(pages) or None)
+        class_files.write(results, collected.headings, title, output, pages, advance)
+    for notice in (*_on_the_sets(banks), *collected.notices, *_on_old_pages(feedback, pages)):
         report(notice, "notice")
-    if output:
-        with written_whole(output, overwrite=force) as written:
-            gradebook.write(sheet.headings, results, written)
+    report(_written(output, feedback, len(pages)))
     if as_json:
-        _print_marks(results)
-    title = banks[0][1].title or str(sets[0])
-    others = f", and {len(sets) - 1} more" if len(sets) > 1 else ""
-    show_class(results, title + others, stderr=as_json)
-    if doubt := _doubt(results):
-        report(doubt, "notice")
-    report(f"Wrote {output}." if output else "For a gradebook, add -o GRADES.csv.")
+        sys.stdout.writelines(marks_json.lines(results))
+    versions = f", in {len(sets)} versions" if len(sets) > 1 else ""
+    show_class(results, (title or str(sets[0])) + versions, stderr=as_json)
+
+
+def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    from backprop_tutor.classroom.answer_files import holds_answers
+
+    unique = list(dict.fromkeys(files))
+    answers = [path for path in unique if holds_answers(path)] or unique[-1:]
+    if not (sets := [path for path in unique if path not in answers]):
+        raise TutorError("Name the set and then the answers, as in: mark set.yaml answers.csv")
+    if answers[0].suffix.lower() in (".yaml", ".yml"):
+        raise TutorError("Name the answers after the sets, as in: mark set.yaml answers.csv")
+    return sets, answers
 
 
 def _check_output(output: Path, inputs: Sequence[Path], force: bool) -> None:
     if output.resolve() in [path.resolve() for path in inputs]:
         raise TutorError(f"The gradebook would replace {output}. Choose another name.")
+    if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise TutorError(f"The gradebook is CSV. Name it {output.with_suffix('.csv')}.")
     if not force:
         refuse_to_overwrite(output)
 
 
-def _doubt(results: Sequence["Result"]) -> str:
-    from backprop_tutor.classroom.doubts import disputed_parts, looks_like_another_paper
-    from backprop_tutor.classroom.scripts import listing
-
-    if looks_like_another_paper(marked for result in results for marked in result.marks):
-        return "So few answers are right that the class may have sat another set or variant."
-    if disputed := disputed_parts(results):
-        return (
-            f"For {listing(disputed)}, more students agree on another answer than give the key, "
-            "and no known mistake explains it. Check the key, and whether the class sat another "
-            "set or variant."
-        )
-    return ""
+def _check_feedback(folder: Path, force: bool) -> None:
+    if folder.is_file():
+        raise TutorError(f"{folder} is a file. Name a folder for the pages.")
+    if not force and any(folder.glob("*.html")):
+        raise TutorError(f"{folder} already has pages. Choose another folder, or add --force.")
 
 
-def _print_marks(results: Sequence["Result"]) -> None:
-    """One mark to a line, as they are made, since a class has very many."""
-    before = "["
-    for result in results:
-        for marked in result.marks:
-            record = {
-                "student": result.script.student,
-                "question": marked.question.id,
-                "part": marked.part.name,
-                "verdict": marked.verdict,
-                "mistakes": [cause.mistake.id for cause in marked.diagnosis.causes],
-            }
-            sys.stdout.write(f"{before}\n  {json.dumps(record)}")
-            before = ","
-    print("\n]")
+def _on_the_sets(banks: Sequence[tuple[Path, "Bank"]]) -> list[str]:
+    from backprop_tutor.classroom.notices import listing
+
+    seeds = list(map(str, sorted({bank.seed for _, bank in banks})))
+    warning = f"These sets come from different exports (seeds {listing(seeds)}). Check each."
+    return [warning] if len(seeds) > 1 else []
+
+
+def _on_old_pages(folder: Path | None, pages: Sequence[Path]) -> list[str]:
+    from backprop_tutor.classroom.notices import listing
+
+    old = sorted(path.name for path in set(folder.glob("*.html")) - set(pages)) if folder else []
+    return [f"{folder} also has pages that this run did not write: {listing(old)}."] if old else []
+
+
+def _written(output: Path | None, feedback: Path | None, pages: int) -> str:
+    in_folder = feedback and f"{pages:,} page{'s' * (pages != 1)} in {feedback}"
+    written = " and ".join(str(what) for what in (output, in_folder) if what)
+    said = [
+        written and f"Wrote {written}.",
+        "" if output else "For a gradebook, add -o GRADES.csv.",
+        "" if feedback else "For a page to send each student, add --feedback DIR.",
+    ]
+    return "\n".join(filter(None, said))

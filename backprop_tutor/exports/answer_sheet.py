@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from backprop_tutor.classroom.columns import STUDENT, heading
+from backprop_tutor.classroom.headings import STUDENT, heading
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.spreadsheet import write_rows
 

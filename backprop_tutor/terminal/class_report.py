@@ -6,39 +6,59 @@ from statistics import mean, median
 
 from rich.console import RenderableType
 from rich.padding import Padding
-from rich.progress import Progress
 from rich.table import Table
 
 from backprop_tutor.classroom.costs import mistake_costs, part_costs
-from backprop_tutor.classroom.results import Result, mark_class
-from backprop_tutor.classroom.scripts import Sheet
+from backprop_tutor.classroom.doubts import doubt_about
+from backprop_tutor.classroom.notices import listing
+from backprop_tutor.classroom.practice_advice import follow_up_command
+from backprop_tutor.classroom.results import Result
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.terminal.console import console, text
+from backprop_tutor.terminal.console import console, report, text
 
 _MOST_COSTS = 8
 _MOST_TO_CHECK = 12
 _MOST_STUDENTS = 40
 
 
-def marked_with_progress(sheet: Sheet) -> list[Result]:
-    errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Marking", total=sum(map(len, sheet.papers.values())))
-        return mark_class(sheet, lambda: bar.advance(task))
-
-
 def show_class(results: Sequence[Result], title: str, *, stderr: bool) -> None:
+    screen = console(stderr=stderr)
+    handed_in = [result for result in results if not result.is_blank]
     sections = (
-        _overview(results, title),
-        _scores(results),
-        _mistakes(results),
-        _parts(results),
-        _to_check(results),
+        _overview(handed_in, title),
+        _scores(handed_in),
+        _named("Handed in nothing, and left out of these figures", _absent(results)),
+        _named("Handed in more than once; the latest counts", _resubmitted(results)),
+        _mistakes(handed_in),
+        _parts(handed_in),
+        _to_check(handed_in),
     )
     for section in sections:
         if pieces := list(section):
             for piece in (*pieces, ""):
-                console(stderr=stderr).print(piece)
+                screen.print(piece)
+    if doubt := doubt_about(handed_in):
+        report(doubt, "notice")
+    if command := follow_up_command(handed_in):
+        screen.print(text("For a follow-up set on what the class missed most", "heading"))
+        screen.print(text(f"  {command}"), soft_wrap=True)
+
+
+def _absent(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if result.is_blank]
+
+
+def _resubmitted(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if result.submission.replaced]
+
+
+def _named(heading: str, results: Sequence[Result]) -> Iterator[RenderableType]:
+    if results:
+        names = listing([result.submission.student.in_full for result in results], _MOST_STUDENTS)
+        yield text(f"{heading} ({len(results):,})", "heading")
+        yield Padding(text(names), (0, 0, 0, 2), expand=False)
+        if len(results) > _MOST_STUDENTS:
+            yield text("  The gradebook's notes column has all.", "aside")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> RenderableType:
@@ -54,9 +74,11 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> Re
 
 
 def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]:
-    shares = [result.score / max(1, len(result.counted)) for result in results]
+    shares = [result.score / result.out_of for result in results]
     verdicts = Counter(marked.verdict for result in results for marked in result.counted)
     yield text(title, "heading")
+    if not results:
+        return
     yield text(
         f"  {len(results):,} student{'s' * (len(results) != 1)}: mean {mean(shares):.0%}, "
         f"median {median(shares):.0%}, lowest {min(shares):.0%}, highest {max(shares):.0%}"
@@ -65,8 +87,8 @@ def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]
 
 
 def _scores(results: Sequence[Result]) -> Iterator[RenderableType]:
-    if len(results) <= _MOST_STUDENTS:
-        rows = ((r.script.student or "(no name)", r.score, len(r.counted)) for r in results)
+    if 0 < len(results) <= _MOST_STUDENTS:
+        rows = ((r.submission.student.in_full, r.score, r.out_of) for r in results)
         yield text("Scores", "heading")
         yield _table(("student", "score", "out of"), rows)
 
@@ -100,14 +122,14 @@ def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
 
 def _to_check(results: Sequence[Result]) -> Iterator[RenderableType]:
     unread = Verdict.UNREADABLE
-    doubtful = [(r.script, m) for r in results for m in r.counted if m.verdict is unread]
+    doubtful = [(r.submission, m) for r in results for m in r.counted if m.verdict is unread]
     if not doubtful:
         return
-    rows = (
-        (script.line, marked.heading, marked.typed[:30], marked.note)
-        for script, marked in doubtful[:_MOST_TO_CHECK]
-    )
     yield text("Answers to check by eye, which earn nothing as they stand", "heading")
-    yield _table(("line", "part", "answer", "why"), rows)
+    for submission, marked in doubtful[:_MOST_TO_CHECK]:
+        typed = " ".join(marked.typed[:30].split())
+        who = submission.student.in_full[:60]
+        yield text(f"  {who}, {submission.place}, {marked.heading}: {typed}")
+        yield Padding(text(marked.note[:200], "aside"), (0, 0, 0, 4), expand=False)
     if (more := len(doubtful) - _MOST_TO_CHECK) > 0:
         yield text(f"  … and {more:,} more. The gradebook's to_check column has all.", "aside")

@@ -180,15 +180,15 @@ def test_an_oversized_file_is_refused(tmp_path):
         load_bank(path)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_bank_opens_as_editors_save_it(tmp_path, encoding):
     (path := tmp_path / "bank.yaml").write_text("Title: é\nQuestions: [{Topic: Forward}]", encoding)
     assert load_bank(path).title == "é"
 
 
 def test_another_encoding_is_named_as_the_cause(tmp_path):
-    (path := tmp_path / "bank.yaml").write_text("format: 1\ntitle: é\n", "cp1252")
-    with pytest.raises(TutorError, match=r"bank\.yaml:2: this is not UTF-8"):
+    (path := tmp_path / "bank.yaml").write_text("format: 1\ntitle: é\n", "utf-16-le")
+    with pytest.raises(TutorError, match=r"bank\.yaml is not text .* UTF-8"):
         load_bank(path)
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from hypothesis import given, settings
@@ -77,6 +78,14 @@ def test_json_has_a_verdict_and_the_mistakes_for_each_part():
         "part": "dR/dw11",
         "verdict": "wrong",
         "mistakes": ["input-omitted"],
+        "answer": "-1",
+        "marks": 0,
+        "out_of": 1,
+        "right": "∂R/∂w₁₁ = −2",
+        "says": ANY,
+        "working": [{"why": ANY, "line": "∂R/∂w₁₁ = ∂R/∂z₁ · x = −1 × 2 = −2"}],
+        "practice": "backprop-tutor practice --mistake input-omitted",
+        "identity": {"student": "Chi"},
     }
 
 
@@ -121,6 +130,12 @@ SAVED_AS = {
     "columns reversed": as_csv([row[::-1] for row in (HEADINGS, *ROWS)]),
     "two files joined": as_csv([HEADINGS, ROWS[0], HEADINGS, *ROWS[1:]]),
     "kept as text": as_csv().replace("1/3", "'1/3").replace(",0.3,", ',"=""0.3""",'),
+    "fenced": f"```csv\n{as_csv()}```\n",
+    "markdown": "".join(f"| {' | '.join(row)} |\n" for row in (HEADINGS, [":--"] * 7, *ROWS)),
+    "units": as_csv([HEADINGS, ["", *"------"], *ROWS]),
+    "points": as_csv([HEADINGS, ["  Points Possible", *"111111"], *ROWS]),
+    "totals": as_csv([HEADINGS, *ROWS, ["Total", *"712345"], ["Class average", *"212345"]]),
+    "footer": as_csv([HEADINGS, *ROWS, ["Exported on 2 January"], ["(3 rows)"]]),
     "online form": as_csv(
         [
             ["Timestamp", "Student name", *(f"{name} (3 figures)" for name in HEADINGS[1:]), ""],
@@ -135,17 +150,19 @@ def test_a_file_gives_the_same_marks_however_it_was_saved(way):
     assert verdicts(mark(SAVED_AS[way], "--json")) == VERDICTS
 
 
-def test_excels_unicode_text_is_read():
-    assert verdicts(mark(as_csv(delimiter="\t"), "--json", encoding="utf-16")) == VERDICTS
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_excels_own_encodings_are_read(encoding):
+    assert verdicts(mark(as_csv(delimiter="\t"), "--json", encoding=encoding)) == VERDICTS
 
 
 @pytest.mark.parametrize(
     ("text", "encoding", "cause"),
     [
-        (as_csv(), "cp1252", "answers.csv:2: this is not UTF-8"),
+        (as_csv(), "utf-32", "answers.csv is not text"),
         ("", "utf-8", "is empty"),
         (as_csv([HEADINGS]), "utf-8", "has no students"),
-        (as_csv(ROWS), "utf-8", "no 'student' column"),
+        (as_csv(ROWS), "utf-8", "no heading here names a part"),
+        ("Who,q1.f\nBen,2", "utf-8", "--student-column. Choose from: Who"),
         ("student,q7.x\nBen,2", "utf-8", "no heading here names a part"),
     ],
     ids=lambda value: value[:20],
@@ -160,7 +177,7 @@ def test_a_file_that_cannot_be_marked_names_the_cause_and_writes_nothing(text, e
 def test_a_repeated_or_nameless_student_is_reported_and_still_marked():
     ran = mark(as_csv([HEADINGS, *ROWS, ["ben ", *ROWS[0][1:]], ["", *ROWS[0][1:]]]), "--json")
     assert verdicts(ran) == VERDICTS | {"ben": ["correct"] * 6, "": ["correct"] * 6}
-    assert "answers.csv:5: the student ben is repeated from line 3" in ran.err
+    assert "answers.csv:5: the student ben is repeated from answers.csv:3" in ran.err
     assert "answers.csv:6: this row names no student" in ran.err
 
 

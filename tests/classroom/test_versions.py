@@ -111,3 +111,8 @@ def test_a_set_needs_no_second_copy_and_another_papers_set_is_never_replaced():
         assert run("export", "bank.yaml", "--seed", seed, "-o", "p.xml").code == code
         Path("p.xml").unlink(missing_ok=True)
     assert verdicts(mark(["p.xml.set.yaml"], "1")) == ["correct"]
+
+
+def test_among_many_versions_one_wrong_answer_is_no_sign_of_another():
+    assert run("export", "bank.yaml", "--variants", 30, "-o", "m.yaml").code == 0
+    assert verdicts(mark(sorted(Path().glob("m-v*.yaml")), "11")) == ["correct", "wrong"]

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from math import ceil, log
 
-from backprop_tutor.classroom.columns import heading
-from backprop_tutor.classroom.scripts import Script, Sheet
+from backprop_tutor.classroom.headings import heading
+from backprop_tutor.classroom.submissions import Submission
+from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.numbers import Value, as_decimal, to_figures
 from backprop_tutor.notation.reading import Shape, read_numbers
@@ -14,6 +16,8 @@ from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.solver.working import USUAL_FIGURES
 
 Rough = tuple[Decimal, ...]
+
+_VERSIONS_PER_VOTE = 5
 
 
 def rough(values: Iterable[Value]) -> Rough:
@@ -23,11 +27,13 @@ def rough(values: Iterable[Value]) -> Rough:
 class VersionKeys:
     """Only numbers count, since a wrong letter is so often another version's right one."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, papers: Papers) -> None:
         self._keys: defaultdict[int, dict[str, Rough]] = defaultdict(dict)
         self._versions: defaultdict[tuple[str, Rough], list[int]] = defaultdict(list)
         self._shapes: dict[str, Shape] = {}
-        for version, paper in sheet.papers.items():
+        # The more versions there are, the likelier that a wrong answer is the key of one.
+        self._fewest_votes = ceil(log(len(papers), _VERSIONS_PER_VOTE))
+        for version, paper in papers.items():
             for question, part in ((q, part) for q in paper for part in q.parts):
                 if isinstance(part, NumberPart):
                     name, cells = heading(question, part), part.quantity.cells
@@ -35,18 +41,18 @@ class VersionKeys:
                     self._versions[name, key].append(version)
                     self._shapes[name] = part.quantity.shape
 
-    def better_fit(self, script: Script, missed: Mapping[str, str]) -> int | None:
+    def better_fit(self, submission: Submission, missed: Mapping[str, str]) -> int | None:
         """One whose key the student gave for most of the parts in which the two differ."""
         votes: Counter[int] = Counter()
         for name in (name for name, typed in missed.items() if typed and name in self._shapes):
             with suppress(Unreadable):
                 typed = rough(read_numbers(missed[name], self._shapes[name])[0].values)
                 votes.update(self._versions.get((name, typed), ()))
-        own = self._keys[script.variant]
-        del votes[script.variant]
+        own = self._keys[submission.version]
+        del votes[submission.version]
         for version, count in votes.most_common(1):
             keys = self._keys[version].items()
-            differing = sum(own.get(n) != key for n, key in keys if script.answers.get(n))
-            if 2 * count > differing:
+            differing = sum(own.get(n) != key for n, key in keys if submission.answers.get(n))
+            if 2 * count > differing and count >= self._fewest_votes:
                 return version
         return None

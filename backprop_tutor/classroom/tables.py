@@ -1,21 +1,13 @@
-"""The rows of a CSV file, as a spreadsheet or an online form saves it."""
+"""The rows of a table, as a spreadsheet or an online form saves it."""
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
-
-from backprop_tutor.banks.text_files import read_text
-from backprop_tutor.errors import TutorError
-
-LARGEST_FILE_MB = 32
-MOST_ROWS_ABOVE_THE_HEADINGS = 50
 
 _SEPARATORS = ",;\t|"
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_SAVE_AS = "CSV in UTF-8 (in Excel, 'CSV UTF-8')"
+MOST_ROWS_ABOVE_THE_HEADINGS = 50
 
 
 @dataclass(frozen=True)
@@ -30,27 +22,39 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    name: str
     headings: Row
     rows: list[Row]
-    separator: str
+    decimal_comma: bool = False
+
+    def place(self, row: Row) -> str:
+        return f"{self.name}:{row.line}"
+
+    def column(self, at: int) -> list[str]:
+        return [row.cell(at) for row in self.rows]
 
 
-def read_table(path: Path, likeness: Callable[[Sequence[str]], int]) -> Table:
-    """The heading row, and its separator, are those that `likeness` scores highest."""
-    if path.suffix.lower() in _WORKBOOKS:
-        raise TutorError(f"{path} is a workbook. Save its sheet as {_SAVE_AS}.")
-    lines = list(io.StringIO(read_text(path, LARGEST_FILE_MB, _SAVE_AS), newline=""))
-    csv.field_size_limit(LARGEST_FILE_MB * 1024 * 1024)
+Likeness = Callable[[Row], tuple[int, ...]]
+"""It is highest for the row of headings."""
+
+
+def table_of_rows(name: str, rows: list[Row], likeness: Likeness) -> Table:
+    top = max(rows[: MOST_ROWS_ABOVE_THE_HEADINGS + 1], key=likeness, default=Row(1, []))
+    return Table(name, top, [row for row in rows if row.line > top.line])
+
+
+def table_in_text(name: str, text: str, likeness: Likeness) -> Table:
+    """The separator is the one that gives the likeliest headings."""
+    lines = list(io.StringIO(text, newline=""))
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
     candidates = [
         (row, separator)
         for separator in _SEPARATORS
         for row in islice(_rows(lines, separator), MOST_ROWS_ABOVE_THE_HEADINGS + 1)
     ]
-    if not candidates:
-        raise TutorError(f"{path} is empty. It needs a row of headings, then a row per student.")
-    headings, separator = max(candidates, key=lambda candidate: likeness(candidate[0].cells))
-    rows = [row for row in _rows(lines, separator) if row.line > headings.line]
-    return Table(headings, rows, separator)
+    top, separator = max(candidates, key=lambda pair: likeness(pair[0]), default=(Row(1, []), ","))
+    rows = [row for row in _rows(lines, separator) if row.line > top.line]
+    return Table(name, top, rows, decimal_comma=separator == ";")
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:
