@@ -10,14 +10,14 @@ from backprop_tutor.classroom.results import Marked, Result
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.mistakes import BY_ID, PLAIN
+from backprop_tutor.solver.mistakes import BY_ID, PLAIN, TANH_SLOPE_OF_Z
 from backprop_tutor.solver.problems import Network
 from backprop_tutor.topics.index import LEVELS, TOPICS
 
 _MOST_FOLLOWED_UP = 3
 
 TESTED_BY_SOME_TOPIC = frozenset(
-    id for id, mistake in BY_ID.items() if not mistake.is_rare and mistake not in PLAIN
+    id for id, mistake in BY_ID.items() if not mistake.is_rare and mistake not in (*PLAIN, TANH_SLOPE_OF_Z)
 )
 
 

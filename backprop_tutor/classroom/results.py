@@ -74,10 +74,11 @@ def mark_class(
     by_version = defaultdict(list)
     for result in results:
         by_version[result.submission.version].append(result)
-    for version, sitting in by_version.items():
-        # Question by question, since the class shares what is worked out for each.
-        for question in collected.papers[version]:
-            _mark_question(question, sitting, after_each_question)
+    # Question by question, since students and versions share what is worked out for each.
+    for position in range(max(map(len, collected.papers.values()))):
+        for version, sitting in by_version.items():
+            for question in collected.papers[version][position : position + 1]:
+                _mark_question(question, sitting, after_each_question)
     if len(collected.papers) > 1:
         keys = VersionKeys(collected.papers)
         results = [_doubted(result, keys, collected.papers) for result in results]

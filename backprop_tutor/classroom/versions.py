@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -21,29 +22,42 @@ Papers = Mapping[int, Sequence[Question]]
 """By version."""
 
 
-def papers_in(sets: Sequence[tuple[Path, Bank]]) -> Papers:
+@dataclass(frozen=True)
+class HandedOut:
+    """All that marking needs of a set. The bank itself is far larger."""
+
+    path: Path
+    title: str
+    seed: int
+    questions: Sequence[Question]
+
+
+def handed_out(path: Path, bank: Bank) -> HandedOut:
+    if depends_on_the_seed(bank):
+        raise TutorError(
+            f"{path} is a bank, which draws its numbers afresh, so they may not be the ones "
+            "that were handed out. Give the exported set instead: the YAML that 'export' "
+            "wrote, or the .set.yaml beside a PDF, quiz or handout."
+        )
+    return HandedOut(path, bank.title, bank.seed, list(bank.questions()))
+
+
+def papers_in(sets: Sequence[HandedOut]) -> Papers:
     papers, files = {}, dict[int, Path]()
-    for path, bank in sets:
-        if depends_on_the_seed(bank):
-            raise TutorError(
-                f"{path} is a bank, which draws its numbers afresh, so they may not be the ones "
-                "that were handed out. Give the exported set instead: the YAML that 'export' "
-                "wrote, or the .set.yaml beside a PDF, quiz or handout."
-            )
-        found = _IN_A_TITLE.search(bank.title)
+    for one in sets:
+        found = _IN_A_TITLE.search(one.title)
         version = int(found[1]) if found else UNNUMBERED if len(sets) == 1 else 1
-        if files.setdefault(version, path) != path:
+        if files.setdefault(version, one.path) != one.path:
             raise TutorError(
-                f"{files[version]} and {path} are both version {version}. Leave one out, or end "
-                "the title in each with its own number, as in 'Week 4, version 2'."
+                f"{files[version]} and {one.path} are both version {version}. Leave one out, or "
+                "end the title in each with its own number, as in 'Week 4, version 2'."
             )
-        papers[version] = list(bank.questions())
+        papers[version] = one.questions
     return papers
 
 
-def title_of(sets: Sequence[tuple[Path, Bank]]) -> str:
-    title = sets[0][1].title
-    return _IN_A_TITLE.sub("", title).rstrip(", ") if len(sets) > 1 else title
+def title_of(sets: Sequence[HandedOut]) -> str:
+    return _IN_A_TITLE.sub("", sets[0].title).rstrip(", ") if len(sets) > 1 else sets[0].title
 
 
 def version_in(cell: str) -> int | None:

@@ -54,9 +54,10 @@ def _visible_sheets(data: bytes) -> Iterator[tuple[str, list[Row]]]:
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            values: Sequence[Sequence[object]]
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = (Row(line, list(map(_shown, cells))) for line, cells in enumerate(values, 1))
+            values: Sequence[Sequence[object]] = sheet.to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
+            rows = (Row(at + 1, list(map(_shown, values[at]))) for at in range(len(values)))
             if filled := [row for row in rows if any(row.cells)]:
                 yield about.name, filled
 

@@ -11,7 +11,7 @@ from backprop_tutor.files import refuse_to_overwrite
 from backprop_tutor.limits import MOST_VARIANTS
 
 if TYPE_CHECKING:
-    from backprop_tutor.banks.bank import Bank
+    from backprop_tutor.classroom.versions import HandedOut
 
 Files = Annotated[
     list[Path],
@@ -72,16 +72,16 @@ def mark(
         from backprop_tutor.classroom.collecting import collect
         from backprop_tutor.classroom.results import mark_class
         from backprop_tutor.classroom.table_reader import Told
-        from backprop_tutor.classroom.versions import papers_in, title_of
+        from backprop_tutor.classroom.versions import handed_out, papers_in, title_of
         from backprop_tutor.exports import class_files, marks_json
         from backprop_tutor.terminal.class_report import show_class
         from backprop_tutor.terminal.console import report
 
-        banks: list[tuple[Path, Bank]] = []
+        loaded = []
         for path in sets:
-            banks.append((path, bank_in(path, topics, level, count, None)))
+            loaded.append(handed_out(path, bank_in(path, topics, level, count, None)))
             advance()
-        papers, title = papers_in(banks), title_of(banks)
+        papers, title = papers_in(loaded), title_of(loaded)
         stage("Reading the answers", None)
         told = Told(student_columns or (), version_column or "", variant or 0)
         collected = collect(answers, papers, told)
@@ -90,7 +90,7 @@ def mark(
         pages = class_files.page_paths(feedback, labels) if feedback else []
         advance = stage("Writing", len(pages) or None)
         class_files.write(results, collected.headings, title, output, pages, advance)
-    for notice in (*_on_the_sets(banks), *collected.notices, *_on_old_pages(feedback, pages)):
+    for notice in (*_on_the_sets(loaded), *collected.notices, *_on_old_pages(feedback, pages)):
         report(notice, "notice")
     report(_written(output, feedback, len(pages)))
     if as_json:
@@ -127,10 +127,10 @@ def _check_feedback(folder: Path, force: bool) -> None:
         raise TutorError(f"{folder} already has pages. Choose another folder, or add --force.")
 
 
-def _on_the_sets(banks: Sequence[tuple[Path, "Bank"]]) -> list[str]:
+def _on_the_sets(sets: Sequence["HandedOut"]) -> list[str]:
     from backprop_tutor.classroom.notices import listing
 
-    seeds = list(map(str, sorted({bank.seed for _, bank in banks})))
+    seeds = list(map(str, sorted({one.seed for one in sets})))
     warning = f"These sets come from different exports (seeds {listing(seeds)}). Check each."
     return [warning] if len(seeds) > 1 else []
 

@@ -1,7 +1,7 @@
 """One student's marked paper, as a page that needs no script, font or network."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
@@ -44,6 +44,7 @@ def feedback_page(result: Result, title: str) -> str:
     body = [
         f"<h1>{title}</h1><p>Feedback for <bdi>{student}</bdi></p>",
         f'<p class="score">{result.score:g} out of {result.out_of:g}</p>',
+        _where_marks_were_lost(questions),
         *_what_to_practise(result),
         *(piece for number, marks in questions.items() for piece in _question(number, marks)),
     ]
@@ -62,6 +63,13 @@ def _style() -> str:
     return files(__package__).joinpath("feedback.css").read_text("utf-8")
 
 
+def _where_marks_were_lost(questions: Mapping[int, Sequence[Marked]]) -> str:
+    lost = [n for n, marks in questions.items() if any(m.earned < m.worth for m in marks)]
+    links = ", ".join(f'<a href="#question-{number}">{number}</a>' for number in lost)
+    is_needed = lost and len(questions) > 1
+    return paragraph(f"Marks were lost in question{'s' * (len(lost) > 1)} {links}.") if is_needed else ""
+
+
 def _what_to_practise(result: Result) -> Iterator[str]:
     if result.is_blank:
         yield paragraph("No answers were received from you. The working is below.")
@@ -71,14 +79,15 @@ def _what_to_practise(result: Result) -> Iterator[str]:
         if "--mistake" in (command := practice_command(marked))
     }
     if named:
-        yield '<p class="aside">Your answers suggest these slips. Each command practises one.</p>'
+        yield '<p class="aside">Your answers suggest these slips. Run the commands to practise them.</p>'
         items = (f"<li>You {escaped(did)}.<br>{_code(run)}</li>" for run, did in named.items())
         yield f"<ul>{''.join(items)}</ul>"
 
 
 def _question(number: int, marks: Sequence[Marked]) -> Iterator[str]:
     earned, worth = sum(m.earned for m in marks), sum(m.worth for m in marks)
-    yield f'<h2>Question {number} <span class="marks">{earned:g} / {worth:g}</span></h2>'
+    yield f'<h2 id="question-{number}">Question {number}'
+    yield f'<span class="marks">{earned:g} / {worth:g}</span></h2>'
     yield _statement(marks[0].question)
     yield from map(_part, marks)
     commands = dict.fromkeys(filter(None, map(practice_command, marks)))

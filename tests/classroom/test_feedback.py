@@ -78,7 +78,7 @@ def test_every_topics_page_stands_alone_and_says_what_the_json_says():
             *lines,
         ):
             assert " ".join(words.split()) in page.text
-    assert all(address.startswith("data:") for address in page.addresses)
+    assert all(address.startswith(("data:", "#")) for address in page.addresses)
     assert "\\(" not in page.text
 
 
