@@ -17,7 +17,9 @@ from backprop_tutor.topics.index import LEVELS, TOPICS
 _MOST_FOLLOWED_UP = 3
 
 TESTED_BY_SOME_TOPIC = frozenset(
-    id for id, mistake in BY_ID.items() if not mistake.is_rare and mistake not in (*PLAIN, TANH_SLOPE_OF_Z)
+    id
+    for id, mistake in BY_ID.items()
+    if not mistake.is_rare and mistake not in (*PLAIN, TANH_SLOPE_OF_Z)
 )
 
 

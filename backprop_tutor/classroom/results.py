@@ -1,5 +1,6 @@
 """Marking every submission of a class."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import OF_THE_PEN
 
+_QUESTIONS_BETWEEN_COLLECTIONS = 200
 _CURE = "Its answers that earn no credit count as unreadable. Mend the row, and mark again."
 
 
@@ -75,10 +77,16 @@ def mark_class(
     for result in results:
         by_version[result.submission.version].append(result)
     # Question by question, since students and versions share what is worked out for each.
-    for position in range(max(map(len, collected.papers.values()))):
-        for version, sitting in by_version.items():
-            for question in collected.papers[version][position : position + 1]:
-                _mark_question(question, sitting, after_each_question)
+    asked = (
+        (question, sitting)
+        for position in range(max(map(len, collected.papers.values())))
+        for version, sitting in by_version.items()
+        for question in collected.papers[version][position : position + 1]
+    )
+    for count, (question, sitting) in enumerate(asked, 1):
+        _mark_question(question, sitting, after_each_question)
+        if count % _QUESTIONS_BETWEEN_COLLECTIONS == 0:
+            gc.collect()  # A diagnosis leaves cycles, which are too old for the usual collections.
     if len(collected.papers) > 1:
         keys = VersionKeys(collected.papers)
         results = [_doubted(result, keys, collected.papers) for result in results]

@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -82,6 +83,7 @@ def mark(
             loaded.append(handed_out(path, bank_in(path, topics, level, count, None)))
             advance()
         papers, title = papers_in(loaded), title_of(loaded)
+        gc.freeze()  # The questions last to the end, so no collection need scan them.
         stage("Reading the answers", None)
         told = Told(student_columns or (), version_column or "", variant or 0)
         collected = collect(answers, papers, told)
