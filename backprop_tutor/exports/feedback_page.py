@@ -66,12 +66,8 @@ def _style() -> str:
 def _where_marks_were_lost(questions: Mapping[int, Sequence[Marked]]) -> str:
     lost = [n for n, marks in questions.items() if any(m.earned < m.worth for m in marks)]
     links = ", ".join(f'<a href="#question-{number}">{number}</a>' for number in lost)
-    is_needed = lost and len(questions) > 1
-    return (
-        paragraph(f"Marks were lost in question{'s' * (len(lost) > 1)} {links}.")
-        if is_needed
-        else ""
-    )
+    words = f"Marks were lost in question{'s' * (len(lost) > 1)} {links}."
+    return paragraph(words) if lost and len(questions) > 1 else ""
 
 
 def _what_to_practise(result: Result) -> Iterator[str]:
