@@ -79,7 +79,7 @@ def _what_to_practise(result: Result) -> Iterator[str]:
         if "--mistake" in (command := practice_command(marked))
     }
     if named:
-        yield '<p class="aside">Your answers suggest these slips. Run the commands to practise them.</p>'
+        yield '<p class="aside">Your answers suggest these slips, which you can practise:</p>'
         items = (f"<li>You {escaped(did)}.<br>{_code(run)}</li>" for run, did in named.items())
         yield f"<ul>{''.join(items)}</ul>"
 
