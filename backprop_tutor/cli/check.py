@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from backprop_tutor.cli.options import AsJson, print_json
-from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LONGEST_PAGE
 
 
@@ -58,7 +57,6 @@ def _pasted() -> str:
         report(f"Paste or type your working. Then press {keys} on an empty line.", "aside")
     if not hasattr(sys.stdin, "buffer"):
         return sys.stdin.read(LONGEST_PAGE + 1).removeprefix("\ufeff")
-    try:
-        return sys.stdin.buffer.read(4 * LONGEST_PAGE + 4).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise TutorError("What was piped in is not UTF-8 text. Save it as UTF-8.") from None
+    from backprop_tutor.banks.text_files import as_text
+
+    return as_text(sys.stdin.buffer.read(4 * LONGEST_PAGE + 4), "What was piped in")
