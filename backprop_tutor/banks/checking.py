@@ -1,13 +1,13 @@
 """Everything that can be found wrong with a bank or a problem file."""
 
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank, Entry
-from backprop_tutor.banks.faults import Fault, FaultyFile, Fields, Items, Place, folded
+from backprop_tutor.banks.faults import Fault, FaultyFile, Place, folded
 from backprop_tutor.banks.loading import Written, is_problem, read_bank
+from backprop_tutor.banks.markup_faults import check_markup, texts
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.stress import StressTest
 from backprop_tutor.banks.templates import Template
@@ -60,6 +60,7 @@ def _check_bank(place: Place, seed: int | None, seeds: int) -> str:
         with place.catching():
             _check_entry(entry, range(first, first + seeds))
         place.add(*entry.place.faults)
+    check_markup(place)
     return _in_words(bank, seeds)
 
 
@@ -79,7 +80,7 @@ def _check_entry(entry: Entry, seeds: range) -> None:
 def _check_placeholders(template: Template, question: Question) -> None:
     working = question.working
     shown = {cell for quantity in question.given for cell in quantity.cells}
-    for text, place in _texts(template.place):
+    for text, place in texts(template.place, _FILLED_FIELDS):
         field = folded(place.name)
         for name in (found.name for found in placeholders(text)):
             shown |= {name} if field not in _SEEN_LATER else set()
@@ -94,14 +95,6 @@ def _check_placeholders(template: Template, question: Question) -> None:
                 f"the answer depends on this, but it is never shown. Put {{{name}=}} in the text"
             )
             template.place.at("variables", name).report(message, is_warning=True)
-
-
-def _texts(place: Place) -> Iterator[tuple[str, Place]]:
-    if isinstance(place.node, Fields | Items):
-        for key in place.node if isinstance(place.node, Fields) else range(len(place.node)):
-            yield from _texts(place.at(key))
-    elif isinstance(place.node, str) and folded(place.name) in _FILLED_FIELDS:
-        yield place.node, place
 
 
 def _in_words(bank: Bank, seeds: int) -> str:

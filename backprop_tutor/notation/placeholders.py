@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.markup.spans import places_in_maths
 from backprop_tutor.notation.symbols import GREEK
 
 _TOKEN = re.compile(
@@ -14,11 +15,6 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SYMBOL = re.compile(r"\{@([^{}]+)\}")
-# As in Markdown, "$5 or $6" is money.
-_MATHS = re.compile(
-    r"\\\((?:(?!\\\().)*?\\\)|\\\[(?:(?!\\\[).)*?\\\]|\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?![0-9{])",
-    re.DOTALL,
-)
 OPERATORS = "cdot|times|div|pm|mp|odot|ast|circ"
 _TAKES_TWO = re.compile("[cdt]?frac|binom|overset|underset|stackrel|textcolor")
 _TAKES_NONE = re.compile(
@@ -43,7 +39,7 @@ def placeholders(text: str) -> tuple[Placeholder, ...]:
 
 
 def _placeholders(text: str) -> Iterator[Placeholder]:
-    in_maths = {at for maths in _MATHS.finditer(text) for at in range(*maths.span())}
+    in_maths = places_in_maths(text)
     wanted = [0]
     """How many arguments are still to come, at each depth of braces."""
     for token in _TOKEN.finditer(text):

@@ -54,7 +54,7 @@ class Asker:
         )
         if earlier := asked.earlier_answer:
             message = message + paragraph(
-                f"Enter alone keeps your answer: {earlier[:200]}", "aside"
+                f"Enter alone keeps your answer: {earlier[:200]}", "aside", as_typed=True
             )
         title = title_lines(question, asked.number, asked.out_of, asked.reason)
         board = Board(question, asked.known, turn.part, asked.own)

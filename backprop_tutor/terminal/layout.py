@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
+from backprop_tutor.notation.markup.plain import shown_spans
+from backprop_tutor.notation.markup.spans import Span, has_markup
 from backprop_tutor.terminal.console import WIDEST, console, safe, text
 
 Lines = list[Text]
@@ -49,16 +51,44 @@ def _broken(piece: Text, room: int) -> Lines:
     return lines
 
 
-def paragraph(words: str, style: str = "", lead: Text | str = "", hang: str = "") -> Lines:
-    """Keeps the text's own line breaks and indents, and keeps "x = 2" on one line."""
+def paragraph(
+    words: str, style: str = "", lead: Text | str = "", hang: str = "", *, as_typed: bool = False
+) -> Lines:
+    """Keeps the text's own line breaks and indents, and keeps "x = 2" on one line.
+
+    LaTeX and Markdown are shown as they are meant, unless the words quote a student `as_typed`.
+    """
+    words, styles = words.expandtabs(4).strip("\n"), list[str]()
+    if has_markup(words) and not as_typed:
+        shown = list(shown_spans(words, _NO_BREAK))
+        words = "".join(letters for _, letters in shown)
+        styles = [_style_of(span) for span, letters in shown for _ in letters]
     lines: Lines = []
-    for line in words.expandtabs(4).strip("\n").split("\n"):
-        indent = line[: len(line) - len(line.lstrip(" "))][: width() // 2]
+    at = 0
+    for line in words.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
         glued = _SHORT_EQUATION.sub(rf"{_NO_BREAK}\1{_NO_BREAK}", line.strip(" "))
-        pieces = (text(word.replace(_NO_BREAK, " "), style) for word in glued.split(" "))
-        lines += flow(pieces, lead=Text.assemble(lead, indent), hang=hang)
+        pieces, start = [], at + indent
+        for word in glued.split(" "):
+            own = styles[start : start + len(word)]
+            pieces.append(_styled(word.replace(_NO_BREAK, " "), style, own))
+            start += len(word) + 1
+        lines += flow(pieces, lead=Text.assemble(lead, " " * min(indent, width() // 2)), hang=hang)
         lead = " " * Text.assemble(lead).cell_len
+        at += len(line) + 1
     return lines
+
+
+def _style_of(span: Span) -> str:
+    return "value" if span.kind in ("code", "listing") else "bold" if span.is_bold else ""
+
+
+def _styled(word: str, style: str, styles: Sequence[str]) -> Text:
+    """`styles` has one for each letter, or none."""
+    if not any(styles):
+        return text(word, style)
+    letters = (text(letter, own) for letter, own in zip(word, styles, strict=True))
+    return Text.assemble(*letters, style=style)
 
 
 def heading(title: str, aside: str = "") -> Lines:

@@ -1,0 +1,1 @@
+"""What authors write in prose: LaTeX, and Markdown's bold and code."""
