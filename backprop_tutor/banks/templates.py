@@ -18,6 +18,7 @@ from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.equality import has_equality
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import placeholders
@@ -179,8 +180,8 @@ class Template:
         if sum(map(bool, (spec.plot, spec.table, spec.code))) != 1:
             self.place.at("figures").report("each figure needs one of 'plot', 'table' or 'code'")
         if spec.plot:
-            lines = (series(s.label, s.points, joined=s.joined) for s in spec.plot.series)
-            plot = Plot(spec.plot.x_label, spec.plot.y_label, tuple(lines))
+            lines = (series(plain(s.label), s.points, joined=s.joined) for s in spec.plot.series)
+            plot = Plot(plain(spec.plot.x_label), plain(spec.plot.y_label), tuple(lines))
             if any(abs(n) > 1e100 for line in plot.series for point in line.points for n in point):
                 self.place.at("figures").report("a point is too far out to plot. Keep within 1e100")
             return plot

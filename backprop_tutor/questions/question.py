@@ -6,6 +6,7 @@ from functools import cached_property
 
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.markup.spans import spans
 from backprop_tutor.notation.numbers import (
     DIGITS,
     SHOWN_FIGURES,
@@ -110,6 +111,8 @@ class Question:
             return part.prompt or f"Give {label(part.name)}."
         quantity = part.quantity
         meaning = "" if quantity.shape else self.working.steps[quantity.cells[0]].meaning
+        if [span.kind for span in spans(meaning)] == ["maths"]:
+            return part.prompt or f"Find {with_symbols(meaning)}."
         return (
             part.prompt
             or f"Find {label(part.name)}{', ' if meaning else ''}{with_symbols(meaning)}."
