@@ -1,7 +1,8 @@
 """A bank read from a file, and the set of questions that a seed draws from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cache
 from itertools import accumulate, compress, count, cycle, islice, repeat
 from random import Random
@@ -9,6 +10,8 @@ from typing import Protocol
 
 from backprop_tutor.banks.deck import Deck
 from backprop_tutor.banks.faults import Place
+from backprop_tutor.banks.paper_details import PaperDetails
+from backprop_tutor.marking.marks import with_marks
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, TOPICS
@@ -55,9 +58,15 @@ class Entry:
     seed_suffix: str = ""
     """Comes from the entry alone, so that adding another leaves its numbers as they were."""
     place: Place | None = None
+    marks: Fraction | None = None
+    parts_with_marks: Collection[str] = ()
+    """The names of those that have marks of their own."""
 
     def questions(self, seed: int, variant: int = 1) -> Iterator[Question]:
+        drawn: Iterator[Question]
         drawn = islice(self.source.questions(f"{seed}{self.seed_suffix}", variant), self.count)
+        if marks := self.marks:
+            drawn = (with_marks(question, marks, self.parts_with_marks) for question in drawn)
         if self.place is None:
             yield from drawn
             return
@@ -80,6 +89,8 @@ class Bank:
     kept: Sequence[bool] | None = None
     """Which of the questions are asked. By default, all."""
     is_exported: bool = False
+    paper: PaperDetails = field(default_factory=PaperDetails)
+    place: Place | None = None
 
     def __len__(self) -> int:
         return sum(entry.count for entry in self.entries) if self.kept is None else sum(self.kept)

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.builtin import written_entries
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.questions.parts import lettered_lines
+from backprop_tutor.marking.marks import entries_in, with_a_mark_for_each_entry
+from backprop_tutor.notation.formula import Op
+from backprop_tutor.notation.numbers import sign
+from backprop_tutor.questions.parts import FormulaPart, lettered_lines
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Network
-from backprop_tutor.topics.drawing import Constraints, Maker, NoFairDraw, fair_draw
+from backprop_tutor.topics.drawing import Constraints, Draw, Maker, NoFairDraw, fair_draw
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.templates import Template
 
 _WRITTEN_EVERY = 4
 _TRIES_FOR_A_NEW_ONE = 8
-_TRIES_FOR_THE_SAME_PARTS = 200
+_TRIES_FOR_THE_SAME_WORK = 2_000
 
 
 def generators(topic: str, level: int) -> dict[str, Maker]:
@@ -55,6 +58,24 @@ def fingerprint(question: Question) -> Hashable:
     used = {name for step in question.route for name in step.formula.names}
     numbers = tuple((name, question.working[name]) for name in sorted(used))
     return question.text, parts, numbers, question.figures
+
+
+def _work_in(question: Question) -> object:
+    """Equal for two questions that are as hard as each other, and can share an answer sheet.
+
+    They have the same conventions and operations, and as many answers that are 0.
+    """
+    parts = [(part.name, type(part), entries_in(part)) for part in question.parts]
+    formulas = [step.formula for step in question.route]
+    formulas += [part.key for part in question.parts if isinstance(part, FormulaPart)]
+    pieces = (piece for formula in formulas for piece in formula.walk())
+    operations = sorted(p.op for p in pieces if isinstance(p, Op) and p.op != "neg")
+    noughts = sum(not sign(question.working[cell]) for cell in question.asked)
+    return tuple(parts), question.rules, tuple(operations), noughts
+
+
+class _Unlike(Exception):
+    """Unlike Redraw, it makes the generator settle its choices afresh."""
 
 
 class Deck:
@@ -117,13 +138,22 @@ class Deck:
         return question
 
     def twin(self, original: Question) -> Question:
-        """Other numbers under the same headings, so that one form can collect every variant."""
+        """The same work with other numbers. If no others can be found, the original."""
         self._is_new(original)
-        for _ in range(_TRIES_FOR_THE_SAME_PARTS):
-            question = self.of_kind(original.kind)
-            if [part.name for part in question.parts] == [part.name for part in original.parts]:
-                break
-        return question
+        wanted = _work_in(original)
+
+        def alike(draw: Draw) -> Question:
+            if _work_in(question := self._makers[original.kind](draw)) != wanted:
+                raise _Unlike
+            return question
+
+        found = []
+        for _ in range(_TRIES_FOR_THE_SAME_WORK):
+            with suppress(_Unlike):
+                found.append(self._draw(original.kind, self._constraints, alike))
+                if self._is_new(found[-1]) or len(found) == _TRIES_FOR_A_NEW_ONE:
+                    break
+        return found[-1] if found else original
 
     def similar(self, like: Question, mistake: str | None) -> Question | None:
         """A new question, of the same kind if there can be one, on which the mistake would show."""
@@ -153,9 +183,11 @@ class Deck:
         self._seen.add(hash(fingerprint(question)))
         return len(self._seen) > before
 
-    def _draw(self, kind: str, constraints: Constraints) -> Question:
+    def _draw(self, kind: str, constraints: Constraints, maker: Maker | None = None) -> Question:
         if kind in self._makers:
-            question = fair_draw(self._makers[kind], self._random, constraints)
+            question = fair_draw(maker or self._makers[kind], self._random, constraints)
         else:
             question = _written(self.topic, self.level, kind).question(self._random)
+        if any(entries_in(part) > 1 for part in question.parts):
+            question = with_a_mark_for_each_entry(question)
         return replace(question, topic=self.topic, level=self.level, kind=kind)

@@ -13,12 +13,14 @@ from backprop_tutor.banks.bank import Bank, Entry, Generated, Source
 from backprop_tutor.banks.deck import fingerprint
 from backprop_tutor.banks.faults import Fields, Place, folded
 from backprop_tutor.banks.fields import validated
+from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.schema import BankSpec, EntrySpec
 from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
@@ -26,7 +28,7 @@ from backprop_tutor.solver.problems import Problem
 from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, topic_id
 
-_GENERATOR_FIELDS = {"id", "topic", "level", "count", "activation", "loss", "numbers"}
+_GENERATOR_FIELDS = {"id", "topic", "level", "count", "marks", "activation", "loss", "numbers"}
 _TRIES_FOR_A_NEW_ONE = 20
 
 
@@ -147,7 +149,16 @@ def read_bank(place: Place) -> Bank:
             here.report(f"this takes the bank over {limit}. Lower the counts")
             place.raise_faults()
     is_exported = all(isinstance(here.at("working").node, list) for here in places)
-    return Bank(entries, spec.title, spec.seed, spec.glossary, is_exported=is_exported)
+    paper = PaperDetails(**dict(spec.paper or {}))
+    return Bank(
+        entries,
+        spec.title,
+        spec.seed,
+        spec.glossary,
+        is_exported=is_exported,
+        paper=paper,
+        place=place,
+    )
 
 
 def _entry_places(place: Place) -> list[Place]:
@@ -187,14 +198,27 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
         if not template.varies:
             template.check()
         source = Written(template, topic, spec.level or 0, spec.kind)
+    _check_marks(spec, place.at("marks"))
     place.raise_faults()
     identity = spec.id or _digest(place.node)
     repeats[identity] += 1
-    return Entry(source, spec.count, spec.id or "", f"/{identity}/{repeats[identity]}", place)
+    suffix, with_marks = f"/{identity}/{repeats[identity]}", [p.name for p in spec.parts if p.marks]
+    return Entry(source, spec.count, spec.id or "", suffix, place, spec.marks, with_marks)
+
+
+def _check_marks(spec: EntrySpec, place: Place) -> None:
+    if not (spec.marks and (own := [part.marks for part in spec.parts if part.marks])):
+        return
+    sums = f"this is {marks_text(spec.marks)}, and the parts' own come to {marks_text(sum(own))}"
+    if len(own) == len(spec.parts) and sum(own) != spec.marks:
+        place.report(f"{sums}. Make them agree, or remove this")
+    elif len(own) < len(spec.parts) and sum(own) >= spec.marks:
+        place.report(f"{sums}, which leaves none for the other parts. Raise it, or remove it")
 
 
 def _digest(node: object) -> str:
-    """The same for an entry however its fields are ordered or capitalised."""
+    """The same for an entry however its fields are ordered or capitalised, whatever it is worth."""
     assert isinstance(node, dict)
-    text = json.dumps({folded(key): value for key, value in node.items()}, sort_keys=True)
+    fields = {folded(key): value for key, value in node.items() if folded(key) != "marks"}
+    text = json.dumps(fields, sort_keys=True)
     return hashlib.sha256(text.lower().encode()).hexdigest()

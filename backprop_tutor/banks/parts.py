@@ -114,7 +114,8 @@ class PartBuilder:
         return replace(built, wrong_rules=rules) if rules else built
 
     def _common(self, spec: PartSpec) -> dict[str, Any]:
-        return {name: getattr(spec, name) for name in ("name", "prompt", "hint", "why", "skill")}
+        texts = {name: getattr(spec, name) for name in ("name", "prompt", "hint", "why", "skill")}
+        return texts | ({"marks": spec.marks} if spec.marks else {})
 
     def _wrong_answers(
         self, spec: PartSpec, place: Place

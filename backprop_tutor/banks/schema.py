@@ -1,9 +1,11 @@
 """The fields of a bank. An exported set, and each file in question_bank/, is a bank too."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     GetCoreSchemaHandler,
@@ -12,7 +14,7 @@ from pydantic import (
     WithJsonSchema,
 )
 from pydantic.json_schema import models_json_schema
-from pydantic_core import CoreSchema, core_schema
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from backprop_tutor.banks.fields import (
     Condition,
@@ -26,13 +28,21 @@ from backprop_tutor.banks.fields import (
     one_of,
 )
 from backprop_tutor.banks.network_schema import NetworkSpec, Row
+from backprop_tutor.banks.paper_details import (
+    LONGEST_COURSE_NAME,
+    LONGEST_EXAM_MINUTES,
+    LONGEST_INSTRUCTIONS,
+    Size,
+)
 from backprop_tutor.banks.problem_schema import GraphSpec, ProblemSpec
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.notation.numbers import Value
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.topics.index import TOPICS
 
 MOST_PARTS = 5_000
 MOST_OPTIONS = 26
+MOST_MARKS = 100_000
 MOST_TEMPLATE_STEPS = 500
 
 PartType = Literal["number", "count", "vector", "matrix", "formula", "choice", "order"]
@@ -47,6 +57,16 @@ Cells = Annotated[
 Conditions = Annotated[
     list[Condition], BeforeValidator(listed), WithJsonSchema({"type": ["array", "string"]})
 ]
+
+
+def _as_marks(number: Value) -> Fraction:
+    if not (number.is_Rational and 0 < number <= MOST_MARKS):
+        cure = f"this should be a number above 0 and up to {MOST_MARKS:,}, such as 2 or 0.5"
+        raise PydanticCustomError("plain", cure)
+    return Fraction(number.p, number.q)
+
+
+Marks = Annotated[Number, AfterValidator(_as_marks)]
 
 
 @dataclass(frozen=True)
@@ -122,6 +142,9 @@ class PartSpec(Spec):
     name: Name
     type: Annotated[PartType, one_of(PartType)] | None = None
     prompt: Text = ""
+    marks: Marks | None = Field(
+        default=None, description="By default 1, or a share of the entry's."
+    )
     answer: Typed | None = None
     tolerance: Tolerance | None = Field(default=None, description="Absolute.")
     cells: Cells = Field(default=[], description="The steps that make up a vector or matrix.")
@@ -177,6 +200,7 @@ class EntrySpec(Spec):
     topic: Name | None = Field(default=None, examples=list(TOPICS))
     level: int | None = Field(default=None, ge=1, le=3)
     count: int = Field(default=1, ge=1, le=MOST_QUESTIONS)
+    marks: Marks | None = Field(default=None, description="For each question, shared by its parts.")
     activation: Annotated[Activation, one_of(Activation)] | None = None
     loss: Annotated[Loss, one_of(Loss)] | None = None
     numbers: NumbersSpec | None = Field(
@@ -202,11 +226,21 @@ class EntrySpec(Spec):
     working: list[str] = Field(default=[], description="Written by export, for people to read.")
 
 
+class PaperSpec(Spec):
+    course: Annotated[Text, Field(max_length=LONGEST_COURSE_NAME)] = ""
+    instructions: Annotated[Text, Field(max_length=LONGEST_INSTRUCTIONS)] = ""
+    minutes: int = Field(default=0, ge=1, le=LONGEST_EXAM_MINUTES)
+    size: Annotated[Size, one_of(Size)] = "a4"
+    compact: bool = Field(default=False, description="Leaves no room for working.")
+    id_line: bool = Field(default=True, description="A line for the student's id.")
+
+
 class BankSpec(Spec):
     """A backprop-tutor bank."""
 
     format: int = Field(default=BANK_FORMAT, ge=1)
     title: Text = ""
+    paper: PaperSpec | None = None
     seed: int = 0
     lesson: Text = ""
     glossary: dict[str, Text] = Field(default={}, max_length=2_000)

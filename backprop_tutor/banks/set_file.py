@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
 import yaml
 
+from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.plain_data import Numeral
 from backprop_tutor.banks.writing import entry_data
 from backprop_tutor.limits import BANK_FORMAT
@@ -18,8 +20,12 @@ _LONGEST_FLOW_TEXT = 30
 _NEVER_WRAP = 1_000_000
 
 
-def set_opening(title: str, seed: int | None, glossary: Mapping[str, str]) -> bytes:
+def set_opening(
+    title: str, seed: int | None, glossary: Mapping[str, str], paper: PaperDetails
+) -> bytes:
     fields: dict[str, Any] = {"format": BANK_FORMAT, "title": title}
+    unusual = {name: v for name, v in asdict(paper).items() if v != getattr(PaperDetails, name)}
+    fields |= {"paper": unusual} if unusual else {}
     fields |= {} if seed is None else {"seed": seed}
     fields |= {"glossary": dict(glossary)} if glossary else {}
     events = (event for pair in fields.items() for half in pair for event in _events(half))

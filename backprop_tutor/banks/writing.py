@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sympy import Rational
+
 from backprop_tutor.banks.graphs import graph_data
 from backprop_tutor.banks.networks import network_data
 from backprop_tutor.banks.plain_data import Data, Numeral, kept, numeral
@@ -159,6 +161,7 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
             _mistake_data(wrong.mistake, wrong.says, answer=letters(wrong.lines))
             for wrong in part.misorders
         ]
+    public |= kept(marks=part.marks != 1 and numeral(Rational(part.marks)))
     if not with_answers:
         prompt = f"{question.prompt(part)} {question.figures_note(part)}".strip()
         return {"name": part.name, "prompt": prompt} | public

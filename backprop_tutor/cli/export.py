@@ -1,13 +1,20 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from backprop_tutor.api.choices import seed_or_new, topic_ids
+from backprop_tutor.banks.paper_details import (
+    LONGEST_COURSE_NAME,
+    LONGEST_EXAM_MINUTES,
+    LONGEST_INSTRUCTIONS,
+    Size,
+)
 from backprop_tutor.cli.options import (
     Count,
     File,
@@ -53,6 +60,26 @@ Output = Annotated[
     ),
 ]
 
+CourseName = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The course, as it heads the paper.")
+]
+Instructions = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="What to say above the questions.")
+]
+Minutes = Annotated[
+    int | None, typer.Option(min=1, max=LONGEST_EXAM_MINUTES, help="The time allowed.")
+]
+PaperSize = Annotated[
+    Size | None, typer.Option(case_sensitive=False, help="Of a PDF's pages. By default, a4.")
+]
+Compact = Annotated[
+    bool | None, typer.Option("--compact/--roomy", help="Whether a PDF leaves no room for working.")
+]
+IdLine = Annotated[
+    bool | None,
+    typer.Option("--id-line/--no-id-line", help="Whether a PDF has a line for the student's id."),
+]
+
 
 def export(
     file: File = None,
@@ -65,6 +92,12 @@ def export(
     no_answers: NoAnswers = False,
     output: Output = None,
     force: Force = False,
+    course_name: CourseName = None,
+    instructions: Instructions = None,
+    minutes: Minutes = None,
+    size: PaperSize = None,
+    compact: Compact = None,
+    id_line: IdLine = None,
 ) -> None:
     """Write a question set: YAML, a PDF worksheet, a Moodle or Canvas quiz, or an answer sheet."""
     output = None if output == Path("-") else output
@@ -84,6 +117,8 @@ def export(
         bank = bank_in(file, topics, level, count, seed)
     else:
         bank = bank_of_topics(topic_ids(topics), level, count or _USUAL_COUNT, seed_or_new(seed))
+    options = {"course": course_name, "instructions": instructions, "minutes": minutes}
+    bank = _with_details(bank, **options, size=size, compact=compact, id_line=id_line)
     job = Job(bank, format, variants, not no_answers)
     needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
     if output and (output.is_file() or not output.exists()):
@@ -102,6 +137,17 @@ def export(
         report(f"The seed is {bank.seed}. Add --seed {bank.seed} to get these questions again.")
     for note in job.notes():
         report(f"Note: {note}", "notice")
+
+
+def _with_details(bank: "Bank", **options: Any) -> "Bank":
+    given = {name: value for name, value in options.items() if value is not None}
+    for option, name, limit in (
+        ("--course-name", "course", LONGEST_COURSE_NAME),
+        ("--instructions", "instructions", LONGEST_INSTRUCTIONS),
+    ):
+        if len(given.get(name, "")) > limit:
+            raise TutorError(f"{option} is over the limit of {limit:,} characters. Shorten it.")
+    return replace(bank, paper=replace(bank.paper, **given))
 
 
 def _paths(

@@ -18,6 +18,7 @@ from backprop_tutor.questions.question import Question
 
 _FIGURES_IN_A_FLOAT = 15
 _PLACES_BELOW_THE_MARGIN = 4
+_SHARE_THAT_IS_NEAR = Decimal("0.1")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def cell_keys(question: Question, *, with_slips: bool) -> Iterator[list[CellKey]
 def _cell_key(
     method: Method, cell: str, outcomes: Mapping[Outcome, float], with_slips: bool
 ) -> CellKey:
-    wrong = [(outcome.method.key(cell), outcome) for outcome in outcomes]
+    listed = outcomes if with_slips else _near_the_key(method, cell, outcomes)
+    wrong = [(outcome.method.key(cell), outcome) for outcome in listed]
     wrong = [
         (slip, outcome) for slip, outcome in wrong if not method.key(cell).accepts(slip.number)
     ]
@@ -114,6 +116,15 @@ def _cell_key(
             named[band.centre] = (band, Diagnosis.any_of(*causes))
     half = method.half_marks(cell, [slip for slip, _ in wrong])
     return CellKey(bands, tuple(named.values()), figures, half)
+
+
+def _near_the_key(method: Method, cell: str, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """No other can narrow a right band, so no other is worked out exactly."""
+    key, at = method.key(cell), method.cells.index(cell)
+    targets = (*method.targets(cell), *method.far_targets(cell))
+    farthest = max(abs(end - key.number) for t in targets for span in t.accepted for end in span)
+    centre, reach = float(key.number), float(2 * farthest + abs(key.number) * _SHARE_THAT_IS_NEAR)
+    return (one for one in outcomes if not abs(one.numbers[at] - centre) > reach)
 
 
 def _overlap(one: Band, other: Band) -> bool:

@@ -1,6 +1,6 @@
 """A QTI 1.2 package for Canvas, with one quiz for each version."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -8,12 +8,13 @@ from typing import BinaryIO
 from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from backprop_tutor.exports.canvas_items import items
+from backprop_tutor.exports.canvas_items import items, metadata, text_item
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.svg import Picture
-from backprop_tutor.exports.tasks import glossary_notes
+from backprop_tutor.exports.tasks import glossary_notes, preamble
 from backprop_tutor.exports.xml_tree import DECLARATION, element, inside, serialised
+from backprop_tutor.notation.markup.plain import plain
 
 _NOT_CARRIED = (
     "Canvas takes one number to a question, so each is asked alone, with no follow-through marks "
@@ -57,15 +58,21 @@ class _Package:
             self._list(path, f"image_{picture.file_name.removesuffix('.svg')}", "webcontent")
         return f"%24IMS-CC-FILEBASE%24/{path}"
 
+    def _items(self, paper: Paper, notes: Notes) -> Iterator[Element]:
+        if words := preamble(paper):
+            yield text_item(words)
+        for number, question in enumerate(paper.questions, 1):
+            yield from items(question, number, self._attach, notes)
+
     def add_quiz(self, paper: Paper, notes: Notes) -> None:
         # Canvas may overwrite whatever has the same identifier, so it comes from the content.
         digest = sha256(paper.full_title.encode())
         with TemporaryFile() as body:
-            for question in paper.questions:
-                for item in items(question, self._attach, notes):
-                    digest.update(serialised(item))
-                    item.set("ident", f"item_{digest.hexdigest()[:32]}")
-                    body.write(serialised(item))
+            for item in self._items(paper, notes):
+                unnamed = serialised(item)
+                digest.update(unnamed)
+                name = f'<item ident="item_{digest.hexdigest()[:32]}"'
+                body.write(name.encode() + unnamed.removeprefix(b"<item"))
             identifier = f"quiz_{digest.hexdigest()[:32]}"
             path = f"{identifier}/{identifier}.xml"
             entry = _entry(path)
@@ -75,10 +82,12 @@ class _Package:
                 file.write(DECLARATION)
                 with (
                     inside(file, "questestinterop", xmlns=_QTI),
-                    inside(file, "assessment", ident=identifier, title=paper.full_title),
-                    inside(file, "section", ident="root_section"),
+                    inside(file, "assessment", ident=identifier, title=plain(paper.full_title)),
                 ):
-                    copyfileobj(body, file)
+                    if minutes := paper.details.minutes:
+                        file.write(serialised(metadata(qmd_timelimit=str(minutes))))
+                    with inside(file, "section", ident="root_section"):
+                        copyfileobj(body, file)
         self._list(path, identifier, "imsqti_xmlv1p2")
 
     def add_manifest(self) -> None:

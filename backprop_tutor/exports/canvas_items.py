@@ -2,12 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.bands import Band, CellKey, decimal_text
 from backprop_tutor.exports.notes import Notes
-from backprop_tutor.exports.tasks import DECIMALS, Letters, Numbers, Pick, Task, tasks
+from backprop_tutor.exports.tasks import (
+    DECIMALS,
+    Letters,
+    Numbers,
+    Pick,
+    Task,
+    asked_again,
+    points_text,
+    tasks,
+)
 from backprop_tutor.exports.web_markup import Attach, maths, paragraph, stem
 from backprop_tutor.exports.xml_tree import element
 from backprop_tutor.notation.numbers import to_figures
@@ -27,39 +37,41 @@ class _Response:
     right: Sequence[Sequence[Element]] = ()
     """The tests of each condition that earns the mark."""
     instruction: str = ""
-    place: str = ""
     feedback: Mapping[str, str] = field(default_factory=dict)
     """For each option that has any."""
 
 
-def items(question: Question, attach: Attach, notes: Notes) -> Iterator[Element]:
+def text_item(text: str) -> Element:
+    presentation = element("presentation", _html(f"<div>{text}</div>"))
+    return element(
+        "item", _about("text_only_question", Fraction()), presentation, title="Instructions"
+    )
+
+
+def items(question: Question, number: int, attach: Attach, notes: Notes) -> Iterator[Element]:
     """Each carries the whole question, so that it can be answered on a page of its own."""
     opening = stem(question, attach)
-    again = opening and f"<details><summary>Show the question again</summary>{opening}</details>"
+    again = asked_again(opening)
     for task in tasks(question, notes, with_slips=False):
         if isinstance(task.answer, Numbers) and any(map(_scale, task.answer.keys)):
             note = "a small number is asked scaled up, since Canvas keeps four decimal places."
             notes.add(note, question.id)
-        for response in _responses(task):
-            title = " ".join(filter(None, [question.id, task.label, response.place]))
+        for response, place, points in zip(_responses(task), task.places, task.points, strict=True):
+            title = " ".join(filter(None, [f"Question {number}", task.label, place]))
             text = opening + task.prompt + response.instruction
             if len(text) > _LONGEST_TEXT:
                 raise TutorError(
                     f"Question {question.id} comes to {len(text):,} characters of HTML, and Canvas "
                     f"drops a text of over {_LONGEST_TEXT:,}. Shorten its text, table or code."
                 )
-            yield _item(title, text, response, task.solution)
+            yield _item(title, text, response, task.solution, points)
             opening = again
 
 
 def _responses(task: Task) -> Iterator[_Response]:
     match task.answer:
-        case Numbers(part, keys):
-            shape = part.quantity.shape
-            for at, key in enumerate(keys):
-                row, column = divmod(at, shape[-1] if shape else 1)
-                places = ("", f"entry {at + 1}", f"row {row + 1}, column {column + 1}")
-                yield _number(key, places[len(shape)])
+        case Numbers(_, keys):
+            yield from map(_number, keys, task.places)
         case Pick(options):
             named = {str(at): option for at, option in enumerate(options, 1)}
             labels = (element("response_label", _html(o.text), ident=n) for n, o in named.items())
@@ -97,7 +109,7 @@ def _number(key: CellKey, place: str) -> _Response:
     )
     # Canvas takes every numeric condition as fully right, so no mistake's value is listed.
     right = [[_within(band.scaled(power))] for band in key.right]
-    return _Response("numerical_question", _typed(fibtype="Decimal"), right, instruction, place)
+    return _Response("numerical_question", _typed(fibtype="Decimal"), right, instruction)
 
 
 def _within(band: Band) -> Element:
@@ -124,11 +136,21 @@ def _condition(tests: Sequence[Element], effect: Element, *, goes_on: bool) -> E
     return element("respcondition", element("conditionvar", *tests), effect, **carries_on)
 
 
-def _item(title: str, text: str, response: _Response, working: str) -> Element:
+def metadata(**values: str) -> Element:
     fields = (
         element("qtimetadatafield", element("fieldlabel", name), element("fieldentry", value))
-        for name, value in (("question_type", response.kind), ("points_possible", "1"))
+        for name, value in values.items()
     )
+    return element("qtimetadata", *fields)
+
+
+def _about(kind: str, points: Fraction) -> Element:
+    return element(
+        "itemmetadata", metadata(question_type=kind, points_possible=points_text(points))
+    )
+
+
+def _item(title: str, text: str, response: _Response, working: str, points: Fraction) -> Element:
     said = [(_WORKING, element("other"), working)]
     said += [(f"{n}_fb", _test("varequal", n), words) for n, words in response.feedback.items()]
     showing = (
@@ -144,7 +166,7 @@ def _item(title: str, text: str, response: _Response, working: str) -> Element:
     score = element("decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
     return element(
         "item",
-        element("itemmetadata", element("qtimetadata", *fields)),
+        _about(response.kind, points),
         element("presentation", _html(f"<div>{text}</div>"), response.entry),
         element("resprocessing", element("outcomes", score), *showing, *scoring),
         *(element("itemfeedback", element("flow_mat", _html(w)), ident=n) for n, _, w in said),

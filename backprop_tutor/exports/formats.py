@@ -30,6 +30,10 @@ class Format:
             for version in versions
         ]
 
+    @property
+    def typesets(self) -> bool:
+        return self.has_numbers and self.name != "yaml"
+
     def needs_a_set(self, with_answers: bool) -> bool:
         """Whether it hands out numbers in a form that `mark` cannot read."""
         return self.has_numbers and not (self.name == "yaml" and with_answers)

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from filecmp import cmp
 from importlib import import_module
@@ -11,6 +11,8 @@ from typing import BinaryIO
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.banks.faults import FaultyFile
+from backprop_tutor.banks.markup_faults import check_markup
 from backprop_tutor.banks.set_file import set_entry, set_opening
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.formats import Format
@@ -20,6 +22,7 @@ from backprop_tutor.files import refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
 from backprop_tutor.questions.question import Question
 
+_MOST_MARKUP_NOTES = 5
 _UNTITLED = "Training neural networks by hand"
 
 
@@ -59,7 +62,17 @@ class Job:
             if name not in self._varied:
                 note = "the same in every version, except that options and lines may be reshuffled."
                 fixed.add(note, name)
-        return [*self._notes, *fixed.texts()]
+        return [*self._markup_notes(), *self._notes, *fixed.texts()]
+
+    def _markup_notes(self) -> list[str]:
+        if not (self.bank.place and self.format.typesets):
+            return []
+        place = self.bank.place.apart()
+        with suppress(FaultyFile):
+            check_markup(place)
+        notes = [str(fault) for fault in sorted(set(place.faults))]
+        more = ["There are more like these. 'backprop-tutor bank check' lists them."]
+        return notes[:_MOST_MARKUP_NOTES] + more * (len(notes) > _MOST_MARKUP_NOTES)
 
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
         module = import_module(f"backprop_tutor.exports.{self.format.module}")
@@ -97,10 +110,11 @@ class Job:
             with_answers=self.with_answers,
             glossary=bank.glossary,
             version=version if self.variants > 1 else 0,
+            details=bank.paper,
         )
         if self._sets:
             self._sets[version - 1].write_bytes(
-                set_opening(paper.full_title, bank.seed, bank.glossary)
+                set_opening(paper.full_title, bank.seed, bank.glossary, bank.paper)
             )
         return paper
 

@@ -1,59 +1,82 @@
-"""Moodle XML. A question is one cloze, with a gap for each number, choice and order."""
+"""Moodle XML. A question is one cloze, with a gap for each number, choice and order.
+
+A cloze is worth the sum of its gaps, which are whole numbers. Any other gap is asked on its own.
+"""
 
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from fractions import Fraction
+from itertools import groupby
+from math import lcm
+from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import unescape
 
-from backprop_tutor.exports.bands import Band, CellKey, decimal_text
+from backprop_tutor.exports.moodle_answers import gaps, inert, without_emoticons
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.tasks import (
     DECIMALS,
     Essay,
-    Letters,
     Numbers,
     Pick,
     Task,
-    feedback,
+    asked_again,
     glossary_notes,
+    points_text,
+    preamble,
     tasks,
 )
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
 from backprop_tutor.exports.xml_tree import DECLARATION, element, inside, serialised
-from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.marking.marks import marks_in_words
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.question import Question
 
 _NOT_CARRIED = "Moodle marks each gap alone, so there are no follow-through marks, and no hints."
-_TOO_FEW_FIGURES = "That is rounded too far. Keep more figures, in every line."
-_TEXT = re.compile(rb"<text>(.*?)</text>", re.DOTALL)
-# The emoticon filter is on by default, and would turn the label (h) into a heart.
-_STARTS_AN_EMOTICON = re.compile(
-    r"(?i)\((?=(?:[hyn ]|heart|grr|martin)\))|:(?=o?[()])|(?<=[:;8BVPx^|}])-(?=[()\[\]/|.DPIXo])"
+_ASKED_ALONE = (
+    "an answer worth a fraction of a mark is a question of its own, since a cloze takes only whole "
+    "marks. To keep one cloze, give each answer whole marks."
 )
+_RANDOM_MARKS = "Moodle gives a random question one mark. Set each to the marks in its category."
+_NO_TIME_LIMIT = "The time allowed is stated, but Moodle's time limit is a setting of the quiz."
+_TEXT = re.compile(rb"<text>(.*?)</text>", re.DOTALL)
+
+
+class _Made(NamedTuple):
+    name: str
+    marks: Fraction
+    element: Element
 
 
 def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
     """With several versions, each question has a category for a quiz to pick from at random."""
-    notes = Notes()
-    title = papers[0].title
+    notes, first = Notes(), papers[0]
+    title = plain(first.title)
     category: tuple[str, ...] = ()
+
+    def add(made: Element, *wanted: str) -> None:
+        nonlocal category
+        if wanted != category:
+            category = wanted
+            file.write(_serialised(_category(category)))
+        file.write(_serialised(made))
+
     file.write(DECLARATION)
     with inside(file, "quiz"):
+        if words := preamble(first):
+            text = _html("questiontext", words)
+            add(element("question", _text("name", "Instructions"), text, type="description"), title)
         for versions in zip(*(paper.questions for paper in papers), strict=True):
             for paper, question in zip(papers, versions, strict=True):
-                for name, made in _questions(question, paper.version, notes):
-                    wanted = (title, name) if paper.version else (title,)
-                    if wanted != category:
-                        category = wanted
-                        file.write(_serialised(_category(category)))
-                    file.write(_serialised(made))
-    return [_NOT_CARRIED, *glossary_notes(papers[0]), *notes.texts()]
+                for name, marks, made in _Writer(question, paper.version, notes).questions():
+                    add(made, title, *[f"{name} ({marks_in_words(marks)})"] * bool(paper.version))
+    general = [_RANDOM_MARKS] * bool(first.version) + [_NO_TIME_LIMIT] * bool(first.time_allowed)
+    return [_NOT_CARRIED, *general, *glossary_notes(first), *notes.texts()]
 
 
 def _serialised(question: Element) -> bytes:
@@ -70,113 +93,107 @@ def _text(tag: str, text: str, *files: Element, **attributes: str) -> Element:
     return element(tag, element("text", text), *files, **attributes)
 
 
+def _html(tag: str, html: str) -> Element:
+    return _text(tag, without_emoticons(html), format="html")
+
+
 def _category(names: Sequence[str]) -> Element:
     # A single slash would start a subcategory.
     path = "/".join(name.strip("/ ").replace("/", "//") for name in names)
     return element("question", _text("category", f"$course$/top/{path}"), type="category")
 
 
-def _questions(question: Question, version: int, notes: Notes) -> Iterator[tuple[str, Element]]:
-    """A cloze cannot hold an essay, so any part that needs one goes into a second question."""
-    files: dict[str, Element] = {}
+class _Writer:
+    """Students see no question's name or tags."""
 
-    def attach(picture: Picture) -> str:
+    def __init__(self, question: Question, version: int, notes: Notes) -> None:
+        self._question, self._version, self._notes = question, version, notes
+        self._files: dict[str, Element] = {}
+        self._stem = self._opening = inert(stem(question, self._attach))
+
+    def _attach(self, picture: Picture) -> str:
         name, content = picture.file_name, b64encode(picture.svg.encode()).decode()
-        files[name] = element("file", content, name=name, path="/", encoding="base64")
+        self._files[name] = element("file", content, name=name, path="/", encoding="base64")
         return f"@@PLUGINFILE@@/{name}"
 
-    def made(kind: str, name: str, body: str, asked: list[Task], *rest: Element) -> Element:
+    def questions(self) -> Iterator[_Made]:
+        """A cloze cannot hold an essay, so any part that needs one goes into a later question."""
+        name = self._question.id
+        every_task = list(tasks(self._question, self._notes, with_slips=True))
+        marked = [task for task in every_task if not isinstance(task.answer, Essay)]
+        # Versions are picked at random, so one that was split could be put together wrongly.
+        for is_whole, run in groupby(marked, lambda t: self._version or t.each.denominator == 1):
+            if not is_whole:
+                self._notes.add(_ASKED_ALONE, name)
+                yield from (made for task in run for made in self._alone(task))
+            elif (together := list(run)) == marked:
+                yield self._cloze(name, together)
+            else:
+                yield self._cloze(f"{name} {together[0].label}", together)
+        if essays := [task for task in every_task if isinstance(task.answer, Essay)]:
+            self._opening = self._stem
+            yield self._essay(f"{name} formula" if marked else name, essays)
+
+    def _cloze(self, name: str, asked: Sequence[Task]) -> _Made:
+        has_numbers = any(isinstance(task.answer, Numbers) for task in asked)
+        scale = lcm(*(task.each.denominator for task in asked))
+        body = paragraph(f"<em>{DECIMALS}</em>") if has_numbers else ""
+        body += "".join(inert(task.prompt) + _gaps(task, int(task.each * scale)) for task in asked)
+        return self._made("cloze", name, body, asked, _points(asked))
+
+    def _alone(self, task: Task) -> Iterator[_Made]:
+        for gap, place, points in zip(gaps(task), task.places, task.points, strict=True):
+            body = task.prompt + paragraph(
+                place and f"<strong>Give {place} here.</strong>",
+                f"<em>{DECIMALS}</em>" * isinstance(task.answer, Numbers),
+            )
+            name = " ".join(filter(None, [self._question.id, task.label, place]))
+            yield self._made(gap.kind, name, inert(body), [task], points, *gap.elements())
+
+    def _essay(self, name: str, asked: Sequence[Task]) -> _Made:
+        settings = (
+            element("responseformat", "plain"),
+            element("responsefieldlines", "5"),
+            _html("graderinfo", "".join(task.solution for task in asked)),
+        )
+        body = inert("".join(task.prompt for task in asked))
+        return self._made("essay", name, body, asked, _points(asked), *settings)
+
+    def _made(
+        self,
+        kind: str,
+        name: str,
+        body: str,
+        asked: Sequence[Task],
+        marks: Fraction,
+        *rest: Element,
+    ) -> _Made:
+        question = self._question
         working = "".join(paragraph(t.label and f"<b>{t.label}</b>") + t.solution for t in asked)
         tags = filter(None, [question.topic, question.level and f"level {question.level}"])
-        return element(
+        made = element(
             "question",
-            _text("name", f"{name}, version {version}" if version else name),
-            _text("questiontext", opening + body, *files.values(), format="html"),
-            _text("generalfeedback", _without_emoticons(working), format="html"),
+            _text("name", f"{name}, version {self._version}" if self._version else name),
+            _text("questiontext", self._opening + body, *self._files.values(), format="html"),
+            _html("generalfeedback", working),
+            element("defaultgrade", points_text(marks)),
             *rest,
             element("tags", *(_text("tag", str(tag)) for tag in tags)),
             type=kind,
         )
-
-    opening = _inert(stem(question, attach))
-    every_task = list(tasks(question, notes, with_slips=True))
-    if marked := [task for task in every_task if not isinstance(task.answer, Essay)]:
-        has_numbers = any(isinstance(task.answer, Numbers) for task in marked)
-        body = paragraph(f"<em>{DECIMALS}</em>") if has_numbers else ""
-        body += "".join(_inert(task.prompt) + _gaps(task) for task in marked)
-        yield question.id, made("cloze", question.id, body, marked)
-    if essays := [task for task in every_task if isinstance(task.answer, Essay)]:
-        name = f"{question.id} formula" if marked else question.id
-        settings = (
-            element("defaultgrade", str(len(essays))),
-            element("responseformat", "plain"),
-            element("responsefieldlines", "5"),
-            _text(
-                "graderinfo", _without_emoticons("".join(t.solution for t in essays)), format="html"
-            ),
-        )
-        yield (
-            name,
-            made("essay", name, _inert("".join(t.prompt for t in essays)), essays, *settings),
-        )
+        self._opening = asked_again(self._stem)
+        return _Made(name, marks, made)
 
 
-def _without_emoticons(html: str) -> str:
-    return _STARTS_AN_EMOTICON.sub(lambda found: f"&#{ord(found[0])};", html)
+def _points(asked: Sequence[Task]) -> Fraction:
+    return sum((points for task in asked for points in task.points), Fraction())
 
 
-def _inert(html: str) -> str:
-    """Without braces, no text can open or close a gap. A browser shows it just the same."""
-    return _without_emoticons(html).replace("{", "&#123;").replace("}", "&#125;")
-
-
-def _in_a_gap(html: str) -> str:
-    """Moodle decodes entities once as it reads a gap, so HTML is escaped a second time.
-
-    Its editor spoils numeric entities there, so they are kept for what has no other escape.
-    """
-    text = _without_emoticons(html).replace("&", "&amp;").replace("}", r"\}")
-    text = re.sub("(?<!&amp;)#", r"\\#", text).replace("~", "&#126;")
-    # Either ending would escape the sign that comes next.
-    return text + " " * text.endswith(("\\", "&amp;"))
-
-
-def _gap(kind: str, answers: Sequence[tuple[float, str, str]]) -> str:
-    """Each answer has its share of the mark, and its feedback."""
-    alternatives = (
-        ("=" if share == 1 else f"%{share:.0%}") + answer + (said and f"#{_in_a_gap(said)}")
-        for share, answer, said in answers
-    )
-    return f"{{1:{kind}:{'~'.join(alternatives)}}}"
-
-
-def _number_gap(key: CellKey) -> str:
-    """The first match wins, so the right answers come first."""
-
-    def written(band: Band) -> str:
-        return f"{decimal_text(band.centre)}:{decimal_text(band.margin)}"
-
-    right = [(Verdict.CORRECT.marks, written(band), "") for band in key.right]
-    half = [(Verdict.IMPRECISE.marks, written(Band(n)), _TOO_FEW_FIGURES) for n in key.half]
-    wrong = [(Verdict.WRONG.marks, written(band), feedback(causes)) for band, causes in key.wrong]
-    return _gap("NUMERICAL", [*right, *half, *wrong])
-
-
-def _gaps(task: Task) -> str:
-    match task.answer:
-        case Numbers(part, keys):
-            name = _inert(maths(f"{LATEX.text(Name(part.quantity.name))} ="))
-            gaps = dict(zip(part.quantity.cells, map(_number_gap, keys), strict=True))
-            rows = part.quantity.rows(gaps)
-            return (
-                paragraph(name) + table(rows) if part.quantity.shape else paragraph(name, *rows[0])
-            )
-        case Pick(options):
-            listed = [
-                (option.is_right, _in_a_gap(option.text), option.feedback) for option in options
-            ]
-            return f"<div>{_gap('MULTICHOICE_V', listed)}</div>"
-    assert isinstance(task.answer, Letters)
-    right = [(True, spelling, "") for spelling in task.answer.right]
-    wrong = [(False, f"*{'*'.join(lines)}*", said) for lines, said in task.answer.wrong]
-    return paragraph(_gap("SHORTANSWER", [*right, *wrong]))
+def _gaps(task: Task, weight: int) -> str:
+    written = [gap.in_a_cloze(weight) for gap in gaps(task)]
+    if not isinstance(task.answer, Numbers):
+        return f"<div>{written[0]}</div>" if isinstance(task.answer, Pick) else paragraph(*written)
+    quantity = task.answer.part.quantity
+    name = inert(maths(f"{LATEX.text(Name(quantity.name))} ="))
+    rows = quantity.rows(dict(zip(quantity.cells, written, strict=True)))
+    return paragraph(name) + table(rows) if quantity.shape else paragraph(name, *rows[0])

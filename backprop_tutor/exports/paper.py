@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.questions.question import Question
 
 
@@ -16,6 +17,15 @@ class Paper:
     glossary: Mapping[str, str] = field(default_factory=dict)
     version: int = 0
     """Counts from 1 if there are several."""
+    details: PaperDetails = field(default_factory=PaperDetails)
+    student_name: str = ""
+    student_id: str = ""
+    """With the name, printed on a paper that is one student's own."""
+
+    @property
+    def time_allowed(self) -> str:
+        minutes = self.details.minutes
+        return f"Time allowed: {minutes} minute{'s' * (minutes != 1)}" if minutes else ""
 
     @property
     def full_title(self) -> str:

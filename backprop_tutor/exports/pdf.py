@@ -1,17 +1,21 @@
-"""A worksheet and its worked key, typeset by Typst."""
+"""A worksheet and its key, typeset by Typst."""
 
-import re
+from fractions import Fraction
 from importlib.resources import files
 from importlib.util import find_spec
 from typing import BinaryIO
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
-from backprop_tutor.exports.typst_markup import call, in_key, literal, on_worksheet, prose
+from backprop_tutor.exports.typst_markup import answer_rows, in_key, on_worksheet
+from backprop_tutor.exports.typst_text import array, call, flag, joined, literal, prose
+from backprop_tutor.marking.marks import marks_in_words, worth
+from backprop_tutor.notation.markup.plain import plain
 
-# As it looks in a string literal, where a backslash is doubled.
-_LATEX = re.compile(r"\\\\[(\[]|\\\\[a-z]+\{|\$\$")
+_ROUNDING = "If you round, keep at least 3 significant figures."
+_FOR_MARKERS = (
+    "Give the marks for the right method on an earlier slip, and for each right entry of a matrix."
+)
 
 
 def write(paper: Paper, worksheet: BinaryIO, key: BinaryIO | None = None) -> list[str]:
@@ -21,28 +25,69 @@ def write(paper: Paper, worksheet: BinaryIO, key: BinaryIO | None = None) -> lis
             ".venv/bin/pip install '.[pdf]', or uv tool install '.[pdf]' if you use uv. "
             "With pipx, run pipx inject backprop-tutor typst."
         )
-    notes = Notes()
-    asked: list[str] = []
-    solved: list[str] = []
-    for question in paper.questions:
-        asked.append(on_worksheet(question, is_first=not asked))
+    asked, answers, solved, total = [], [], [], Fraction()
+    for number, question in enumerate(paper.questions, 1):
+        total += worth(question)
+        asked.append(on_worksheet(question, number))
         if key:
-            solved.append(in_key(question))
-        if _LATEX.search(asked[-1]):
-            notes.add("LaTeX in the text is printed as typed. Use letters such as β₁.", question.id)
-    if paper.glossary:
-        asked.append(call("question-heading", literal("Terms"), literal("")))
-        asked += [call("terms.item", *map(prose, entry)) for entry in paper.glossary.items()]
-    worksheet.write(_typeset(paper.full_title, asked, is_key=False))
+            answers.append(answer_rows(question, number))
+            solved.append(in_key(question, number))
+    pieces = [_alone(_front(paper, total)), *asked, *map(_alone, _terms(paper))]
+    worksheet.write(_typeset(paper, paper.full_title, [call("worksheet", *pieces)]))
     if key:
-        key.write(_typeset(f"{paper.full_title}: worked key", solved, is_key=True))
-    return notes.texts()
+        opening = joined([_banner(paper, total, "Key for markers"), _aside(_FOR_MARKERS)])
+        first_page = call("answers", opening, *answers)
+        key.write(_typeset(paper, f"{paper.full_title}: key", [first_page, "pagebreak()", *solved]))
+    return []
 
 
-def _typeset(title: str, blocks: list[str], *, is_key: bool) -> bytes:
+def _alone(piece: str) -> str:
+    return array([array([piece, "0mm"])])
+
+
+def _name(text: str) -> str:
+    return prose(text, finds_symbols=False)
+
+
+def _aside(words: str) -> str:
+    return call("block", call("text", "grey", literal(words)))
+
+
+def _course(paper: Paper) -> str:
+    """Unless the title has said it."""
+    return "" if paper.details.course in paper.title else paper.details.course
+
+
+def _banner(paper: Paper, total: Fraction, kind: str = "") -> str:
+    above = " · ".join(filter(None, [_course(paper), kind]))
+    facts = map(literal, filter(None, [paper.time_allowed, f"Total: {marks_in_words(total)}"]))
+    return call("banner", _name(above) if above else "none", _name(paper.full_title), array(facts))
+
+
+def _front(paper: Paper, total: Fraction) -> str:
+    details = paper.details
+    fields = [("Name", "5fr", paper.student_name)]
+    fields += [("Student ID", "3fr", paper.student_id)] * bool(details.id_line or paper.student_id)
+    fields += [("Date", "2fr", "")]
+    lines = (array([literal(label), width, literal(value)]) for label, width, value in fields)
+    where = " on other paper" * details.compact
+    blocks = [_banner(paper, total), call("particulars", *lines)]
+    blocks += [call("block", _name(details.instructions))] * bool(details.instructions)
+    return joined([*blocks, _aside(f"Show your working{where}. {_ROUNDING}")])
+
+
+def _terms(paper: Paper) -> list[str]:
+    heading = call("question-heading", literal("Terms"), "none")
+    terms = [call("terms.item", *map(prose, entry)) for entry in paper.glossary.items()]
+    return [joined([heading, *terms])] if terms else []
+
+
+def _typeset(paper: Paper, title: str, blocks: list[str]) -> bytes:
     import typst
 
+    details = paper.details
+    settings = f"#let details = (size: {literal(details.size)}, compact: {flag(details.compact)})\n"
     template = files(__package__).joinpath("pdf.typ").read_text("utf-8")
-    start = "show: " + call("sheet.with", literal(title), str(is_key).lower())
-    source = "\n#".join([template, start, *blocks])
-    return typst.compile(source.encode())
+    footer = " · ".join(filter(None, [_course(paper), title, paper.student_name, paper.student_id]))
+    start = "show: " + call("sheet.with", literal(plain(title)), literal(plain(footer)))
+    return typst.compile("\n#".join([settings + template, start, *blocks]).encode())

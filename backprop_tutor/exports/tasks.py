@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice, product
 from random import Random
 
 from backprop_tutor.exports import statement
@@ -9,10 +11,17 @@ from backprop_tutor.exports.bands import CellKey, cell_keys
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.typesetting import LATEX
-from backprop_tutor.exports.web_markup import escaped, lines_to_order, maths, paragraph, solution
+from backprop_tutor.exports.web_markup import lines_to_order, maths, paragraph, prose, solution
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.equality import agree
-from backprop_tutor.marking.marks import Cause, Diagnosis, Sureness
+from backprop_tutor.marking.marks import (
+    Cause,
+    Diagnosis,
+    Sureness,
+    entries_in,
+    marks_text,
+    rounded_together,
+)
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import show
@@ -35,6 +44,7 @@ DECIMALS = (
 )
 
 _FEWEST_WRONG_FORMULAS, _MOST_WRONG_FORMULAS = 2, 5
+_PLACES_IN_POINTS = 4
 _SEPARATORS = ("", " ", ",", ", ")
 
 
@@ -75,11 +85,41 @@ class Task:
     prompt: str
     answer: Numbers | Pick | Letters | Essay
     solution: str
+    each: Fraction
+    """The marks for each of its answers: a matrix has several."""
+    points: Sequence[Fraction]
+    """Those marks as decimals, rounded so that the question keeps its total."""
+
+    @property
+    def places(self) -> list[str]:
+        """Where each answer stands, if there are several."""
+        shape = self.answer.part.quantity.shape if isinstance(self.answer, Numbers) else ()
+        wording = ("", "entry {}", "row {}, column {}")[len(shape)]
+        return [wording.format(*at) for at in product(*(range(1, size + 1) for size in shape))]
+
+
+def points_text(points: Fraction) -> str:
+    return marks_text(points, _PLACES_IN_POINTS)
+
+
+def preamble(paper: Paper) -> str:
+    """Empty if the paper has nothing to say above its questions."""
+    course, instructions = paper.details.course, paper.details.instructions.strip()
+    texts = (
+        course and f"<strong>{prose(course)}</strong>",
+        prose(instructions),
+        paper.time_allowed,
+    )
+    return "".join(map(paragraph, texts))
+
+
+def asked_again(stem: str) -> str:
+    return stem and f"<details><summary>Show the question again</summary>{stem}</details>"
 
 
 def feedback(diagnosis: Diagnosis) -> str:
     """A site sees one answer alone, so it is never sure."""
-    return escaped(in_words(replace(diagnosis, sureness=Sureness.PROBABLE), "that"))
+    return prose(in_words(replace(diagnosis, sureness=Sureness.PROBABLE), "that"))
 
 
 def glossary_notes(paper: Paper) -> list[str]:
@@ -91,6 +131,11 @@ def glossary_notes(paper: Paper) -> list[str]:
 def tasks(question: Question, notes: Notes, *, with_slips: bool) -> Iterator[Task]:
     """`with_slips`, a number's key lists the answers that earn less than the whole mark too."""
     keys = cell_keys(question, with_slips=with_slips)
+    each = [part.marks / entries_in(part) for part in question.parts]
+    shares = (
+        one for one, p in zip(each, question.parts, strict=True) for _ in range(entries_in(p))
+    )
+    points = iter(rounded_together(shares, _PLACES_IN_POINTS))
     for index, worked in enumerate(worked_solution(question)):
         part = worked.part
         answer: Numbers | Pick | Letters | Essay
@@ -112,11 +157,12 @@ def tasks(question: Question, notes: Notes, *, with_slips: bool) -> Iterator[Tas
         numbered = statement.part_label(question, index)
         prompt = paragraph(
             numbered and f"<strong>{numbered}</strong>",
-            escaped(question.prompt(part)),
-            escaped(_instruction(question, part, answer)),
+            prose(question.prompt(part)),
+            prose(_instruction(question, part, answer)),
         )
         prompt += lines_to_order(part) if isinstance(part, OrderPart) else ""
-        yield Task(numbered, prompt, answer, solution(question, worked))
+        own = list(islice(points, entries_in(part)))
+        yield Task(numbered, prompt, answer, solution(question, worked), each[index], own)
 
 
 def _instruction(question: Question, part: Part, answer: object) -> str:
@@ -135,9 +181,7 @@ def _pick(part: ChoicePart) -> Pick:
     """The letters stay, since the solution names the answer by its letter."""
     return Pick(
         [
-            Alternative(
-                escaped(f"{letter}. {text}"), at == part.right, escaped(part.options[at].says)
-            )
+            Alternative(f"{letter}. {prose(text)}", at == part.right, prose(part.options[at].says))
             for at, (letter, text) in enumerate(lettered_lines(part))
         ]
     )
@@ -145,7 +189,7 @@ def _pick(part: ChoicePart) -> Pick:
 
 def _letters(part: OrderPart) -> Letters:
     right = [letters(order).replace(" ", gap) for order in part.orders for gap in _SEPARATORS]
-    wrong = [(letters(wrong.lines).split(), escaped(wrong.says)) for wrong in part.misorders]
+    wrong = [(letters(wrong.lines).split(), prose(wrong.says)) for wrong in part.misorders]
     return Letters(right, wrong)
 
 

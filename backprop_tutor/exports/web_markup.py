@@ -1,6 +1,7 @@
 """A question as HTML, with LaTeX between \\( and \\) for MathJax."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
@@ -13,6 +14,9 @@ from backprop_tutor.exports.plot_picture import plot_picture
 from backprop_tutor.exports.prose import printable
 from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.notation.markup.latex import Unshowable, read_latex, with_signs_escaped
+from backprop_tutor.notation.markup.latex_symbols import STAND_INS
+from backprop_tutor.notation.markup.spans import Span, spans
 from backprop_tutor.questions.explaining import Worked
 from backprop_tutor.questions.figures import Code, Figure, Table
 from backprop_tutor.questions.parts import OrderPart, lettered_lines
@@ -26,6 +30,14 @@ _TABLE = (
     '<table border="1" cellpadding="6" style="border: 1px solid #bbb; border-collapse: collapse; '
     'margin-bottom: 1em; text-align: center">'
 )
+_DISPLAYED = '<span style="display: block; margin: 0.6em 0; text-align: center">%s</span>'
+_WITHIN_A_LINE = {
+    "equation": "gathered",
+    "gather": "gathered",
+    "align": "aligned",
+    "split": "aligned",
+}
+_ENVIRONMENT = re.compile(rf"(\\begin|\\end)\{{({'|'.join(_WITHIN_A_LINE)})\*?\}}")
 _CODE_STYLE = "background: #f7f7f7; color: #1c1c1c; white-space: pre-wrap"
 
 
@@ -35,6 +47,38 @@ def escaped(text: str) -> str:
 
 def maths(latex: str) -> str:
     return rf"\({escaped(latex)}\)"
+
+
+@lru_cache(maxsize=1024)
+def prose(text: str) -> str:
+    """Nothing in it needs a paragraph to end, so that it can stand in an option too."""
+    return "".join(f"<strong>{_span(s)}</strong>" if s.is_bold else _span(s) for s in spans(text))
+
+
+def _span(span: Span) -> str:
+    if span.kind == "words":
+        return escaped(span.text)
+    if span.kind == "code":
+        return f"<code>{escaped(span.text)}</code>"
+    if span.kind == "listing":
+        return f'<code style="display: block; white-space: pre-wrap">{escaped(span.text)}</code>'
+    try:
+        tree = read_latex(span.text)
+    except Unshowable:
+        return f"<code>{escaped(span.typed)}</code>"  # MathJax leaves code alone.
+    latex = _for_mathjax(span.text)
+    if tree.kind == "lines":  # MathJax 3 breaks lines only in an environment.
+        latex = rf"\begin{{gathered}}{latex}\end{{gathered}}"
+    # Canvas does not look for \[.
+    return _DISPLAYED % maths(rf"\displaystyle {latex}") if span.is_block else maths(latex)
+
+
+def _for_mathjax(source: str) -> str:
+    def standing_in(found: re.Match[str]) -> str:
+        return " " + STAND_INS[found[1]] if found[1] in STAND_INS else found[0]
+
+    latex = re.sub(r"\\([A-Za-z]+|.)", standing_in, with_signs_escaped(" ".join(source.split())))
+    return _ENVIRONMENT.sub(lambda found: f"{found[1]}{{{_WITHIN_A_LINE[found[2]]}}}", latex)
 
 
 def paragraph(*pieces: str) -> str:
@@ -70,7 +114,7 @@ def _figure(figure: Figure, attach: Attach) -> str:
         numbered = (f'<span style="color: #666">{at:2}</span>  {line}' for at, line in lines)
         return f'<pre style="{_CODE_STYLE}; padding: 0.6em">{"<br>".join(numbered)}</pre>'
     if isinstance(figure, Table):
-        heading, *rows = ([escaped(cell) for cell in row] for row in figure.rows)
+        heading, *rows = ([prose(cell) for cell in row] for row in figure.rows)
         return table(rows, heading)
     return _image(plot_picture(figure), attach)
 
@@ -84,7 +128,7 @@ def stem(question: Question, attach: Attach) -> str:
         statement.lookups(question, LATEX),
     )
     pieces = [
-        *(paragraph(escaped(text)) for text in (question.text, statement.rules(question))),
+        *(paragraph(prose(text.strip())) for text in (question.text, statement.rules(question))),
         _image(diagram, attach) if diagram else "",
         *(paragraph(",\N{EM SPACE}".join(map(maths, group))) for group in facts),
         *(_figure(figure, attach) for figure in question.figures),
@@ -96,7 +140,7 @@ def lines_to_order(part: OrderPart) -> str:
     def shown(line: str) -> str:
         if part.is_code:
             return f'<code style="{_CODE_STYLE}">{_highlighted(line)}</code>'
-        return escaped(line)
+        return prose(line)
 
     lines = (f"<strong>{letter}.</strong> {shown(line)}" for letter, line in lettered_lines(part))
     return paragraph("<br>".join(lines))
@@ -105,9 +149,9 @@ def lines_to_order(part: OrderPart) -> str:
 def solution(question: Question, worked: Worked) -> str:
     pieces = []
     for line in worked.lines:
-        why = line.why and f"{escaped(line.why)}<br>"
+        why = line.why and f"{prose(line.why)}<br>"
         pieces.append(why + maths(statement.worked_line(line, LATEX)))
-    pieces += map(escaped, statement.remarks(worked))
+    pieces += map(prose, statement.remarks(worked))
     if answer := statement.typeset_answer(question, worked.part, LATEX):
         pieces.append(f"<strong>Answer:</strong> {maths(answer)}")
     return "".join(map(paragraph, pieces))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from random import Random
 from string import ascii_uppercase as LETTERS
 
@@ -45,6 +46,7 @@ class _Part:
     why: str = ""
     """Shown with the answer."""
     skill: str = ""
+    marks: Fraction = Fraction(1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,9 +2,12 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from time import monotonic
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.marking.marks import earned, marks_in_words
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import EXAM
 from backprop_tutor.session.memory import Memory
@@ -34,6 +37,7 @@ class Exam:
         self._trouble = ""
         self.has_moved = False
         """Whether another terminal has gone on with it."""
+        self._copies = [_students_copy(question) for question in questions]
         self._open(state.question, state.part)
         state.sitting = uuid.uuid4().hex
         self._on_file(lambda file: file.save(state))
@@ -45,6 +49,7 @@ class Exam:
         minutes: float | None,
         memory: Memory,
         file: SavedExam | None,
+        instructions: str = "",
     ) -> "Exam":
         paper = list(questions)
         trouble = ""
@@ -53,7 +58,8 @@ class Exam:
                 file.save_paper(paper)
         except TutorError as error:
             file, trouble = None, f"{error} {_NOT_SAVED}"
-        exam = cls(paper, ExamState([[] for _ in paper], minutes and 60 * minutes), memory, file)
+        state = ExamState([[] for _ in paper], minutes and 60 * minutes, instructions=instructions)
+        exam = cls(paper, state, memory, file)
         exam._trouble += trouble
         return exam
 
@@ -64,6 +70,10 @@ class Exam:
     @property
     def is_handed_in(self) -> bool:
         return self._state.is_handed_in
+
+    @property
+    def instructions(self) -> str:
+        return self._state.instructions
 
     def _save(self) -> None:
         state = self._state
@@ -99,7 +109,7 @@ class Exam:
     def _open(self, question: int, part: int = 0) -> None:
         self.at = question
         if not self.is_at_the_end:
-            self.draft = _answered(self.questions[question], self._typed[question][:part], Memory())
+            self.draft = _answered(self._copies[question], self._typed[question][:part], Memory())
             """The open question, up to the part now asked. It leaves no record."""
 
     @property
@@ -157,14 +167,20 @@ class Exam:
     def seconds_left(self) -> float | None:
         return None if self._deadline is None else max(0.0, self._deadline - monotonic())
 
-    @property
-    def score(self) -> float:
-        """A mark for each part, and half for one that is right to too few figures."""
-        return sum(answer.marks for answer in self.memory.answers)
 
-    @property
-    def out_of(self) -> int:
-        return sum(len(question.parts) for question in self.questions)
+def score(*turns: Turn) -> Fraction:
+    return sum((earned(r.part, r.mark) for turn in turns for r in turn.results), Fraction())
+
+
+def _students_copy(question: Question) -> Question:
+    """Its topic could give an answer away."""
+    parts = tuple(
+        replace(part, prompt=f"{question.prompt(part)} [{marks_in_words(part.marks)}]")
+        if len({part.marks for part in question.parts}) > 1
+        else part
+        for part in question.parts
+    )
+    return replace(question, parts=parts, id="", topic="", level=0, kind="")
 
 
 def _answered(question: Question, answers: Sequence[str], memory: Memory, id: str = "") -> Turn:

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
+from backprop_tutor.marking.marks import marks_in_words, marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session import events
 from backprop_tutor.session.commands import EXAM_COMMANDS, command_in
 from backprop_tutor.session.events import Event, Pause, Prompt, Said
-from backprop_tutor.session.exam import Exam
+from backprop_tutor.session.exam import Exam, score
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.summary import summarise
 
 _AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (
-    "Each part is worth one mark, and nothing is marked until the end. Keep three significant "
-    "figures in every line. The right method on your own earlier slip still earns its mark. "
-    "Press Enter alone to leave a part blank."
+    "Nothing is marked until the end. Keep three significant figures in every line. The right "
+    "method on your own earlier slip still earns its marks. Press Enter alone to leave a part "
+    "blank."
 )
 _SAVING = " Each answer is saved as you give it."
 _MOVED = "This exam has been resumed in another terminal, so it stops here. Go on with it there."
@@ -35,7 +36,8 @@ class ExamSitting(Sitting):
         if not exam.is_handed_in:
             title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
             rules = _RULES + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
-            yield events.Opened(title, rules)
+            title += f", {marks_in_words(worth(*exam.questions))}"
+            yield events.Opened(title, f"{exam.instructions.strip()}\n{rules}".strip())
         yield from self._going_on()
 
     @property
@@ -50,6 +52,7 @@ class ExamSitting(Sitting):
             exam.at + 1,
             len(exam.questions),
             turn.question.supplied,
+            reason=marks_in_words(worth(turn.question)),
             own=own,
             earlier_answer=exam.earlier_answer,
         )
@@ -94,9 +97,9 @@ class ExamSitting(Sitting):
         if why is Stop.TIME_UP:
             yield Said("Time is up.", "notice")
         yield from self._trouble()
-        share = round(100 * exam.score / exam.out_of)
+        marks, out_of = score(*turns), worth(*exam.questions)
         yield events.HandedIn(
-            f"Score: {exam.score:g} of {exam.out_of} ({share}%)",
+            f"Score: {marks_text(marks)} of {marks_text(out_of)} ({round(100 * marks / out_of)}%)",
             [(number, turn) for number, turn in enumerate(turns, 1) if not turn.is_flawless],
             summarise(exam.memory.answers),
         )

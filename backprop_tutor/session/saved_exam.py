@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.set_file import set_entry, set_opening
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import written_whole
@@ -31,6 +32,7 @@ class ExamState:
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     sitting: str = ""
     """Whichever opened it last, and alone may write to it."""
+    instructions: str = ""
     format: int = EXAM_FORMAT
 
 
@@ -51,7 +53,7 @@ class SavedExam:
         with suppress(OSError):  # Writing says what is wrong.
             self._paper.parent.mkdir(parents=True, exist_ok=True)
         with written_whole(self._paper, overwrite=True) as file:
-            file.write(set_opening("An unfinished exam", None, {}))
+            file.write(set_opening("An unfinished exam", None, {}, PaperDetails()))
             file.writelines(map(set_entry, questions))
 
     def save(self, state: ExamState) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from backprop_tutor.marking.marks import earned, marks_in_words, marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.session.events import HandedIn
+from backprop_tutor.session.exam import score
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.board import Board, prompt_lines, title_lines
@@ -15,10 +17,10 @@ from backprop_tutor.terminal.summaries import summary_lines
 
 
 def result_pages(paper: HandedIn) -> Iterator[Lines]:
-    score = paragraph(paper.score, "bold")
-    yield [*heading("Result"), *score, Text()]
+    total = paragraph(paper.score, "bold")
+    yield [*heading("Result"), *total, Text()]
     yield from (_review(number, turn) for number, turn in paper.reviewed)
-    yield [*heading("In all"), *score, *summary_lines(paper.summary, with_count=False)]
+    yield [*heading("In all"), *total, *summary_lines(paper.summary, with_count=False)]
 
 
 def _review(number: int, turn: Turn) -> Lines:
@@ -28,9 +30,14 @@ def _review(number: int, turn: Turn) -> Lines:
         if result.mark and (result.mark.remark or result.mark.verdict is not Verdict.CORRECT):
             verdicts += prompt_lines(question, result.part)
             verdicts += feedback.verdict_lines(question, result)
+            if result.mark.entries and (some := earned(result.part, result.mark)):
+                words = (
+                    f"Its entries earn {marks_text(some)} of {marks_in_words(result.part.marks)}."
+                )
+                verdicts += paragraph(words, "notice", "  ")
     if left := question.parts[len(turn.results) :]:
         verdicts += paragraph(f"Not answered: {', '.join(label(p.name) for p in left)}.", "notice")
-    right = sum(result.is_right for result in turn.results)
-    title = title_lines(question, number, None, f"{right} of {len(question.parts)} right")
+    marks = f"{marks_text(score(turn))} of {marks_in_words(worth(question))}"
+    title = title_lines(question, number, None, marks)
     board = Board(question, question.supplied).roomy()
     return [*title, *spaced(board, verdicts, feedback.working_lines(question)), Text()]

@@ -18,7 +18,7 @@ from tests.support import of_every_kind, questions_from
 EVERY_KIND = Path(__file__).with_name("every_kind.yaml")
 SOURCES = [*TOPICS, "written"]
 
-AWKWARD = r'<b>&amp; #panic("no") $m$ *s* @r // ]]> "q" {1:NUMERICAL:=7} ~=} \} & end' + "\\"
+AWKWARD = r'<b>&amp; #panic("no") $5 *s* @r // ]]> "q" {1:NUMERICAL:=7} ~=} \} & end' + "\\"
 
 
 @cache

@@ -72,13 +72,13 @@ def is_right(item, number):
 def test_canvas_marks_as_the_tutor_does(source):
     items = items_in(samples(source))
     assert len({item.get("ident") for item in items}) == len(items)
-    for question in samples(source):
+    for number, question in enumerate(samples(source), 1):
         own = {}
         for part in question.parts:
             count = len(part.quantity.cells) if isinstance(part, NumberPart) else 1
             own[part.name], items = items[:count], items[count:]
             item = own[part.name][0]
-            assert item.get("title").split()[0] == question.id
+            assert item.get("title").split()[:2] == ["Question", str(number)]
             assert question.text.replace("\n", "") in shown(text_of(item))
             if isinstance(part, ChoicePart):
                 (right,) = right_values(item)

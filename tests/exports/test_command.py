@@ -1,6 +1,7 @@
 import re
 import signal
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pexpect
@@ -9,11 +10,13 @@ import yaml
 from typer.testing import CliRunner
 
 from backprop_tutor.banks.loading import load_bank
+from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.cli.main import app
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports import yaml_set
 from backprop_tutor.exports.formats import FORMATS
 from tests.exports.support import EVERY_KIND
+from tests.exports.test_authors_text import LECTURE
 from tests.exports.test_canvas import quizzes_in
 
 SMALL = "--topic forward --level 2 --count 2 --seed 5"
@@ -100,7 +103,34 @@ def test_versions_ask_the_same_kinds_with_other_numbers(folder):
 def test_moodle_gathers_a_questions_versions_in_one_category():
     quiz = ElementTree.fromstring(export(f"{SMALL} --variants 2 --format moodle").stdout_bytes)
     names = [entry.findtext("*/text").split("/")[-1] for entry in quiz]
-    assert names == [f"q{at}{end}" for at in (1, 2) for end in ("", ", version 1", ", version 2")]
+    assert re.fullmatch(r"q1 \([0-9]+ marks?\)", names[0])
+    assert names[1:3] + names[4:] == [f"q{at}, version {v}" for at in (1, 2) for v in (1, 2)]
+
+
+def test_options_override_the_banks_paper_and_the_set_keeps_both():
+    export("--minutes 90 --compact --no-id-line --course-name ML -o w.yaml", LECTURE)
+    said = "Answer all questions. Calculators are allowed."
+    assert load_bank(Path("w.yaml")).paper == PaperDetails("ML", said, 90, "letter", True, False)
+
+
+def test_a_quiz_opens_with_the_instructions_and_shows_students_no_id_topic_or_level(folder):
+    quiz = ElementTree.fromstring(export("--format moodle", LECTURE).stdout_bytes)
+    export("-o w.zip", LECTURE)
+    (package,) = quizzes_in((folder / "w.zip").read_bytes())
+    assert package.findtext(".//{*}assessment/{*}qtimetadata//{*}fieldentry") == "50"
+    in_moodle = [text.text for text in quiz.iterfind("question/questiontext/text")]
+    in_canvas = [
+        item.get("title") + item.findtext(".//{*}mattext")
+        for item in package.iterfind(".//{*}item")
+    ]
+    for texts in (in_moodle, in_canvas):
+        assert "Calculators are allowed" in texts[0]
+        assert not re.search(r"\bmom\b|pytorch-loop|minibatches|level 2", "".join(texts))
+
+
+def test_latex_that_cannot_be_typeset_is_reported_with_its_line(folder):
+    (folder / "b.yaml").write_text("questions:\n- {text: $\\foo$, parts: [{name: a, answer: 1}]}")
+    assert "b.yaml:2: text: $\\foo$ cannot be typeset" in export("b.yaml -o w.xml").stderr
 
 
 def test_canvas_has_a_quiz_for_each_version(folder):

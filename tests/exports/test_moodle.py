@@ -45,7 +45,7 @@ def gaps_in(text):
     def decoded(piece):
         return html.unescape(piece).replace(r"\}", "}").replace(r"\#", "#")
 
-    for kind, body in re.findall(r"\{1:([A-Z_]+):(.*?)(?<!\\)\}", text, re.DOTALL):
+    for kind, body in re.findall(r"\{[0-9]+:([A-Z_]+):(.*?)(?<!\\)\}", text, re.DOTALL):
         answers = []
         for alternative in re.split(r"(?<!\\)~", body):
             pattern = r"(?:=|%(0|50)%)(.+?)(?:(?<![&\\])(?<!&amp;)#(.*))?"
@@ -68,15 +68,27 @@ def matched(gap, typed):
     return Answer(0, "", "")
 
 
+def gaps_of(found):
+    """Those of a cloze, or the one that a question of another type comes to."""
+    if found.get("type") == "cloze":
+        return list(gaps_in(found.findtext("questiontext/text")))
+    answers = [
+        Answer(
+            int(answer.get("fraction")) / 100,
+            ":".join(filter(None, [answer.findtext("text"), answer.findtext("tolerance")])),
+            answer.findtext("feedback/text"),
+        )
+        for answer in found.iterfind("answer")
+    ]
+    return [(found.get("type").upper(), answers)] if answers else []
+
+
 def read_back(questions):
     """For each question, the gaps of each part that has any."""
     quiz = ElementTree.fromstring(written(moodle, questions)[0])
-    texts = {
-        found.findtext("name/text"): found.findtext("questiontext/text")
-        for found in quiz.iterfind("question[@type='cloze']")
-    }
     for question in questions:
-        gaps = list(gaps_in(texts.get(question.id, "")))
+        own = (q for q in quiz if q.findtext("name/text", "").split()[:1] == [question.id])
+        gaps = [gap for found in own for gap in gaps_of(found)]
         by_part = {}
         for part in question.parts:
             count = len(part.quantity.cells) if isinstance(part, NumberPart) else 1

@@ -1,11 +1,14 @@
 import io
 import re
+from dataclasses import replace
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
 from pypdf import PdfReader
 
 from backprop_tutor.banks.bank import bank_of_topics
+from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.exports import pdf
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.questions.parts import NumberPart
@@ -34,7 +37,7 @@ def test_the_key_holds_the_solvers_answers(source):
     assert notes == []
     text = "".join(pages_of(key))
     for question in questions:
-        text = text[text.index(question.id) :]
+        text = text[text.index(f"{question.id}·") :]
         for part in question.parts:
             if isinstance(part, NumberPart) and not part.quantity.shape:
                 _, sign, _ = question.equation(part.quantity)
@@ -60,11 +63,35 @@ def test_the_worksheet_holds_the_questions_and_nothing_secret():
     assert "Secretreason.t=u+v=1234+4321=5555" in solved
 
 
-def test_every_page_of_a_worksheet_starts_a_question():
-    questions = [*bank_of_topics(["gd-step", "backprop"], 3, 4, 1).questions()]
-    pages = pages_of(typeset(questions)[0])
-    assert "q1" in pages[0]
-    assert all(re.match("q[0-9]", page) for page in pages[1:])
+def lecture(**details):
+    bank = load_bank(Path(__file__).parents[1] / "cases" / "latex-and-marks.yaml")
+    return typeset(list(bank.questions()), details=replace(bank.paper, **details))
+
+
+def test_a_paper_says_what_a_student_needs_and_no_id_topic_or_level():
+    worksheet, _, _ = lecture()
+    pages = pages_of(worksheet)
+    for words in ("CS5100", "50minutes", "StudentID", "Calculatorsareallowed", "Question15marks"):
+        assert words in pages[0]
+    assert not re.search("lecture|pytorch-loop|minibatches|level[0-9]", "".join(pages))
+    assert PdfReader(io.BytesIO(worksheet)).pages[0].mediabox.width == 8.5 * 72
+    assert all(page.startswith("Question") for page in pages[1:])
+    assert len(pages_of(lecture(compact=True)[0])) <= 3 < len(pages) <= 5
+
+
+def test_a_students_own_paper_names_them_on_every_page():
+    questions = list(bank_of_topics(["backprop"], 3, 3, 1).questions())
+    first, *others = pages_of(typeset(questions, student_name="Zoë #1", student_id="s42")[0])
+    assert "NameZoë#1StudentIDs42" in first
+    assert others
+    assert all("Zoë#1·s42" in page for page in others)
+
+
+def test_the_key_opens_with_one_page_of_answers_and_likely_wrong_ones():
+    answers, working, *_ = pages_of(lecture()[1])
+    # With J = θ² and θ⁰ = 1, a step of 0.1 × 2 goes down to 0.8, or up to 1.2.
+    assert "7(b)1θ1=0.81.2wentuphill" in answers
+    assert working.startswith("Question1chain")
 
 
 def test_a_question_longer_than_a_page_loses_nothing():
@@ -80,12 +107,3 @@ def test_an_instructors_text_stays_text():
     assert PdfReader(io.BytesIO(worksheet)).metadata.title == AWKWARD
     # The title, its footer, and the text, table, code, prompt and option.
     assert "".join(pages_of(worksheet)).count(squeezed(AWKWARD)) >= 7
-
-
-def test_latex_is_printed_as_typed_and_reported():
-    questions = questions_from(
-        r"questions: [{text: '\(\frac{1}{2}\)', parts: [{name: a, answer: 1}]}]"
-    )
-    worksheet, _, (note,) = typeset(questions)
-    assert r"\(\frac{1}{2}\)" in pages_of(worksheet)[0]
-    assert note.startswith("q1: LaTeX")
