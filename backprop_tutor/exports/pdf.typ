@@ -155,7 +155,7 @@
   let asking = labelled(label, prompt + lines)
   let marks = box(width: 10mm, align(right, if marks != "" { text(0.9em, grey)[\[#marks\]] }))
   let row(..cells) = grid(columns: (1fr, auto, auto, auto), column-gutter: (5mm, 2mm, 0mm), ..cells)
-  pad(top: if lines == none { gap } else { 1.6 * gap }, if is-wide {
+  pad(top: if lines == none { gap } else { 1.6 * gap }, bottom: if lines == none { 0mm } else { gap }, if is-wide {
     block(sticky: true, below: gap, asking)
     row(align: horizon, none, name, blank, marks)
   } else {

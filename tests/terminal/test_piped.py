@@ -145,7 +145,9 @@ def test_an_exam_says_nothing_until_the_end_and_follows_through():
 
 
 def test_an_exam_is_mixed_and_scores_full_marks_for_the_keys():
-    assert len(set(re.findall(r"of 8 · ([\w-]+)", run("exam", typed="skip\n" * 8).out))) == 8
+    paper, result = run("exam", typed="skip\n" * 8).out.split("── Result")
+    assert len(re.findall(r"Question . of 8 · [0-9]+ marks? ─", paper)) == 8
+    assert len(set(re.findall(r"Question . · ([\w-]+), level", result))) == 8
     out = run("exam", *FIXED, "--count", 3, typed=keys(drawn("backprop", 2, 3, "7"))).out
     assert "(100%)" in out
     assert "Working" not in out
