@@ -12,7 +12,7 @@ from backprop_tutor.solver.steps import Mistake
 @dataclass
 class MistakeCost:
     mistake: Mistake
-    marks: int = 0
+    marks: float = 0
     students: set[int] = field(default_factory=set)
 
 
@@ -21,10 +21,11 @@ class PartCost:
     heading: str
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     mistakes: Counter[Mistake] = field(default_factory=Counter)
+    lost: float = 0
 
-    @property
-    def lost(self) -> float:
-        return sum(count * (1 - verdict.marks) for verdict, count in self.verdicts.items())
+
+def _lost(marked: Marked) -> float:
+    return float(marked.worth - marked.earned)
 
 
 def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
@@ -34,7 +35,7 @@ def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
         for marked in result.counted:
             for cause in marked.diagnosis.named:
                 cost = costs.setdefault(cause.mistake.id, MistakeCost(cause.mistake))
-                cost.marks += 1
+                cost.marks += _lost(marked)
                 cost.students.add(student)
     return sorted(costs.values(), key=lambda cost: -cost.marks)
 
@@ -49,6 +50,7 @@ def part_costs(results: Sequence[Result]) -> list[PartCost]:
             heading,
             Counter(marked.verdict for marked in marks),
             Counter(cause.mistake for marked in marks for cause in marked.diagnosis.named),
+            sum(map(_lost, marks)),
         )
         for heading, marks in by_heading.items()
     )

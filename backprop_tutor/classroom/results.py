@@ -4,6 +4,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
 from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.marks import Diagnosis, Mark
+from backprop_tutor.marking.marks import Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
@@ -34,16 +35,13 @@ class Marked(NamedTuple):
     diagnosis: Diagnosis
     note: str
     remark: str
+    earned: Fraction
     unexplained: Rough
     """A wrong answer's numbers, to three figures, if no mistake leads to them."""
 
     @property
-    def worth(self) -> float:
-        return 1
-
-    @property
-    def earned(self) -> float:
-        return self.worth * self.verdict.marks
+    def worth(self) -> Fraction:
+        return self.part.marks
 
 
 @dataclass(frozen=True)
@@ -57,12 +55,12 @@ class Result:
         return [marked for marked in self.marks if marked.heading in self.submission.answers]
 
     @cached_property
-    def score(self) -> float:
-        return sum(marked.earned for marked in self.counted)
+    def score(self) -> Fraction:
+        return sum((marked.earned for marked in self.counted), Fraction())
 
     @cached_property
-    def out_of(self) -> float:
-        return sum(marked.worth for marked in self.counted)
+    def out_of(self) -> Fraction:
+        return sum((marked.worth for marked in self.counted), Fraction())
 
     @cached_property
     def is_blank(self) -> bool:
@@ -147,5 +145,5 @@ def _marked(question: Question, part: Part, name: str, typed: str, mark: Mark) -
     """Three students who make one slip of the pen have more likely found a wrong key."""
     is_explained = any(cause.mistake not in OF_THE_PEN for cause in mark.diagnosis.causes)
     numbers = mark.values.values() if mark.verdict is Verdict.WRONG and not is_explained else ()
-    said = mark.verdict, mark.diagnosis, mark.note, mark.remark
+    said = mark.verdict, mark.diagnosis, mark.note, mark.remark, earned(part, mark)
     return Marked(question, part, name, typed, mark.read_as, *said, rough(numbers))

@@ -84,7 +84,13 @@ def exam(
             else bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
         )
         new = None if no_save else SavedExam.new(data_folder())
-        sitting = Exam.begun(bank.questions(), minutes, memory, new)
+        sitting = Exam.begun(
+            bank.questions(),
+            minutes or bank.paper.minutes or None,
+            memory,
+            new,
+            bank.paper.instructions,
+        )
     screen = Screen()
     with before_any_stop(sitting.save_the_clock):
         View(ExamSitting(sitting, confirms=screen.is_live), screen).run()

@@ -14,6 +14,7 @@ from backprop_tutor.exports import statement
 from backprop_tutor.exports.plain_working import plain_working
 from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.web_markup import escaped, paragraph, stem
+from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
@@ -43,7 +44,7 @@ def feedback_page(result: Result, title: str) -> str:
     }
     body = [
         f"<h1>{title}</h1><p>Feedback for <bdi>{student}</bdi></p>",
-        f'<p class="score">{result.score:g} out of {result.out_of:g}</p>',
+        f'<p class="score">{marks_text(result.score)} out of {marks_text(result.out_of)}</p>',
         _where_marks_were_lost(questions),
         *_what_to_practise(result),
         *(piece for number, marks in questions.items() for piece in _question(number, marks)),
@@ -85,14 +86,18 @@ def _what_to_practise(result: Result) -> Iterator[str]:
 
 
 def _question(number: int, marks: Sequence[Marked]) -> Iterator[str]:
-    earned, worth = sum(m.earned for m in marks), sum(m.worth for m in marks)
     yield f'<h2 id="question-{number}">Question {number}'
-    yield f'<span class="marks">{earned:g} / {worth:g}</span></h2>'
+    yield f'<span class="marks">{_tally(*marks)}</span></h2>'
     yield _statement(marks[0].question)
     yield from map(_part, marks)
     commands = dict.fromkeys(filter(None, map(practice_command, marks)))
     if commands:
         yield paragraph("To practise:", "<br>".join(map(_code, commands)))
+
+
+def _tally(*marks: Marked) -> str:
+    earned, worth = sum(m.earned for m in marks), sum(m.worth for m in marks)
+    return f"{marks_text(earned)} / {marks_text(worth)}"
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +128,7 @@ def _part(marked: Marked) -> str:
     says = comment(marked)
     pieces = [
         f'<p class="asked"><span><b>{letter}</b> {escaped(question.prompt(part))}</span>',
-        f'<span class="marks">{verdict} · {marked.earned:g} / {marked.worth:g}</span></p>',
+        f'<span class="marks">{verdict} · {_tally(marked)}</span></p>',
         _options(part),
         marked.typed and paragraph("Your answer:", _code(marked.typed[:_LONGEST_ANSWER])),
         says and f'<p class="comment">{escaped(says)}</p>',

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from backprop_tutor.classroom.headings import STUDENT, folded
 from backprop_tutor.classroom.results import Result
 from backprop_tutor.exports.spreadsheet import write_rows
-from backprop_tutor.marking.marks import Explanation
+from backprop_tutor.marking.marks import Explanation, marks_text
 from backprop_tutor.marking.verdicts import Verdict
 
 
@@ -54,8 +54,8 @@ def _cells(record: Mapping[str, str], columns: Iterable[str]) -> list[str]:
 
 def _marks(headings: Sequence[str], result: Result) -> Iterator[str]:
     marks = {marked.heading: marked for marked in result.counted}
-    yield from (f"{result.score:.15g}", f"{result.out_of:.15g}")
-    yield from (f"{marks[name].earned:g}" if name in marks else "" for name in headings)
+    yield from (marks_text(result.score, 4), marks_text(result.out_of, 4))
+    yield from (marks_text(marks[name].earned, 4) if name in marks else "" for name in headings)
     yield ", ".join(name for name, m in marks.items() if m.verdict is Verdict.FOLLOW_THROUGH)
     yield ", ".join(
         f"{name}: {' or '.join(map(_ids, marked.diagnosis.listed))}"

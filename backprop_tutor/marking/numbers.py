@@ -1,7 +1,7 @@
 """Marking a typed number, vector or matrix."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache, partial
 
@@ -66,6 +66,10 @@ class NumberMarker:
         def marked(verdict: Verdict, note: str = "") -> Mark:
             return Mark(verdict, note=note, read_as=read_as(reading), values=values)
 
+        def in_part(verdict: Verdict, note: str = "") -> Mark:
+            entries = _entries(methods, typed, reading.figures, rival) if len(typed) > 1 else ()
+            return replace(marked(verdict, note), entries=entries)
+
         methods = list(self._right_methods(earlier))
 
         def right(*, is_far: bool) -> Mark | None:
@@ -81,8 +85,8 @@ class NumberMarker:
             return mark
         for _, method in [] if rival and is_repeated else methods[:2]:
             if found := method.shortfall(typed, reading.figures, rival):
-                return marked(found.verdict, note=found.note)
-        return marked(Verdict.WRONG)
+                return in_part(found.verdict, note=found.note)
+        return in_part(Verdict.WRONG)
 
     def _own(self, answers: Values, names: Sequence[str]) -> Values:
         """The student's answers for the names, where they differ from the exact values."""
@@ -139,6 +143,30 @@ class NumberMarker:
             return Rival.EXACT
         fits = any(method.accepts(typed) for method in methods)
         return Rival.ROUNDED if fits else Rival.NONE
+
+
+def _entries(
+    methods: Sequence[tuple[Verdict, Method]],
+    typed: Sequence[Decimal],
+    figures: Sequence[int | None],
+    rival: Rival,
+) -> tuple[Verdict, ...]:
+    """None, if no entry took any work: a matrix of noughts is not partly right."""
+
+    def verdict_on(at: int) -> Verdict:
+        for verdict, method in methods:
+            if method.accepts_cell(method.cells[at], typed[at], is_far=not rival):
+                return verdict
+        for _, method in methods[:2]:
+            alone = [*method.numbers[:at], typed[at], *method.numbers[at + 1 :]]
+            if found := method.shortfall(alone, figures, rival):
+                return found.verdict
+        return Verdict.WRONG
+
+    for _, method in methods[:1]:
+        if all(n in method.for_free(cell) for cell, n in zip(method.cells, typed, strict=True)):
+            return ()
+    return tuple(map(verdict_on, range(len(typed))))
 
 
 def read_as(reading: Reading) -> str:

@@ -13,7 +13,9 @@ from backprop_tutor.classroom.doubts import doubt_about
 from backprop_tutor.classroom.notices import listing
 from backprop_tutor.classroom.practice_advice import follow_up_command
 from backprop_tutor.classroom.results import Result
+from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.terminal.console import console, report, text
 
 _MOST_COSTS = 8
@@ -68,13 +70,13 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> Re
         is_number = not isinstance(first, str)
         table.add_column(text(name), justify="right" if is_number else "left", overflow="fold")
     for row in listed:
-        cells = (cell if isinstance(cell, str) else f"{cell:.15g}" for cell in row)
+        cells = (cell if isinstance(cell, str) else marks_text(cell) for cell in row)
         table.add_row(*(text(" ".join(cell[:200].split())) for cell in cells))
     return Padding(table, (0, 0, 0, 2), expand=False)
 
 
 def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]:
-    shares = [result.score / result.out_of for result in results]
+    shares = [float(result.score / result.out_of) for result in results]
     verdicts = Counter(marked.verdict for result in results for marked in result.counted)
     yield text(title, "heading")
     if not results:
@@ -88,7 +90,7 @@ def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]
 
 def _scores(results: Sequence[Result]) -> Iterator[RenderableType]:
     if 0 < len(results) <= _MOST_STUDENTS:
-        rows = ((r.submission.student.in_full, r.score, r.out_of) for r in results)
+        rows = ((r.submission.student.in_full, float(r.score), float(r.out_of)) for r in results)
         yield text("Scores", "heading")
         yield _table(("student", "score", "out of"), rows)
 
@@ -96,7 +98,9 @@ def _scores(results: Sequence[Result]) -> Iterator[RenderableType]:
 def _mistakes(results: Sequence[Result]) -> Iterator[RenderableType]:
     if not (costs := mistake_costs(results)):
         return
-    rows = ((c.marks, len(c.students), c.mistake.did, c.mistake.id) for c in costs[:_MOST_COSTS])
+    rows = (
+        (c.marks, len(c.students), plain(c.mistake.did), c.mistake.id) for c in costs[:_MOST_COSTS]
+    )
     yield text("Mistakes that cost most", "heading")
     yield _table(("marks", "students", "what they did", "id"), rows)
     wrong = sum(marked.verdict is Verdict.WRONG for result in results for marked in result.counted)
@@ -112,7 +116,9 @@ def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
             cost.lost,
             cost.verdicts[Verdict.BLANK],
             cost.heading,
-            "".join(f"{mistake.did} ({count})" for mistake, count in cost.mistakes.most_common(1)),
+            "".join(
+                f"{plain(mistake.did)} ({count})" for mistake, count in cost.mistakes.most_common(1)
+            ),
         )
         for cost in costs[:_MOST_COSTS]
     )

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from backprop_tutor.marking.diagnosis.wording import did, in_words
+from backprop_tutor.marking.marks import earned
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.explaining import answer_in_words, own_line, worked_solution
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, ask
 from backprop_tutor.questions.question import Question
@@ -62,12 +64,12 @@ def _as_read(result: Result) -> str:
 
 
 def _reading(result: Result) -> Lines:
-    def plain(words: str) -> str:
+    def bare(words: str) -> str:
         return words.replace("−", "-").replace(" ", "").upper()
 
     if _PLAIN_DECIMAL.fullmatch(result.typed):
         return []
-    if not result.mark or plain(result.mark.read_as) in ("", plain(result.typed)):
+    if not result.mark or bare(result.mark.read_as) in ("", bare(result.typed)):
         return []
     return paragraph(f"Read as {result.mark.read_as[:200]}", "aside", _INDENT)
 
@@ -79,7 +81,9 @@ def asked_again(result: Result) -> Lines:
         words = f"{_as_read(result)} looks rounded too far. {mark.note}"
     else:
         words = f"I could not read '{_shortened(result.typed)}': {mark.note}"
-    return paragraph(f"{words} Try again; nothing is lost.", lead=text("? ", "notice"))
+    return paragraph(
+        f"{words} Try again; nothing is lost.", lead=text("? ", "notice"), as_typed=True
+    )
 
 
 def probing(question: Question, result: Result, *, is_first: bool) -> Lines:
@@ -114,7 +118,8 @@ def _verdict(question: Question, result: Result) -> Lines:
         return paragraph(words, lead=lead, hang=_INDENT) + _own_line(question, part)
     if result.mark and result.mark.verdict.is_too_rounded:
         words = f"{_as_read(result)} looks rounded too far. {result.mark.note}"
-        lead = text("~ Half a mark. " if result.mark.verdict.marks else "~ No mark. ", "notice")
+        some = "~ Half a mark. " if earned(part, result.mark) == 0.5 else "~ Part marks. "
+        lead = text(some if result.mark.share else "~ No mark. ", "notice")
         return paragraph(words, lead=lead, hang=_INDENT) + _own_line(question, part)
     if verdict is not Verdict.WRONG:
         return _own_line(question, part, text("Left blank. " if verdict else "Shown. ", "notice"))
@@ -200,7 +205,7 @@ def _miss_note(miss: Result) -> Lines:
         words += (
             f". For {label(miss.slip.part.name)} you gave {_as_read(miss.slip)}{_as_if(miss.slip)}"
         )
-    note = [text(f"{_INDENT * 2}✗ {words}.", "wrong")]
+    note = [text(f"{_INDENT * 2}✗ {plain(words)}.", "wrong")]
     return (
         note if fits(note) else paragraph(f"{words}.", "wrong", text(f"{_INDENT * 2}✗ ", "wrong"))
     )

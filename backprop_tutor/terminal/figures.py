@@ -6,6 +6,7 @@ from itertools import pairwise
 from rich.style import Style
 from rich.text import Text
 
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.figures import Code, Figure, Plot, Series, Table
 from backprop_tutor.terminal.console import THEME, safe, text
 from backprop_tutor.terminal.layout import Lines, columns, fits, flow, folded, width
@@ -26,7 +27,7 @@ def figure_lines(figure: Figure, plot_height: int = PLOT_HEIGHT) -> Lines:
 
 
 def _table(table: Table) -> Lines:
-    rows = [[text(" ".join(cell.split())) for cell in row] for row in table.rows]
+    rows = [[text(" ".join(plain(cell).split())) for cell in row] for row in table.rows]
     for cell in rows[0]:
         cell.stylize("bold")
     upright = columns([[Text(), *row] for row in rows], to_right=True)

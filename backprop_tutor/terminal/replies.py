@@ -1,6 +1,7 @@
 """The lines that answer what was typed last."""
 
 from backprop_tutor.banks.glossary import Term
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.session import events
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.console import text
@@ -40,5 +41,6 @@ def reply_lines(event: events.Reply) -> Lines:
 
 
 def term_lines(term: Term) -> Lines:
-    words = [text(f"{term.name}:", "bold"), *(text(w, "aside") for w in term.meaning.split())]
+    meaning = (text(word, "aside") for word in plain(term.meaning).split())
+    words = [text(f"{plain(term.name)}:", "bold"), *meaning]
     return flow(words, lead=text("• ", "aside"))

@@ -93,10 +93,10 @@ def test_the_gradebook_gives_credit_for_follow_through():
     zoe, ben, chi = gradebook(as_csv())
     assert [(row["score"], row["out_of"]) for row in (zoe, ben, chi)] == [
         ("6", "6"),
-        ("3.5", "6"),
+        ("4", "6"),
         ("3", "6"),
     ]
-    assert [ben[heading] for heading in HEADINGS] == ["Ben", "0", "1", "1", "1", "0.5", "0"]
+    assert [ben[heading] for heading in HEADINGS] == ["Ben", "0", "1", "1", "1", "0.5", "0.5"]
     assert ben["follow_through"] == "q1.e, q1.dR/dz1, q1.dR/dw11"
     assert (chi["mistakes"], chi["to_check"]) == ("q1.dR/dw11: input-omitted", "own.a: unreadable")
 
@@ -259,7 +259,7 @@ def test_a_gradebook_replaces_a_file_only_when_told_and_never_the_answers():
     assert "already exists" in mark(as_csv(), "-o", "grades.csv").err
     assert Path("grades.csv").read_text() == "mine"
     assert mark(as_csv(), "-o", "grades.csv", "--force").code == 0
-    assert "Ben,3.5,6" in Path("grades.csv").read_text("utf-8")
+    assert "Ben,4,6" in Path("grades.csv").read_text("utf-8")
     assert mark(as_csv(), "-o", "answers.csv", "--force").code == 1
     assert Path("answers.csv").read_bytes() == as_csv().encode()
 
