@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.markup.spans import lines_of
+from backprop_tutor.notation.markup.spans import lines_of as lines_of_text
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import (
     ChoicePart,
@@ -76,7 +76,7 @@ def _notes(question: Question, part: Part) -> Iterator[str]:
     if not isinstance(part, NumberPart) or part.quantity.shape:
         yield answer_in_words(question, part)
     if part.why:
-        yield from lines_of(question.working.filled(part.why))
+        yield from lines_of_text(question.working.filled(part.why))
 
 
 def answer_in_words(question: Question, part: Part) -> str:
