@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,6 +32,19 @@ def read_bytes(path: Path, largest_mb: int) -> bytes:
 def refuse_to_overwrite(path: Path) -> None:
     if path.is_file():
         raise TutorError(f"{path} already exists. Choose another name, or add --force.")
+
+
+def refuse_the_source(paths: Sequence[Path], *sources: Path | None) -> None:
+    for path, source in product(paths, filter(None, sources)):
+        if source.is_file() and path.is_file() and path.samefile(source):
+            raise TutorError(f"{path} is the file being exported. Choose another name.")
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TutorError(f"Cannot make {folder}: {error.strerror}. Choose another place.") from None
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Numbers that are needed before any maths or schema is loaded."""
 
 BANK_FORMAT = 1
+CLASS_SET_FORMAT = 2
+"""For a set with a paper for each student."""
 MOST_QUESTIONS = 10_000
 MOST_VARIANTS = 500
 MOST_EXPORTED = 100_000

@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from backprop_tutor.api.choices import narrowed, seed_or_new, topic_ids
-from backprop_tutor.api.sources import Source, file_or_text, read_source
+from backprop_tutor.api.sources import Source, file_or_text, own_paper, read_source
 from backprop_tutor.api.startup import get_ready_while_the_student_reads
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.glossary import Glossary
@@ -35,19 +35,21 @@ def practice(
     seed: int | None = None,
     find: str | Sequence[str] | None = None,
     save: bool = True,
+    student: str | None = None,
 ) -> None:
     """Answer questions, marked step by step, in a terminal or a notebook. Type quit to stop.
 
     `file` is a bank, or a problem in any form that `solve` takes. For a problem, `find` names the
-    results to ask for. With `save=False`, nothing is added to the history.
+    results to ask for. With `save=False`, nothing is added to the history. `student` picks a
+    paper from a set that was exported for a roster.
     """
     topics, results = topic_ids(_names("topic", topic)), _names("find", find)
     _check_whole("level", level, LEVELS)
     _check_whole("count", count, range(1, MOST_QUESTIONS + 1))
     _check_whole("seed", seed)
-    bank = None
+    bank = own_paper(file, None if student is None else str(student))
     if file is not None:
-        bank = narrowed(_bank(file, results), _name(file), topics, level, count, seed)
+        bank = narrowed(bank or _bank(file, results), _name(file), topics, level, count, seed)
     elif results:
         raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} Name a problem too.")
 

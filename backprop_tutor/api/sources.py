@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from backprop_tutor.banks.builtin import examples
 from backprop_tutor.banks.faults import Place
@@ -13,6 +13,10 @@ from backprop_tutor.banks.yaml_tree import parse_yaml, read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LARGEST_PAGE_MB
 from backprop_tutor.solver.problems import Problem
+
+if TYPE_CHECKING:
+    from backprop_tutor.banks.bank import Bank
+    from backprop_tutor.banks.class_set import ClassSet
 
 TextOrPath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Problem | Mapping[str, Any] | TextOrPath
@@ -50,6 +54,25 @@ def problem_from(source: Source) -> Problem:
     from backprop_tutor.banks.loading import lone_problem
 
     return source if isinstance(source, Problem) else read_source(source, lone_problem)
+
+
+def class_set_in(source: Source | None, student: str | None) -> "ClassSet | None":
+    """None unless it has a paper for each student, as it must if one is named."""
+    found = None
+    if isinstance(source, str | os.PathLike) and isinstance(path := file_or_text(source), Path):
+        from backprop_tutor.banks.class_set import ClassSet
+
+        found = ClassSet.at(path)
+        if student is not None and not path.exists():
+            read_text(path, LARGEST_PAGE_MB)  # It says why the file cannot be read.
+    if student is not None and not found:
+        raise TutorError("--student needs a set that was exported with --roster. Leave it out.")
+    return found
+
+
+def own_paper(source: Source | None, student: str | None) -> "Bank | None":
+    found = class_set_in(source, student)
+    return found.bank(found.paper_of(student)) if found else None
 
 
 def read_source(source: Mapping[str, Any] | TextOrPath, read: Callable[[Place], Read]) -> Read:

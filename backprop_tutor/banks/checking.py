@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank, Entry
+from backprop_tutor.banks.class_set import ClassSet
 from backprop_tutor.banks.faults import Fault, FaultyFile, Place, folded
 from backprop_tutor.banks.loading import Written, is_problem, read_bank
 from backprop_tutor.banks.markup_faults import check_markup, texts
@@ -35,6 +36,10 @@ class Checked:
 def check_file(path: Path, seed: int | None, seeds: int) -> Checked:
     """Templates are tried with so many seeds, counting up from `seed` or else the bank's own."""
     try:
+        if papers := ClassSet.at(path):
+            for paper in papers.papers:
+                deque(papers.bank(paper).questions(), maxlen=0)
+            return Checked([], f"a paper for each of {len(papers.students):,} students")
         place = read_yaml(path)
         holds = _check_problem(place) if is_problem(place) else _check_bank(place, seed, seeds)
     except FaultyFile as error:

@@ -19,7 +19,7 @@ from backprop_tutor.banks.schema import BankSpec, EntrySpec
 from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
-from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.limits import BANK_FORMAT, CLASS_SET_FORMAT, MOST_QUESTIONS
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
@@ -30,6 +30,8 @@ from backprop_tutor.topics.index import LEVELS, topic_id
 
 _GENERATOR_FIELDS = {"id", "topic", "level", "count", "marks", "activation", "loss", "numbers"}
 _TRIES_FOR_A_NEW_ONE = 20
+
+NEWER = "this is from a newer backprop-tutor. Upgrade to open it"
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def load_problem(path: Path) -> Problem:
 
 
 def load_bank(path: Path) -> Bank:
-    return _sound_bank(read_yaml(path))
+    return sound_bank(read_yaml(path))
 
 
 def lone_problem(place: Place) -> Problem:
@@ -94,10 +96,10 @@ def lone_problem(place: Place) -> Problem:
 
 
 def problem_or_bank(place: Place) -> Problem | Bank:
-    return read_problem(place) if is_problem(place) else _sound_bank(place)
+    return read_problem(place) if is_problem(place) else sound_bank(place)
 
 
-def _sound_bank(place: Place) -> Bank:
+def sound_bank(place: Place) -> Bank:
     bank = read_bank(place)
     if not bank.entries and not place.faults:
         place.report("there are no questions. List some under 'questions'")
@@ -126,12 +128,17 @@ def read_bank(place: Place) -> Bank:
         return bank_of_one(problem_question(read_problem(place)))
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
-        place.at("format").report("this is from a newer backprop-tutor. Upgrade to open it")
+        is_a_class = stated == str(CLASS_SET_FORMAT) and isinstance(place.at("papers").node, list)
+        own = "this has a paper for each student. Give it as a file, and as 'export' wrote it"
+        place.at("format").report(own if is_a_class else NEWER)
         place.raise_faults()
     spec = validated(BankSpec, place) or BankSpec()
-    places = _entry_places(place)
+    places = entry_places(place)
     if any(here.at("withheld").node == "true" for here in places):
-        place.report("this is a handout, with no keys. Use the set exported with its answers")
+        place.report(
+            "this is a handout, with no keys. Sit it with: exam HANDOUT --student ID --hand-in "
+            "FILE. Anything else needs the set that was exported with its answers"
+        )
         place.raise_faults()
     entries: list[Entry] = []
     ids: set[str] = set()
@@ -161,7 +168,7 @@ def read_bank(place: Place) -> Bank:
     )
 
 
-def _entry_places(place: Place) -> list[Place]:
+def entry_places(place: Place) -> list[Place]:
     listed = place.at("questions").node
     count = len(listed) if isinstance(listed, list) and len(listed) <= MOST_QUESTIONS else 0
     return [place.at("questions", index) for index in range(count)]

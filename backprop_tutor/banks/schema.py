@@ -220,6 +220,7 @@ class EntrySpec(Spec):
     parts: list[Annotated[PartSpec, _ShortFor("name")]] = Field(default=[], max_length=MOST_PARTS)
     kind: Text = Field(default="", description="Written by export: the generator that drew it.")
     given: Text = Field(default="", description="Written by export, for people to read.")
+    fingerprint: str = Field(default="", description="Written in a handout, for `mark` to check.")
     withheld: bool = Field(
         default=False, description="Written in a handout that leaves out what the keys need."
     )

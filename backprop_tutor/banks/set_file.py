@@ -23,18 +23,30 @@ _NEVER_WRAP = 1_000_000
 def set_opening(
     title: str, seed: int | None, glossary: Mapping[str, str], paper: PaperDetails
 ) -> bytes:
+    return as_yaml(opening_fields(title, seed, glossary, paper)) + b"questions:\n"
+
+
+def opening_fields(
+    title: str, seed: int | None, glossary: Mapping[str, str], paper: PaperDetails
+) -> dict[str, Any]:
     fields: dict[str, Any] = {"format": BANK_FORMAT, "title": title}
     unusual = {name: v for name, v in asdict(paper).items() if v != getattr(PaperDetails, name)}
     fields |= {"paper": unusual} if unusual else {}
     fields |= {} if seed is None else {"seed": seed}
-    fields |= {"glossary": dict(glossary)} if glossary else {}
-    events = (event for pair in fields.items() for half in pair for event in _events(half))
+    return fields | ({"glossary": dict(glossary)} if glossary else {})
+
+
+def as_yaml(data: Any) -> bytes:
+    """A mapping has a line for each key, so that more can follow."""
+    if not isinstance(data, dict):
+        return _emitted(*_events(data))
+    events = (event for pair in data.items() for half in pair for event in _events(half))
     start, end = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
-    return _emitted(start, *events, end) + b"questions:\n"
+    return _emitted(start, *events, end)
 
 
 def set_entry(question: Question, *, with_answers: bool = True) -> bytes:
-    return _emitted(*_events([entry_data(question, with_answers=with_answers)]))
+    return as_yaml([entry_data(question, with_answers=with_answers)])
 
 
 def _emitted(*events: yaml.Event) -> bytes:
@@ -71,11 +83,13 @@ def _is_small(data: Any) -> bool:
 
 
 @lru_cache(maxsize=2048, typed=True)
-def _scalar(value: str | int) -> yaml.ScalarEvent:
+def _scalar(value: str | int | None) -> yaml.ScalarEvent:
     if isinstance(value, Numeral):
         # Other YAML readers take 1e-8 for text, and 1.0e-8 for a number.
         text = re.sub(r"^(-?[0-9]+)e", r"\1.0e", value)
         return yaml.ScalarEvent(None, None, (True, True), re.sub("e(?=[0-9])", "e+", text))
+    if value is None:
+        return yaml.ScalarEvent(None, None, (True, True), "")
     if not isinstance(value, str):
         return yaml.ScalarEvent(None, None, (True, True), str(value).lower())
     text = re.sub(r" +\n", "\n", value.expandtabs(4))

@@ -64,7 +64,7 @@ class Template:
         self.pools = self._pools()
         self._steps = self._own_steps()
         self._parts = self._built_parts()
-        self._figures = [self._figure(figure) for figure in spec.figures]
+        self._figures = [figure_from(figure, place) for figure in spec.figures]
         place.raise_faults()
         self._working = self._first_working()
         self._shown = self._shown_quantities()
@@ -189,19 +189,6 @@ class Template:
             self.place_of_step(cycle.name).report(str(cycle))
             raise FaultyFile(self.place.faults) from None
 
-    def _figure(self, spec: FigureSpec) -> Figure:
-        if sum(map(bool, (spec.plot, spec.table, spec.code))) != 1:
-            self.place.at("figures").report("each figure needs one of 'plot', 'table' or 'code'")
-        if spec.plot:
-            lines = (series(plain(s.label), s.points, joined=s.joined) for s in spec.plot.series)
-            plot = Plot(plain(spec.plot.x_label), plain(spec.plot.y_label), tuple(lines))
-            if any(abs(n) > 1e100 for line in plot.series for point in line.points for n in point):
-                self.place.at("figures").report("a point is too far out to plot. Keep within 1e100")
-            return plot
-        if len({len(row) for row in spec.table}) > 1 or not all(spec.table):
-            self.place.at("figures").report("every row of a table needs the same count of cells")
-        return table(*spec.table) if spec.table else Code(spec.code.rstrip())
-
     def _shown_quantities(self) -> list[Quantity]:
         if self._spec.show is None:
             texts = [self._spec.text, *(part.prompt for part in self._spec.parts)]
@@ -289,6 +276,20 @@ class Template:
                     f"the stored key of {part.name} is {built.stored_key[:60]}, but the working "
                     f"gives {question.key(part, 2)}. Correct it, or remove it"
                 )
+
+
+def figure_from(spec: FigureSpec, place: Place) -> Figure:
+    if sum(map(bool, (spec.plot, spec.table, spec.code))) != 1:
+        place.at("figures").report("each figure needs one of 'plot', 'table' or 'code'")
+    if spec.plot:
+        lines = (series(plain(s.label), s.points, joined=s.joined) for s in spec.plot.series)
+        plot = Plot(plain(spec.plot.x_label), plain(spec.plot.y_label), tuple(lines))
+        if any(abs(n) > 1e100 for line in plot.series for point in line.points for n in point):
+            place.at("figures").report("a point is too far out to plot. Keep within 1e100")
+        return plot
+    if len({len(row) for row in spec.table}) > 1 or not all(spec.table):
+        place.at("figures").report("every row of a table needs the same count of cells")
+    return table(*spec.table) if spec.table else Code(spec.code.rstrip())
 
 
 def _is_strict(part: Part) -> bool:

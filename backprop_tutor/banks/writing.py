@@ -4,6 +4,7 @@ from typing import Any
 
 from sympy import Rational
 
+from backprop_tutor.banks.fingerprints import fingerprint_of
 from backprop_tutor.banks.graphs import graph_data
 from backprop_tutor.banks.networks import network_data
 from backprop_tutor.banks.plain_data import Data, Numeral, kept, numeral
@@ -39,13 +40,14 @@ def problem_data(problem: Problem) -> Data:
 def entry_data(question: Question, *, with_answers: bool = True) -> Data:
     given = [" ".join(question.equation(quantity)) for quantity in question.given]
     facts = ", ".join([*given, *question.lookup_texts()])
-    data = kept(
-        id=question.id,
-        topic=question.topic,
-        level=question.level,
-        kind=with_answers and question.kind,
+    labels = kept(id=question.id, topic=question.topic, level=question.level, kind=question.kind)
+    # An id or a topic can give an answer away.
+    data: Data = labels if with_answers else {"fingerprint": fingerprint_of(question)}
+    data |= kept(
         text=question.text,
-        given=" ".join(filter(None, [question.rules.replace("\xa0", " "), facts])),
+        given=(" " if with_answers else "\n").join(
+            filter(None, [question.rules.replace("\xa0", " "), facts])
+        ),
         problem=question.problem and problem_data(question.problem),
         figures=[_figure_data(figure) for figure in question.figures],
     )
@@ -70,7 +72,10 @@ def _working_data(question: Question, with_answers: bool) -> Data:
     own_steps = [] if working.plan is base.plan else working.steps.values()
     steps = [_step_data(step) for step in own_steps if _differs(step, base.steps.get(step.name))]
     if not with_answers:
-        return {"withheld": True} if steps or variables else kept(show=shown)
+        is_solvable = not (steps or variables) and all(
+            isinstance(p, NumberPart) for p in question.parts
+        )
+        return kept(show=shown) if is_solvable else {"withheld": True}
     return kept(variables=variables, steps=steps) | ({"show": shown} if shown or variables else {})
 
 
@@ -164,6 +169,9 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
     public |= kept(marks=part.marks != 1 and numeral(Rational(part.marks)))
     if not with_answers:
         prompt = f"{question.prompt(part)} {question.figures_note(part)}".strip()
-        return {"name": part.name, "prompt": prompt} | public
+        name = (
+            part.name if isinstance(part, NumberPart) else f"part {question.parts.index(part) + 1}"
+        )
+        return {"name": name, "prompt": prompt} | public
     secret |= {"hint": part.hint, "why": part.why, "skill": part.skill}
     return kept(name=part.name, prompt=part.prompt) | public | kept(**secret)

@@ -1,9 +1,11 @@
-"""The tables in a file, a workbook, a zip or a folder."""
+"""The files in a zip or a folder, and the tables in a file."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePath
 
+from backprop_tutor.banks.hand_ins import is_a_hand_in
 from backprop_tutor.banks.text_files import as_text
 from backprop_tutor.classroom.archives import MOST_FILES, is_zip, unpacked
 from backprop_tutor.classroom.notices import Notices
@@ -15,25 +17,41 @@ from backprop_tutor.files import read_bytes
 LARGEST_FILE_MB = 32
 
 _TABLES = (".csv", ".tsv", ".txt", ".md", *WORKBOOKS)
-_NOT_READ = "not read, since it is not CSV or a workbook."
+_NOT_READ = "is not a hand-in file, CSV or a workbook."
+_ENOUGH_TO_TELL = 1_000
 
 
 def holds_answers(path: Path) -> bool:
-    """As far as its name tells it from a set."""
-    return path.is_dir() or path.suffix.lower() in (*_TABLES, ".zip", ".numbers")
+    """As far as its name or its first lines tell it from a set."""
+    return path.is_dir() or _is_wanted(path) or path.suffix.lower() == ".numbers"
 
 
-def tables_at(path: Path, likeness: Likeness, notices: Notices) -> Iterator[Table]:
+def _is_wanted(path: Path) -> bool:
+    if path.suffix.lower() in (*_TABLES, ".zip"):
+        return True
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return is_a_hand_in(file.read(_ENOUGH_TO_TELL))
+    return False
+
+
+def files_at(path: Path, notices: Notices, *, goes_on: bool = False) -> Iterator[tuple[str, bytes]]:
+    """If it `goes_on`, a file in a folder that cannot be opened is only named."""
     for file in _files_in(path, notices) if path.is_dir() else [path]:
-        data = read_bytes(file, LARGEST_FILE_MB)
-        if is_zip(data) and file.suffix.lower() == ".zip":
-            for name, content in _files_in_zip(file, data, notices):
-                yield from _tables(name, content, likeness)
-        else:
-            yield from _tables(str(file), data, likeness)
+        try:
+            data = read_bytes(file, LARGEST_FILE_MB)
+            if is_zip(data) and file.suffix.lower() == ".zip":
+                yield from _files_in_zip(file, data, notices)
+            else:
+                yield str(file), data
+        except TutorError as error:
+            if file == path or not goes_on:
+                raise
+            notices.not_marked.append(str(error))
 
 
-def _tables(name: str, data: bytes, likeness: Likeness) -> list[Table]:
+def tables_in(name: str, data: bytes, likeness: Likeness) -> list[Table]:
     """By content, since some services name a CSV file .xls."""
     if len(data) > LARGEST_FILE_MB * 2**20:
         raise TutorError(f"{name} is larger than the limit of {LARGEST_FILE_MB} MB. Split it up.")
@@ -50,10 +68,10 @@ def _files_in(folder: Path, notices: Notices) -> Iterator[Path]:
             f"{folder} holds more than the limit of {MOST_FILES:,} files. Give only the answers."
         )
     for file in files:
-        if file.suffix.lower() in (*_TABLES, ".zip"):
+        if _is_wanted(file):
             yield file
         else:
-            notices.add(str(file), _NOT_READ)
+            notices.not_marked.append(f"{file} {_NOT_READ}")
 
 
 def _files_in_zip(path: Path, data: bytes, notices: Notices) -> Iterator[tuple[str, bytes]]:
@@ -63,10 +81,10 @@ def _files_in_zip(path: Path, data: bytes, notices: Notices) -> Iterator[tuple[s
             continue
         if suffix == ".zip":
             raise TutorError(f"{name} is a zip inside a zip. Unpack {path}, and give the folder.")
-        if suffix in _TABLES:
+        if suffix in _TABLES or is_a_hand_in(content):
             yield name, content
         else:
-            notices.add(name, _NOT_READ)
+            notices.not_marked.append(f"{name} {_NOT_READ}")
 
 
 def _is_litter(path: PurePath) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import StrEnum
 
+from backprop_tutor.banks.students import Student
 from backprop_tutor.classroom.headings import folded
 from backprop_tutor.classroom.tables import Row, Table
 
@@ -38,29 +38,20 @@ _ONE_PERSONS = (Holds.NUMBER, Holds.EMAIL, Holds.LOGIN)
 _SPLIT_NAME = (Holds.FIRST_NAME, Holds.LAST_NAME)
 
 
-@dataclass(frozen=True)
-class Student:
-    label: str
-    """What the report and the gradebook call them. It may be an id or an email."""
-    name: str = ""
-    identity: Mapping[str, str] = field(default_factory=dict)
-    """Every identifying cell, by its heading."""
-    ids: Mapping[str, str] = field(default_factory=dict)
-    """Those that no two students share, by their kind."""
-
-    @property
-    def in_full(self) -> str:
-        has_both = self.name and self.name not in self.label
-        return f"{self.name} ({self.label})" if has_both else self.label or "(no name)"
-
-
 def held_by(heading: str) -> Holds | None:
     words = "" if "@" in heading else _IDLE_WORDS.sub("", heading[:200].casefold())
     return next((kind for kind in Holds if re.fullmatch(kind, words)), None)
 
 
 class IdentityColumns:
-    def __init__(self, table: Table, chosen: Sequence[int], taken: Collection[int]) -> None:
+    def __init__(
+        self,
+        table: Table,
+        chosen: Sequence[int],
+        taken: Collection[int],
+        *,
+        may_be_a_form: bool = True,
+    ) -> None:
         """The `chosen` columns together tell students apart, whatever their headings."""
         self._headings = table.headings.cells
         kinds = {at: held_by(cell) for at, cell in enumerate(self._headings) if at not in taken}
@@ -68,7 +59,8 @@ class IdentityColumns:
             at: kind
             for at, kind in kinds.items()
             if kind
-            and not (all(map(_NOBODY.fullmatch, table.column(at))) or _counts_rows(table, at))
+            and not all(map(_NOBODY.fullmatch, table.column(at)))
+            and not (may_be_a_form and _counts_rows(table, at))
         }
         self._chosen = chosen
         self.all = sorted({*self._kinds, *chosen})

@@ -10,6 +10,8 @@ _MOST_LISTED = 12
 class Notices:
     def __init__(self) -> None:
         self._by_kind: defaultdict[str, list[str]] = defaultdict(list)
+        self.not_marked: list[str] = []
+        """Each file or row that is left out, and why. Every one is shown."""
 
     def add(self, place: str, message: str, kind: str = "") -> None:
         """Messages that differ in their details are given one `kind`."""

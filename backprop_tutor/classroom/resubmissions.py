@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+from backprop_tutor.banks.students import Student
 from backprop_tutor.classroom.headings import folded
-from backprop_tutor.classroom.identities import Student
 from backprop_tutor.classroom.notices import Notices
 from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.timestamps import in_order
@@ -75,7 +75,7 @@ def _by_student(submissions: Sequence[Submission]) -> list[list[Submission]]:
 
 def _latest(rows: list[Submission]) -> list[Submission]:
     """Files that hold different parts are joined. An empty row replaces nothing."""
-    rows = [row for row in rows if not row.is_empty] or rows[:1]
+    rows = [row for row in rows if not row.is_empty] or [max(rows, key=lambda r: r.is_set_aside)]
     if len(rows) == 1:
         return rows
     order = in_order([row.time for row in rows])

@@ -13,7 +13,6 @@ from backprop_tutor.classroom.headings import heading
 from backprop_tutor.classroom.spoilt_cells import says_nothing, spoilt
 from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
-from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
@@ -85,23 +84,28 @@ def mark_class(
         _mark_question(question, sitting, after_each_question)
         if count % _QUESTIONS_BETWEEN_COLLECTIONS == 0:
             gc.collect()  # A diagnosis leaves cycles, which are too old for the usual collections.
-    if len(collected.papers) > 1:
+    if len(collected.papers) > 1 and not all(
+        s.is_checked or s.is_empty for s in collected.submissions
+    ):
         keys = VersionKeys(collected.papers)
-        results = [_doubted(result, keys, collected.papers) for result in results]
+        results = [_doubted(result, keys, collected) for result in results]
     for submission in (result.submission for result in results if not result.is_blank):
         if submission.doubt:
             collected.notices.add(submission.place, f"{submission.doubt}. {_CURE}", "doubt")
     return results
 
 
-def _doubted(result: Result, keys: VersionKeys, papers: Papers) -> Result:
+def _doubted(result: Result, keys: VersionKeys, collected: Collected) -> Result:
     """Marked again and flagged, if its answers are another version's."""
     submission = result.submission
     missed = {m.heading: m.typed for m in result.marks if m.verdict is not Verdict.CORRECT}
-    if not (version := keys.better_fit(submission, missed)):
+    if submission.is_checked or not (version := keys.better_fit(submission, missed)):
         return result
-    doubted = Result(replace(submission, doubt=f"these answers fit version {version}"))
-    for question in papers[submission.version]:
+    paper = f"version {version}"
+    if collected.roster:
+        paper = f"the paper of {collected.roster.students[version - 1].in_full}"
+    doubted = Result(replace(submission, doubt=f"these answers fit {paper}"))
+    for question in collected.papers[submission.version]:
         _mark_question(question, [doubted], lambda: None)
     return doubted
 

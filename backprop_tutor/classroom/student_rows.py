@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from backprop_tutor.banks.students import Student
 from backprop_tutor.classroom.headings import folded
-from backprop_tutor.classroom.identities import Student
 from backprop_tutor.classroom.notices import Notices
 from backprop_tutor.classroom.tables import Row, Table
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from backprop_tutor.classroom.identities import Student
+from backprop_tutor.banks.students import Student
 from backprop_tutor.classroom.timestamps import Timestamp
 
 
@@ -23,6 +23,10 @@ class Submission:
     other_cells: Mapping[str, str] = field(default_factory=dict)
     replaced: tuple[str, ...] = ()
     """The places of the same student's earlier submissions."""
+    is_checked: bool = False
+    """Whether the file itself showed which paper was sat."""
+    is_set_aside: bool = False
+    """If so, it answers some other paper, and has no score."""
 
     @property
     def is_empty(self) -> bool:

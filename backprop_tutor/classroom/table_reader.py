@@ -34,7 +34,8 @@ class Told:
 
 
 class TableReader:
-    def __init__(self, papers: Papers, told: Told, notices: Notices) -> None:
+    def __init__(self, papers: Papers, told: Told, notices: Notices, *, has_roster: bool) -> None:
+        self._has_roster = has_roster
         self._parts = PartHeadings(papers.values())
         self._version_count = len(papers)
         self._told = told
@@ -54,7 +55,7 @@ class TableReader:
     def submissions(self, table: Table) -> list[Submission]:
         table, top = without_decoration(table), table.headings
         self._refuse_without_answers(table)
-        chosen = [_column_called(table, name) for name in self._told.student_columns]
+        chosen = [column_called(table, name) for name in self._told.student_columns]
         versions = self._version_column(table)
         parts = self._part_columns(top, {*chosen, versions})
         answers = [at for columns in parts.values() for at in columns]
@@ -110,8 +111,10 @@ class TableReader:
             raise _no_students(table)
 
     def _version_column(self, table: Table) -> int | None:
+        if self._has_roster:
+            return None
         if self._told.version_column:
-            return _column_called(table, self._told.version_column)
+            return column_called(table, self._told.version_column)
         column = version_column(table)
         if column is None and not self._told.version and self._version_count > 1:
             raise TutorError(
@@ -141,7 +144,7 @@ class TableReader:
         return [at for at in others if top.cells[at]]
 
 
-def _column_called(table: Table, name: str) -> int:
+def column_called(table: Table, name: str) -> int:
     cells = table.headings.cells
     if alike := [at for at, cell in enumerate(cells) if folded(cell) == folded(name)]:
         return next((at for at in alike if any(table.column(at))), alike[0])

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,12 +22,15 @@ from backprop_tutor.cli.options import (
     Force,
     Level,
     Seed,
+    Student,
+    StudentColumns,
     Topics,
     bank_in,
 )
 from backprop_tutor.errors import TutorError
+from backprop_tutor.exports.file_names import in_brief
 from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths
-from backprop_tutor.files import data_folder
+from backprop_tutor.files import data_folder, refuse_the_source
 from backprop_tutor.limits import MOST_VARIANTS
 
 if TYPE_CHECKING:
@@ -35,7 +39,6 @@ if TYPE_CHECKING:
 
 _USUAL_COUNT = 10
 _FEWEST_FOR_A_PROGRESS_BAR = 40
-_MOST_FILES_NAMED = 4
 
 Variants = Annotated[
     int, typer.Option(min=1, max=MOST_VARIANTS, help="How many versions, with different numbers.")
@@ -60,6 +63,10 @@ Output = Annotated[
     ),
 ]
 
+Roster = Annotated[
+    Path | None,
+    typer.Option(metavar="CLASS.csv", help="Give each student in this table their own numbers."),
+]
 CourseName = Annotated[
     str | None, typer.Option(metavar="TEXT", help="The course, as it heads the paper.")
 ]
@@ -88,6 +95,9 @@ def export(
     count: Count = None,
     seed: Seed = None,
     variants: Variants = 1,
+    roster: Roster = None,
+    student_columns: StudentColumns = None,
+    student: Student = None,
     format_name: FormatName = None,
     no_answers: NoAnswers = False,
     output: Output = None,
@@ -107,24 +117,50 @@ def export(
             f"{format.name.title()} cannot mark without the keys, and hides them from students "
             "itself. Leave out --no-answers, or make the handout a PDF or YAML."
         )
-    groups = _paths(format, output, variants, not no_answers, file)
+    if roster and (variants > 1 or student):
+        raise TutorError("--roster gives everyone a paper. Leave out --variants and --student.")
+    groups = [] if roster else _paths(format, output, variants, not no_answers, file)
 
+    from backprop_tutor.api.sources import class_set_in
     from backprop_tutor.banks.bank import bank_of_topics
+    from backprop_tutor.cli.class_export import ClassExport
     from backprop_tutor.exports.job import Job
     from backprop_tutor.terminal.console import report
 
+    options = {"course": course_name, "instructions": instructions, "minutes": minutes}
+    detailed = partial(_with_details, **options, size=size, compact=compact, id_line=id_line)
+    for_class = partial(
+        ClassExport, format, output, [file, roster], with_answers=not no_answers, force=force
+    )
+    if class_set := class_set_in(file, student):
+        if roster or variants > 1 or topics or level or count or seed is not None:
+            raise TutorError(f"The papers in {file} are fixed. To draw others, export the bank.")
+        for_class().from_set(class_set, student, detailed)
+        return
     if file:
         bank = bank_in(file, topics, level, count, seed)
     else:
         bank = bank_of_topics(topic_ids(topics), level, count or _USUAL_COUNT, seed_or_new(seed))
-    options = {"course": course_name, "instructions": instructions, "minutes": minutes}
-    bank = _with_details(bank, **options, size=size, compact=compact, id_line=id_line)
-    job = Job(bank, format, variants, not no_answers)
-    needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
+    bank = detailed(bank)
+    if roster:
+        is_seeded = bool(file) or seed is not None
+        bank = for_class().from_bank(bank, roster, student_columns or (), is_seeded=is_seeded)
+    else:
+        _save(Job(bank, format, variants, not no_answers), groups, output, file, force)
+    if seed is None and not file:
+        report(f"The seed is {bank.seed}. Add --seed {bank.seed} to get these questions again.")
+
+
+def _save(
+    job: "Job", groups: list[list[Path]], output: Path | None, file: Path | None, force: bool
+) -> None:
+    from backprop_tutor.terminal.console import report
+
+    needs_a_set = job.format.needs_a_set(job.with_answers) and not _is_a_set(job.bank)
     if output and (output.is_file() or not output.exists()):
         beside = output.resolve() if output.is_symlink() else output
-        sets = set_paths(beside, variants) if needs_a_set else []
-        _refuse_the_source(sets, file)
+        sets = set_paths(beside, job.variants) if needs_a_set else []
+        refuse_the_source(sets, file)
         with _progress_shown(job):
             job.save(groups, sets, overwrite=force)
     else:
@@ -132,14 +168,12 @@ def export(
     if groups:
         report(_summary(job, [path for group in groups for path in group]))
     if sets:
-        report(f"Keep {_named(sets)}: 'mark' needs the numbers that were handed out.")
-    if seed is None and not file:
-        report(f"The seed is {bank.seed}. Add --seed {bank.seed} to get these questions again.")
+        report(f"Keep {in_brief(sets)}: 'mark' needs the numbers that were handed out.")
     for note in job.notes():
         report(f"Note: {note}", "notice")
 
 
-def _with_details(bank: "Bank", **options: Any) -> "Bank":
+def _with_details(bank: "Bank", /, **options: Any) -> "Bank":
     given = {name: value for name, value in options.items() if value is not None}
     for option, name, limit in (
         ("--course-name", "course", LONGEST_COURSE_NAME),
@@ -165,18 +199,12 @@ def _paths(
         if output.is_dir():
             raise TutorError(f"{output} is a folder. Name a file, as in {example}.")
         groups = format.paths(output, variants, with_answers)
-        _refuse_the_source([path for group in groups for path in group], source)
+        refuse_the_source([path for group in groups for path in group], source)
     except OSError as error:
         raise TutorError(
             f"Cannot write {output}: {error.strerror}. Choose another place."
         ) from None
     return groups
-
-
-def _refuse_the_source(paths: Sequence[Path], source: Path | None) -> None:
-    for path in paths:
-        if source and source.is_file() and path.is_file() and path.samefile(source):
-            raise TutorError(f"{path} is the file being exported. Choose another name.")
 
 
 def _is_a_set(bank: "Bank") -> bool:
@@ -239,11 +267,4 @@ def _summary(job: "Job", paths: Sequence[Path]) -> str:
     count = len(job.bank)
     what = f"{count:,} question{'' if count == 1 else 's'}"
     what += f" in {job.variants} versions" if job.variants > 1 else ""
-    return f"Wrote {what} to {_named(paths)}."
-
-
-def _named(paths: Sequence[Path]) -> str:
-    if len(paths) > _MOST_FILES_NAMED:
-        return f"{len(paths)} files, {paths[0]} to {paths[-1]}"
-    *first, last = map(str, paths)
-    return f"{', '.join(first)}{' and ' if first else ''}{last}"
+    return f"Wrote {what} to {in_brief(paths)}."

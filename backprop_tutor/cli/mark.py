@@ -1,12 +1,13 @@
 import gc
 import sys
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backprop_tutor.cli.options import AsJson, Count, Force, Level, Topics, bank_in
+from backprop_tutor.cli.options import AsJson, Count, Force, Level, StudentColumns, Topics, bank_in
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import refuse_to_overwrite
 from backprop_tutor.limits import MOST_VARIANTS
@@ -18,7 +19,7 @@ Files = Annotated[
     list[Path],
     typer.Argument(
         metavar="SET... ANSWERS...",
-        help="The exported set, or one for each version; then the answers, as CSV files, "
+        help="The exported set, or one for each version; then the answers, as hand-in files, CSV, "
         "workbooks, zips or folders.",
     ),
 ]
@@ -28,14 +29,6 @@ Grades = Annotated[
 ]
 Feedback = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write a page for each student in this folder.")
-]
-StudentColumns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--student-column",
-        metavar="HEADING",
-        help="The column that tells students apart. Repeat it for several.",
-    ),
 ]
 VersionColumn = Annotated[
     str | None, typer.Option(metavar="HEADING", help="The column with the version that each sat.")
@@ -68,25 +61,43 @@ def mark(
     from backprop_tutor.terminal.stages import stages_shown
 
     with stages_shown() as stage:
-        advance = stage("Reading the sets", len(sets))
+        stage("Reading the sets", None)
 
+        from backprop_tutor.api.choices import narrowed, topic_ids
+        from backprop_tutor.banks.class_set import ClassSet
         from backprop_tutor.classroom.collecting import collect
         from backprop_tutor.classroom.results import mark_class
+        from backprop_tutor.classroom.rosters import Roster
         from backprop_tutor.classroom.table_reader import Told
         from backprop_tutor.classroom.versions import handed_out, papers_in, title_of
         from backprop_tutor.exports import class_files, marks_json
         from backprop_tutor.terminal.class_report import show_class
         from backprop_tutor.terminal.console import report
 
-        loaded = []
-        for path in sets:
-            loaded.append(handed_out(path, bank_in(path, topics, level, count, None)))
+        own = ClassSet.at(sets[0])
+        if own and (variant or version_column):
+            raise TutorError(f"{sets[0]} knows each student's paper. Name no version.")
+        if own:  # Whatever else is named was sent in, though it may not look like answers.
+            sets, answers = sets[:1], [*answers, *sets[1:]]
+        roster = Roster(own.students) if own else None
+        banks = (
+            (
+                narrowed(own.bank(p), own.file, topic_ids(topics), level, count, None)
+                for p in own.papers
+            )
+            if own
+            else (bank_in(path, topics, level, count, None) for path in sets)
+        )
+        advance, loaded = stage("Reading the sets", len(own.papers if own else sets)), []
+        for path, bank in zip(cycle(sets), banks):
+            loaded.append(handed_out(path, bank))
             advance()
-        papers, title = papers_in(loaded), title_of(loaded)
+        papers = {n: one.questions for n, one in enumerate(loaded, 1)} if own else papers_in(loaded)
+        title = loaded[0].title if own else title_of(loaded)
         gc.freeze()  # The questions last to the end, so no collection need scan them.
         stage("Reading the answers", None)
         told = Told(student_columns or (), version_column or "", variant or 0)
-        collected = collect(answers, papers, told)
+        collected = collect(answers, papers, told, roster)
         results = mark_class(collected, stage("Marking", collected.questions_to_mark))
         labels = [result.submission.student.label for result in results]
         pages = class_files.page_paths(feedback, labels) if feedback else []
@@ -98,7 +109,9 @@ def mark(
     if as_json:
         sys.stdout.writelines(marks_json.lines(results))
     versions = f", in {len(sets)} versions" if len(sets) > 1 else ""
-    show_class(results, (title or str(sets[0])) + versions, stderr=as_json)
+    show_class(
+        results, collected.notices.not_marked, (title or str(sets[0])) + versions, stderr=as_json
+    )
 
 
 def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -108,7 +121,7 @@ def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     answers = [path for path in unique if holds_answers(path)] or unique[-1:]
     if not (sets := [path for path in unique if path not in answers]):
         raise TutorError("Name the set and then the answers, as in: mark set.yaml answers.csv")
-    if answers[0].suffix.lower() in (".yaml", ".yml"):
+    if answers[0].suffix.lower() in (".yaml", ".yml") and not holds_answers(answers[0]):
         raise TutorError("Name the answers after the sets, as in: mark set.yaml answers.csv")
     return sets, answers
 

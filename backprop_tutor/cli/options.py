@@ -37,17 +37,34 @@ Count = Annotated[
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same numbers.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that already exists.")]
+StudentColumns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--student-column",
+        metavar="HEADING",
+        help="The column that tells students apart. Repeat it for several.",
+    ),
+]
+Student = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="Whose paper: a student number, username or email."),
+]
 NoSave = Annotated[bool, typer.Option("--no-save", help="Leave no trace in the history.")]
 
 
 def bank_in(
-    file: Path, topics: list[str] | None, level: int | None, count: int | None, seed: int | None
+    file: Path,
+    topics: list[str] | None,
+    level: int | None,
+    count: int | None,
+    seed: int | None,
+    student: str | None = None,
 ) -> "Bank":
     """The file's questions, narrowed by any options given."""
-    from backprop_tutor.api.sources import file_or_example
+    from backprop_tutor.api.sources import file_or_example, own_paper
     from backprop_tutor.banks.loading import load_bank
 
-    bank = load_bank(file_or_example(file))
+    bank = own_paper(file, student) or load_bank(file_or_example(file))
     return narrowed(bank, str(file), topic_ids(topics), level, count, seed)
 
 

@@ -6,6 +6,7 @@ import typer
 
 import backprop_tutor as tutor
 from backprop_tutor.api.choices import seed_or_new, topic_ids
+from backprop_tutor.cli.hand_in import HandIn, resume_handout, sit_handout
 from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.cli.options import (
     Count,
@@ -13,6 +14,7 @@ from backprop_tutor.cli.options import (
     Level,
     NoSave,
     Seed,
+    Student,
     Topics,
     bank_in,
 )
@@ -33,10 +35,18 @@ def practice(
         typer.Option(metavar="NAME", help="Ask only this result of a problem. Repeat it for more."),
     ] = None,
     no_save: NoSave = False,
+    student: Student = None,
 ) -> None:
     """Answer questions, marked step by step."""
     tutor.practice(
-        file, topic=topic, level=level, count=count, seed=seed, find=find, save=not no_save
+        file,
+        topic=topic,
+        level=level,
+        count=count,
+        seed=seed,
+        find=find,
+        save=not no_save,
+        student=student,
     )
 
 
@@ -51,13 +61,21 @@ def exam(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with an unfinished exam.")
     ] = False,
+    student: Student = None,
+    hand_in: HandIn = None,
 ) -> None:
-    """Sit a mock exam, marked at the end."""
+    """Sit a mock exam, marked at the end, or a handout for your instructor to mark."""
     if resume and (file or topic or level or count or minutes or seed is not None or no_save):
         raise TutorError("--resume goes on with the exam as it was. Leave out the other options.")
     if minutes is not None and not 0 < minutes <= _LONGEST_EXAM_MINUTES:
         raise TutorError(f"--minutes has to be above 0 and at most {_LONGEST_EXAM_MINUTES}.")
     topics = topic_ids(topic)
+    if hand_in:
+        is_narrowed = bool(topics or level or count or seed is not None)
+        sit_handout(file, student, hand_in, minutes, no_save, is_narrowed=is_narrowed)
+        return
+    if student and not file:
+        raise TutorError("--student picks a paper from a set. Name the set, or leave it out.")
 
     from backprop_tutor.banks.bank import bank_of_topics
     from backprop_tutor.session.exam import EXAM_LEVELS, USUAL_QUESTIONS, Exam
@@ -72,6 +90,9 @@ def exam(
     unfinished = SavedExam.all_in(data_folder())
     if resume and not unfinished:
         raise TutorError("There is no unfinished exam. Leave out --resume to start one.")
+    if resume and unfinished[-1].hand_in():
+        resume_handout(unfinished[-1])
+        return
     memory = Memory(History(history_path()), saves=not no_save)
     if resume:
         saved = unfinished.pop()
@@ -79,7 +100,7 @@ def exam(
     else:
         size = count or USUAL_QUESTIONS
         bank = (
-            bank_in(file, topic, level, count, seed)
+            bank_in(file, topic, level, count, seed, student)
             if file
             else bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
         )

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from backprop_tutor.classroom.results import Result
-from backprop_tutor.errors import TutorError
 from backprop_tutor.exports import gradebook
 from backprop_tutor.exports.feedback_page import feedback_page
 from backprop_tutor.exports.file_names import file_stems
-from backprop_tutor.files import written_together
+from backprop_tutor.files import make_folder, written_together
 
 
 def page_paths(folder: Path, labels: Sequence[str]) -> list[Path]:
@@ -25,7 +24,7 @@ def write(
 ) -> None:
     """`pages` has a path for each result, or none at all."""
     if pages:
-        _make(pages[0].parent)
+        make_folder(pages[0].parent)
     with written_together([*pages, *filter(None, [grades])]) as drafts:
         if grades:
             with drafts[grades].open("wb") as file:
@@ -34,10 +33,3 @@ def write(
             page = feedback_page(result, title or "Your marks")
             drafts[path].write_text(page, "utf-8")
             after_each_page()
-
-
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TutorError(f"Cannot make {folder}: {error.strerror}. Choose another place.") from None

@@ -13,16 +13,19 @@ from backprop_tutor.classroom.results import Marked, Result
 from backprop_tutor.exports import statement
 from backprop_tutor.exports.plain_working import plain_working
 from backprop_tutor.exports.svg import Picture
-from backprop_tutor.exports.web_markup import escaped, paragraph, stem
+from backprop_tutor.exports.web_markup import escaped, figure_html, paragraph, readable
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import OrderPart, Part, lettered_lines
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.graph import whole_nodes
 from backprop_tutor.solver.problems import Graph
 
 _LONGEST_ANSWER = 1_000
+_SET_ASIDE = "Your file answers another paper, so it has not been marked. Ask your instructor."
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _VERDICTS = {
     Verdict.CORRECT: ("right", "✓ Correct"),
@@ -36,7 +39,7 @@ _VERDICTS = {
 
 
 def feedback_page(result: Result, title: str) -> str:
-    title, student = escaped(title), escaped(result.submission.student.in_full)
+    title, student = escaped(plain(title)), escaped(result.submission.student.in_full)
     questions = {
         number: counted
         for number, (_, marks) in enumerate(groupby(result.marks, attrgetter("question")), 1)
@@ -49,6 +52,8 @@ def feedback_page(result: Result, title: str) -> str:
         *_what_to_practise(result),
         *(piece for number, marks in questions.items() for piece in _question(number, marks)),
     ]
+    if result.submission.is_set_aside:
+        body[1:] = [paragraph(_SET_ASIDE)]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -81,7 +86,7 @@ def _what_to_practise(result: Result) -> Iterator[str]:
     }
     if named:
         yield '<p class="aside">Your answers suggest these slips, which you can practise:</p>'
-        items = (f"<li>You {escaped(did)}.<br>{_code(run)}</li>" for run, did in named.items())
+        items = (f"<li>You {readable(did)}.<br>{_code(run)}</li>" for run, did in named.items())
         yield f"<ul>{''.join(items)}</ul>"
 
 
@@ -102,21 +107,21 @@ def _tally(*marks: Marked) -> str:
 
 @lru_cache(maxsize=256)
 def _statement(question: Question) -> str:
-    nodes = question.problem.nodes if isinstance(question.problem, Graph) else ()
+    nodes = whole_nodes(question.problem) if isinstance(question.problem, Graph) else ()
     groups = (
         [f"{label(name)} = {PLAIN.text(formula)}" for name, formula in nodes],
         [" ".join(question.equation(quantity)) for quantity in question.given],
         question.lookup_texts(),
     )
     diagram = statement.diagram(question)
-    pieces = [paragraph(escaped(text)) for text in (question.text, statement.rules(question))]
+    pieces = [paragraph(readable(text)) for text in (question.text, statement.rules(question))]
     if diagram:
         size = f'width="{diagram.width}" style="max-width: 100%"'
         pieces.append(f'<p><img src="{_inlined(diagram)}" alt="The diagram" {size}></p>')
     for group in filter(None, groups):
         spans = " ".join(f"<span>{escaped(fact)}</span>" for fact in group)
         pieces.append(f'<p class="given">{spans}</p>')
-    pieces.append(stem(Question("", (), question.working, figures=question.figures), _inlined))
+    pieces += (figure_html(figure, _inlined, readable) for figure in question.figures)
     return "".join(pieces)
 
 
@@ -127,7 +132,7 @@ def _part(marked: Marked) -> str:
     is_correct = marked.verdict is Verdict.CORRECT
     says = comment(marked)
     pieces = [
-        f'<p class="asked"><span><b>{letter}</b> {escaped(question.prompt(part))}</span>',
+        f'<p class="asked"><span><b>{letter}</b> {readable(question.prompt(part))}</span>',
         f'<span class="marks">{verdict} · {_tally(marked)}</span></p>',
         _options(part),
         marked.typed and paragraph("Your answer:", _code(marked.typed[:_LONGEST_ANSWER])),
@@ -138,20 +143,20 @@ def _part(marked: Marked) -> str:
 
 
 def _options(part: Part) -> str:
-    shown = _code if isinstance(part, OrderPart) and part.is_code else escaped
+    shown = _code if isinstance(part, OrderPart) and part.is_code else readable
     return paragraph("<br>".join(f"{at}. {shown(line)}" for at, line in lettered_lines(part)))
 
 
 def _working(question: Question, part: Part, *, is_open: bool) -> str:
     answer, lines = plain_working(question)[part.name]
     steps = "".join(
-        (why and f'<p class="aside">{escaped(why)}</p>')
+        (why and f'<p class="aside">{readable(why)}</p>')
         + (line and f'<p class="line">{escaped(line)}</p>')
         for why, line in lines
     )
     return (
         f"<details{' open' * is_open}><summary>The working</summary>"
-        f"{steps}<p><b>{escaped(answer)}</b></p></details>"
+        f"{steps}<p><b>{readable(answer)}</b></p></details>"
     )
 
 

@@ -30,6 +30,13 @@ class Format:
             for version in versions
         ]
 
+    def check_size(self, questions: int) -> None:
+        if questions > self.most_questions:
+            raise TutorError(
+                f"{questions:,} questions is over the limit of {self.most_questions:,} for "
+                f"{self.name}. Lower --count."
+            )
+
     @property
     def typesets(self) -> bool:
         return self.has_numbers and self.name != "yaml"

@@ -53,8 +53,9 @@ def _cells(record: Mapping[str, str], columns: Iterable[str]) -> list[str]:
 
 
 def _marks(headings: Sequence[str], result: Result) -> Iterator[str]:
-    marks = {marked.heading: marked for marked in result.counted}
-    yield from (marks_text(result.score, 4), marks_text(result.out_of, 4))
+    is_marked = not result.submission.is_set_aside
+    marks = {marked.heading: marked for marked in result.counted if is_marked}
+    yield from (marks_text(result.score, 4) if is_marked else "", marks_text(result.out_of, 4))
     yield from (marks_text(marks[name].earned, 4) if name in marks else "" for name in headings)
     yield ", ".join(name for name, m in marks.items() if m.verdict is Verdict.FOLLOW_THROUGH)
     yield ", ".join(
@@ -68,7 +69,9 @@ def _marks(headings: Sequence[str], result: Result) -> Iterator[str]:
 
 def _notes(result: Result) -> Iterator[str]:
     submission = result.submission
-    if result.is_blank:
+    if submission.is_set_aside:
+        yield f"not marked: {submission.place} answers another paper"
+    elif result.is_blank:
         yield "handed in nothing"
     elif submission.doubt:
         yield f"{submission.place}: {submission.doubt}"

@@ -23,7 +23,41 @@ from backprop_tutor.limits import MOST_EXPORTED
 from backprop_tutor.questions.question import Question
 
 _MOST_MARKUP_NOTES = 5
-_UNTITLED = "Training neural networks by hand"
+
+
+class Sameness:
+    """Finds the questions that come out the same however often they are drawn."""
+
+    def __init__(self) -> None:
+        self.draws = 0
+        self._first: dict[str, int] = {}
+        self._varied: set[str] = set()
+
+    def add(self, question: Question) -> None:
+        self.draws += 1
+        if question.id not in self._varied:
+            drawn = hash(fingerprint(question))
+            if self._first.setdefault(question.id, drawn) != drawn:
+                self._varied.add(question.id)
+
+    def notes(self, copy: str) -> list[str]:
+        fixed = Notes()
+        note = f"the same in every {copy}, except that options and lines may be reshuffled."
+        for name in self._first if self.draws > len(self._first) else ():
+            if name not in self._varied:
+                fixed.add(note, name)
+        return fixed.texts()
+
+
+def markup_notes(bank: Bank, format: Format) -> list[str]:
+    if not (bank.place and format.typesets):
+        return []
+    place = bank.place.apart()
+    with suppress(FaultyFile):
+        check_markup(place)
+    notes = [str(fault) for fault in sorted(set(place.faults))]
+    more = ["There are more like these. 'backprop-tutor bank check' lists them."]
+    return notes[:_MOST_MARKUP_NOTES] + more * (len(notes) > _MOST_MARKUP_NOTES)
 
 
 @dataclass
@@ -35,20 +69,14 @@ class Job:
     on_question: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        count, limit = len(self.bank), self.format.most_questions
-        if count > limit:
-            raise TutorError(
-                f"{count:,} questions is over the limit of {limit:,} for {self.format.name}. "
-                "Lower --count."
-            )
+        self.format.check_size(count := len(self.bank))
         if self.size > MOST_EXPORTED:
             raise TutorError(
                 f"{count:,} questions × {self.variants} variants is over the limit of "
                 f"{MOST_EXPORTED:,}. Lower --count or --variants."
             )
         self._notes: dict[str, None] = {}
-        self._first_draws: dict[str, int] = {}
-        self._varied: set[str] = set()
+        self._sameness = Sameness()
         self._sets: Sequence[Path] = ()
 
     @property
@@ -57,22 +85,8 @@ class Job:
 
     def notes(self) -> list[str]:
         """What the format could not express, once it has been written."""
-        fixed = Notes()
-        for name in self._first_draws:
-            if name not in self._varied:
-                note = "the same in every version, except that options and lines may be reshuffled."
-                fixed.add(note, name)
-        return [*self._markup_notes(), *self._notes, *fixed.texts()]
-
-    def _markup_notes(self) -> list[str]:
-        if not (self.bank.place and self.format.typesets):
-            return []
-        place = self.bank.place.apart()
-        with suppress(FaultyFile):
-            check_markup(place)
-        notes = [str(fault) for fault in sorted(set(place.faults))]
-        more = ["There are more like these. 'backprop-tutor bank check' lists them."]
-        return notes[:_MOST_MARKUP_NOTES] + more * (len(notes) > _MOST_MARKUP_NOTES)
+        same = self._sameness.notes("version")
+        return [*markup_notes(self.bank, self.format), *self._notes, *same]
 
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
         module = import_module(f"backprop_tutor.exports.{self.format.module}")
@@ -103,15 +117,8 @@ class Job:
 
     def _paper(self, version: int) -> Paper:
         bank = self.bank
-        paper = Paper(
-            title=bank.title or _UNTITLED,
-            questions=self._questions(version),
-            seed=bank.seed,
-            with_answers=self.with_answers,
-            glossary=bank.glossary,
-            version=version if self.variants > 1 else 0,
-            details=bank.paper,
-        )
+        number = version if self.variants > 1 else 0
+        paper = Paper.of(bank, self._questions(version), self.with_answers, version=number)
         if self._sets:
             self._sets[version - 1].write_bytes(
                 set_opening(paper.full_title, bank.seed, bank.glossary, bank.paper)
@@ -120,10 +127,8 @@ class Job:
 
     def _questions(self, version: int) -> Iterator[Question]:
         for question in self.bank.questions(version):
-            if self.variants > 1 and question.id not in self._varied:
-                drawn = hash(fingerprint(question))
-                if self._first_draws.setdefault(question.id, drawn) != drawn:
-                    self._varied.add(question.id)
+            if self.variants > 1:
+                self._sameness.add(question)
             if self._sets:
                 # Versions may be written side by side, and there can be more than may be open.
                 with self._sets[version - 1].open("ab") as frozen:

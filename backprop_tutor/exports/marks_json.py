@@ -7,12 +7,13 @@ from backprop_tutor.classroom.comments import comment
 from backprop_tutor.classroom.practice_advice import practice_command
 from backprop_tutor.classroom.results import Marked, Result
 from backprop_tutor.exports.plain_working import plain_working
+from backprop_tutor.notation.markup.plain import plain
 
 
 def lines(results: Sequence[Result]) -> Iterator[str]:
     """One mark to a line, as they are made, since a class has very many."""
     before = "["
-    for result in results:
+    for result in (result for result in results if not result.submission.is_set_aside):
         student = result.submission.student
         for marked in result.marks:
             is_counted = marked.heading in result.submission.answers
@@ -32,8 +33,8 @@ def _record(marked: Marked, is_counted: bool) -> dict[str, object]:
         "answer": marked.typed,
         "marks": float(marked.earned),
         "out_of": float(marked.worth) if is_counted else 0,
-        "right": working.answer,
+        "right": plain(working.answer),
         "says": comment(marked),
-        "working": [line._asdict() for line in working.lines],
+        "working": [{"why": plain(why), "line": line} for why, line in working.lines],
         "practice": practice_command(marked) if is_counted else "",
     }

@@ -1,8 +1,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.questions.question import Question
+
+_UNTITLED = "Training neural networks by hand"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,20 @@ class Paper:
     student_name: str = ""
     student_id: str = ""
     """With the name, printed on a paper that is one student's own."""
+
+    @classmethod
+    def of(
+        cls,
+        bank: Bank,
+        questions: Iterable[Question],
+        with_answers: bool,
+        *,
+        version: int = 0,
+        name: str = "",
+        id: str = "",
+    ) -> "Paper":
+        shared = bank.seed, with_answers, bank.glossary, version, bank.paper
+        return cls(bank.title or _UNTITLED, questions, *shared, name, id)
 
     @property
     def time_allowed(self) -> str:

@@ -16,6 +16,7 @@ from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.notation.markup.latex import Unshowable, read_latex, with_signs_escaped
 from backprop_tutor.notation.markup.latex_symbols import STAND_INS
+from backprop_tutor.notation.markup.plain import shown_spans
 from backprop_tutor.notation.markup.spans import Span, spans
 from backprop_tutor.questions.explaining import Worked
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -53,6 +54,17 @@ def maths(latex: str) -> str:
 def prose(text: str) -> str:
     """Nothing in it needs a paragraph to end, so that it can stand in an option too."""
     return "".join(f"<strong>{_span(s)}</strong>" if s.is_bold else _span(s) for s in spans(text))
+
+
+def readable(text: str) -> str:
+    """As `prose`, for a page with no MathJax: the maths is in Unicode."""
+    pieces = []
+    for span, shown in shown_spans(text, "\N{NO-BREAK SPACE}"):
+        piece = escaped(shown) if span.kind == "maths" else _span(span)
+        if span.kind == "display":
+            piece = _DISPLAYED % escaped(shown.strip())
+        pieces.append(f"<strong>{piece}</strong>" if span.is_bold else piece)
+    return "".join(pieces)
 
 
 def _span(span: Span) -> str:
@@ -108,13 +120,13 @@ def _image(picture: Picture, attach: Attach) -> str:
     return f'<p><img src="{attach(picture)}" alt="{description}" {size}></p>'
 
 
-def _figure(figure: Figure, attach: Attach) -> str:
+def figure_html(figure: Figure, attach: Attach, shown: Callable[[str], str] = prose) -> str:
     if isinstance(figure, Code):
         lines = enumerate(_highlighted(figure.source).split("\n"), 1)
         numbered = (f'<span style="color: #666">{at:2}</span>  {line}' for at, line in lines)
         return f'<pre style="{_CODE_STYLE}; padding: 0.6em">{"<br>".join(numbered)}</pre>'
     if isinstance(figure, Table):
-        heading, *rows = ([prose(cell) for cell in row] for row in figure.rows)
+        heading, *rows = ([shown(cell) for cell in row] for row in figure.rows)
         return table(rows, heading)
     return _image(plot_picture(figure), attach)
 
@@ -131,7 +143,7 @@ def stem(question: Question, attach: Attach) -> str:
         *(paragraph(prose(text.strip())) for text in (question.text, statement.rules(question))),
         _image(diagram, attach) if diagram else "",
         *(paragraph(",\N{EM SPACE}".join(map(maths, group))) for group in facts),
-        *(_figure(figure, attach) for figure in question.figures),
+        *(figure_html(figure, attach) for figure in question.figures),
     ]
     return "".join(pieces)
 

@@ -33,10 +33,17 @@ class ExamSitting(Sitting):
     def __init__(self, exam: Exam, *, confirms: bool) -> None:
         self._exam, self._confirms = exam, confirms
 
+    @property
+    def _name(self) -> str:
+        return "Exam"
+
+    def _put_aside(self) -> str:
+        return _PUT_ASIDE
+
     def begin(self) -> Iterator[Event]:
         exam = self._exam
         if not exam.is_handed_in:
-            title = f"Exam: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
+            title = f"{self._name}: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
             rules = _RULES + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
             title += f", {marks_in_words(worth(*exam.questions))}"
             yield events.Opened(title, f"{exam.instructions.strip()}\n{rules}".strip())
@@ -95,11 +102,14 @@ class ExamSitting(Sitting):
         exam = self._exam
         exam.save_the_clock()
         if exam.has_moved or (why is Stop.INTERRUPTED and exam.is_saved):
-            yield Said(_MOVED if exam.has_moved else _PUT_ASIDE, "notice")
+            yield Said(_MOVED if exam.has_moved else self._put_aside(), "notice")
             return
+        yield from self._handed_in([Said("Time is up.", "notice")] if why is Stop.TIME_UP else [])
+
+    def _handed_in(self, notices: list[Event]) -> Iterator[Event]:
+        exam = self._exam
         turns = exam.hand_in()
-        if why is Stop.TIME_UP:
-            yield Said("Time is up.", "notice")
+        yield from notices
         yield from self._trouble()
         marks, out_of = score(*turns), worth(*exam.questions)
         yield events.HandedIn(

@@ -9,13 +9,19 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.set_file import set_entry, set_opening
+from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import written_whole
 from backprop_tutor.questions.question import Question
+
+if TYPE_CHECKING:
+    from backprop_tutor.banks.handouts import Handout
 
 EXAM_FORMAT = 1
 
@@ -33,6 +39,9 @@ class ExamState:
     sitting: str = ""
     """Whichever opened it last, and alone may write to it."""
     instructions: str = ""
+    student: str = ""
+    hand_in: str = ""
+    """Where the answers go, if the paper is a handout."""
     format: int = EXAM_FORMAT
 
 
@@ -50,35 +59,53 @@ class SavedExam:
         return [cls(path) for path in sorted(folder.glob("exam-*.json"))]
 
     def save_paper(self, questions: Iterable[Question]) -> None:
+        opening = set_opening("An unfinished exam", None, {}, PaperDetails())
+        self.save_source(chain([opening], map(set_entry, questions)))
+
+    def save_source(self, pieces: Iterable[bytes]) -> None:
         with suppress(OSError):  # Writing says what is wrong.
             self._paper.parent.mkdir(parents=True, exist_ok=True)
         with written_whole(self._paper, overwrite=True) as file:
-            file.write(set_opening("An unfinished exam", None, {}, PaperDetails()))
-            file.writelines(map(set_entry, questions))
+            file.writelines(pieces)
 
     def save(self, state: ExamState) -> None:
         with written_whole(self._state, overwrite=True) as file:
             file.write(json.dumps(asdict(state)).encode())
 
     def sitting(self) -> str | None:
-        with suppress(OSError, ValueError, KeyError):
-            return str(json.loads(self._state.read_bytes())["sitting"])
+        return self._field("sitting")
+
+    def hand_in(self) -> str | None:
+        return self._field("hand_in")
+
+    def _field(self, name: str) -> str | None:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            return str(json.loads(self._state.read_bytes())[name])
         return None
 
     def load(self) -> tuple[list[Question], ExamState]:
         from backprop_tutor.banks.loading import load_bank
 
+        questions = list(load_bank(self._paper).questions())
+        return questions, self._loaded_state(len(questions))
+
+    def load_handout(self) -> tuple["Handout", ExamState]:
+        from backprop_tutor.banks.handouts import read_handout
+
+        handout = read_handout(read_yaml(self._paper))
+        return handout, self._loaded_state(len(handout.questions))
+
+    def _loaded_state(self, questions: int) -> ExamState:
         try:
             state = ExamState(**json.loads(self._state.read_bytes()))
-            questions = list(load_bank(self._paper).questions())
-            if state.format > EXAM_FORMAT or len(state.typed) != len(questions):
+            if state.format > EXAM_FORMAT or len(state.typed) != questions:
                 raise ValueError
         except (OSError, ValueError, TypeError):
             raise TutorError(
                 f"The exam at {self._state} is damaged, or from a newer backprop-tutor. It is left "
                 "as it is: move it elsewhere to go on with an earlier one."
             ) from None
-        return questions, state
+        return state
 
     def remove(self) -> None:
         for path in (self._state, self._paper):

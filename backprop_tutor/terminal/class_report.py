@@ -23,17 +23,20 @@ _MOST_TO_CHECK = 12
 _MOST_STUDENTS = 40
 
 
-def show_class(results: Sequence[Result], title: str, *, stderr: bool) -> None:
+def show_class(
+    results: Sequence[Result], not_marked: Sequence[str], title: str, *, stderr: bool
+) -> None:
     screen = console(stderr=stderr)
     handed_in = [result for result in results if not result.is_blank]
     sections = (
         _overview(handed_in, title),
         _scores(handed_in),
         _named("Handed in nothing, and left out of these figures", _absent(results)),
-        _named("Handed in more than once; the latest counts", _resubmitted(results)),
+        _resubmitted([result for result in results if result.submission.replaced]),
         _mistakes(handed_in),
         _parts(handed_in),
         _to_check(handed_in),
+        _not_marked(not_marked),
     )
     for section in sections:
         if pieces := list(section):
@@ -47,11 +50,20 @@ def show_class(results: Sequence[Result], title: str, *, stderr: bool) -> None:
 
 
 def _absent(results: Sequence[Result]) -> list[Result]:
-    return [result for result in results if result.is_blank]
+    return [result for result in results if result.is_blank and not result.submission.is_set_aside]
 
 
-def _resubmitted(results: Sequence[Result]) -> list[Result]:
-    return [result for result in results if result.submission.replaced]
+def _resubmitted(results: Sequence[Result]) -> Iterator[RenderableType]:
+    yield from _named("Handed in more than once; the latest counts", results)
+    for submission in (result.submission for result in results[:_MOST_TO_CHECK]):
+        yield text(f"  {submission.place} replaces {listing(submission.replaced, 3)}", "aside")
+
+
+def _not_marked(reasons: Sequence[str]) -> Iterator[RenderableType]:
+    if reasons:
+        yield text(f"Not marked ({len(reasons):,})", "heading")
+    for reason in reasons:
+        yield Padding(text(reason, "notice"), (0, 0, 0, 2), expand=False)
 
 
 def _named(heading: str, results: Sequence[Result]) -> Iterator[RenderableType]:
@@ -78,7 +90,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> Re
 def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]:
     shares = [float(result.score / result.out_of) for result in results]
     verdicts = Counter(marked.verdict for result in results for marked in result.counted)
-    yield text(title, "heading")
+    yield text(plain(title), "heading")
     if not results:
         return
     yield text(
