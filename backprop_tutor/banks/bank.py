@@ -17,6 +17,9 @@ from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, TOPICS
 
 
+_MOST_REMEMBERED = 300
+
+
 class Source(Protocol):
     def labels(self) -> Iterator[tuple[str, int]]:
         """The topic and level of each question in turn, without drawing any."""
@@ -34,6 +37,8 @@ class Generated:
     constraints: Constraints = field(default_factory=Constraints)
     spread_over: int = 1
     """Levels rise evenly over this many questions."""
+    _firsts: dict[tuple[str, int], Question] = field(default_factory=dict, compare=False)
+    """Variant 1 of a short entry, which every other variant is drawn to match."""
 
     def labels(self) -> Iterator[tuple[str, int]]:
         for index, topic in enumerate(cycle(self.topics)):
@@ -45,8 +50,11 @@ class Generated:
         def deck(topic: str, level: int, variant: int) -> Deck:
             return Deck(topic, level, seed, self.constraints, variant=variant)
 
-        for topic, level in self.labels():
-            first = deck(topic, level, 1).next()
+        is_known = (seed, self.spread_over - 1) in self._firsts and variant > 1
+        for at, (topic, level) in enumerate(self.labels()):
+            first = self._firsts[seed, at % self.spread_over] if is_known else deck(topic, level, 1).next()
+            if variant > 1 and at < self.spread_over <= _MOST_REMEMBERED:
+                self._firsts[seed, at] = first
             yield first if variant == 1 else deck(topic, level, variant).twin(first)
 
 

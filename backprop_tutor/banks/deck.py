@@ -143,6 +143,8 @@ class Deck:
         wanted = _work_in(original)
 
         def alike(draw: Draw) -> Question:
+            if isinstance(network := original.problem, Network):
+                draw.preferred = network.layers[0].activation, network.loss
             if _work_in(question := self._makers[original.kind](draw)) != wanted:
                 raise _Unlike
             return question

@@ -19,6 +19,7 @@ from backprop_tutor.errors import TutorError
 MOST_STUDENTS = 5_000
 
 _OF_A_SECTION = re.compile("(?:section|group)s?")
+_COUNTING = re.compile(r"[0-9]{1,4}\.?|[^0-9]*")
 _OF_A_ROW_NUMBER = ("no", "no.")
 
 
@@ -94,7 +95,7 @@ def _students(
     row_numbers = [
         at
         for at, cell in headings.items()
-        if folded(cell) in _OF_A_ROW_NUMBER and all(len(n) <= 4 for n in table.column(at))
+        if folded(cell) in _OF_A_ROW_NUMBER and all(map(_COUNTING.fullmatch, table.column(at)))
     ]
     who = IdentityColumns(table, chosen, row_numbers, may_be_a_form=False)
     sections = [at for at, cell in headings.items() if _OF_A_SECTION.fullmatch(folded(cell))]

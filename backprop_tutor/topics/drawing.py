@@ -63,6 +63,8 @@ class Draw:
         self.random = random
         self._constraints = constraints
         self.consulted: set[str] = set()
+        self.preferred: Sequence[str] = ()
+        """An activation and a loss to take, wherever there is the choice."""
         self._settled: dict[tuple[object, ...], int] = {}
 
     def one_of(self, *items: Item) -> Item:
@@ -94,7 +96,7 @@ class Draw:
 
     def _constrained(self, name: str, fixed: Item | None, allowed: Sequence[Item]) -> Item:
         if fixed is None:
-            return self.settled(*allowed)
+            return self.settled(*([one for one in allowed if one in self.preferred] or allowed))
         if fixed not in allowed:
             raise NoFairDraw(f"its {name} is never {fixed}")
         self.consulted.add(name)

@@ -13,7 +13,9 @@ from tests.learners import rules_for, work, written
 from tests.support import run
 
 TOPICS = ("backprop", "gd-step", "forward", "graphs", "classification")
-CLEARLY_APART = 0.1
+CLEARLY_APART = 0.25
+# A bias's gradient is its sum's, so giving one gives the other.
+SAME_AS = {"dR/dbeta0": "dR/df", "dR/dw10": "dR/dz1", "dR/dw20": "dR/dz2"}
 
 
 @dataclass
@@ -94,7 +96,7 @@ def _worked(question, rules):
             is_near = any(isclose(own[name], v, rel_tol=CLEARLY_APART, abs_tol=0.01) for v in fair)
             if is_near != is_fair or (is_fair and right[name] and not own[name]):
                 return None
-            known[name] = own[name]
+            known[name] = known[SAME_AS.get(name, name)] = own[name]
             answers.append(written(own[name], 8))
             marks.append(float(is_fair))
     except (ArithmeticError, ValueError):

@@ -3,7 +3,8 @@
 import csv
 from pathlib import Path
 
-from tests.support import run
+from backprop_tutor.banks.class_set import ClassSet
+from tests.support import keys, run
 
 CLASSES = Path(__file__).parents[1] / "cases" / "classes"
 PARTS = "lecture.f,lecture.e,lecture.dR/dw11"
@@ -32,3 +33,28 @@ def refusal(*arguments):
     ran = run("mark", "set.yaml", *arguments)
     assert (ran.code, ran.out) == (1, "")
     return ran.err
+
+
+CLASS = (
+    "Name,Student ID,Email",
+    "Ada Lovelace,1001,ada@example.edu",
+    "Ben Núñez,1002,ben@example.edu",
+    "Chi Wu,1003,chi@example.edu",
+)
+BANK = """
+questions:
+- {id: chain, topic: backprop, level: 1, activation: relu}
+- text: Add {a} and {b}.
+  variables: {a: {from: 11, to: 99}, b: {from: 101, to: 999}}
+  parts: [{name: s, answer: a + b}]
+"""
+
+
+def set_for(*roster, bank=BANK, options=()):
+    files = written(bank, name="bank.yaml"), "--roster", written(*roster, name="class.csv")
+    return run("export", *files, "-o", "set.yaml", *options)
+
+
+def keys_of(student):
+    papers = ClassSet.at(Path("set.yaml"))
+    return keys(papers.bank(papers.paper_of(student)).questions()).splitlines()

@@ -105,13 +105,13 @@ def test_a_zips_tables_are_read_and_nothing_is_unpacked_to_disk():
         "scan.pdf": "%PDF",
     }
     assert scores(zipped(files)) == [("Ann", 3), ("Bob", 2)]
-    assert "answers.zip/scan.pdf: not read" in marked("answers.zip")[1]
+    assert "answers.zip/scan.pdf is not a hand-in file" in marked("answers.zip")[1]
     assert not Path("../a.csv").exists()
 
 
 def test_a_zip_past_the_limits_or_damaged_is_refused(monkeypatch):
     assert "a zip inside a zip" in refusal(zipped({"inner.zip": ""}))
-    assert "holds no CSV file" in refusal(zipped({"scan.pdf": ""}))
+    assert "holds no hand-in file, CSV" in refusal(zipped({"scan.pdf": ""}))
     Path("answers.zip").write_bytes(Path("answers.zip").read_bytes()[:30])
     assert "damaged" in refusal("answers.zip")
     monkeypatch.setattr(archives, "MOST_UNPACKED_MB", 1)
