@@ -218,7 +218,8 @@ def test_an_answer_among_words_is_an_answer(words):
 
 
 def test_an_option_is_an_answer_whatever_its_words():
-    bank = "questions: [{text: Why, parts: [{name: a, options: [It gets stuck, It is lost], answer: A}]}]"
+    part = "{name: a, options: [It gets stuck, It is lost], answer: A}"
+    bank = f"questions: [{{text: Why, parts: [{part}]}}]"
     assert "Correct" in Student(*questions_from(bank)).says("it gets stuck")
 
 
