@@ -1,11 +1,14 @@
 """The seven gradients of the small network."""
 
 from backprop_tutor.notation.labels import label
+from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.drawing import Draw, question, require_friendly
+from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, renamed
+from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
 from backprop_tutor.topics.shared.small_network import PARAMETERS, UNITS, draw_network, on_unit
 
@@ -20,29 +23,52 @@ def _friendly(draw: Draw, activation: Activation) -> tuple[Network, Working]:
 
 
 def first_step_back(draw: Draw) -> Question:
-    activation = draw.activation("relu", "relu", "sigmoid")
+    activation = draw.relu_unless_told()
     network, working = _friendly(draw, activation)
     parts = ["dR/df", f"dR/dbeta{on_unit(draw, working, activation)}"]
     text = "The forward pass is done. Start back from the loss, to find a weight's gradient."
-    return problem_question(network, text, parts, working=working, supplied=FORWARD)
+    drawn = problem_question(network, text, parts, working=working, supplied=FORWARD)
+    return without_calculator(draw, drawn)
 
 
 def through_a_unit(draw: Draw) -> Question:
-    network, working = _friendly(draw, draw.activation("relu", "relu", "sigmoid"))
+    network, working = _friendly(draw, draw.relu_unless_told())
     unit = draw.one_of(*UNITS)
     text = f"The gradient has come back as far as f. Take it on through hidden unit {unit}."
     supplied = (*FORWARD, "dR/df")
-    return problem_question(network, text, [f"dR/dz{unit}"], working=working, supplied=supplied)
+    drawn = problem_question(network, text, [f"dR/dz{unit}"], working=working, supplied=supplied)
+    return without_calculator(draw, drawn)
 
 
 def bias_and_weight(draw: Draw) -> Question:
-    activation = draw.activation("relu", "relu", "sigmoid")
+    activation = draw.relu_unless_told()
     network, working = _friendly(draw, activation)
     unit = on_unit(draw, working, activation)
     text = f"The gradient has come back to {label(f'z{unit}')}. Pass it to the bias and the weight."
     supplied = (*FORWARD, "dR/df", f"dR/dz{unit}")
     parts = [f"dR/dw{unit}0", f"dR/dw{unit}1"]
-    return problem_question(network, text, parts, working=working, supplied=supplied)
+    drawn = problem_question(network, text, parts, working=working, supplied=supplied)
+    return without_calculator(draw, drawn)
+
+
+def through_a_sigmoid(draw: Draw) -> Question:
+    """On its own, since a network's sigmoid never has a round activation."""
+    draw.activation("sigmoid")
+    unit = draw.one_of(*UNITS)
+    givens = {
+        "dR/df": draw.number((-10, -5, -4, -2, 2, 4, 5, 10)),
+        f"beta{unit}": draw.number((-3, -2, -0.5, 0.5, 2, 3), "weights"),
+        f"A{unit}": draw.number((0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)),
+    }
+    working = excerpt(
+        renamed(layered_model((1, 2, 1), ("sigmoid", "linear")), {}), givens, f"dR/dz{unit}"
+    )
+    text = unbroken(
+        f"Hidden unit {unit} gives `{{@A{unit}}} = σ({{@z{unit}}})`, which reaches the prediction "
+        f"f through the weight {{@beta{unit}}}. The gradient of the loss R has come back as far as "
+        "f. Take it on through the sigmoid."
+    )
+    return without_calculator(draw, question(text, working, f"dR/dz{unit}", given=list(givens)))
 
 
 def along_the_chain(draw: Draw) -> Question:
@@ -91,7 +117,7 @@ def chain_rule_formula(draw: Draw) -> Question:
 
 
 MAKERS = {
-    1: (first_step_back, through_a_unit, bias_and_weight),
+    1: (first_step_back, through_a_unit, bias_and_weight, through_a_sigmoid),
     2: (along_the_chain, find_the_slip),
     3: (all_seven, hidden_gradients, chain_rule_formula),
 }

@@ -89,6 +89,14 @@ class Draw:
     def activation(self, *allowed: Activation) -> Activation:
         return self._constrained("activation", self._constraints.activation, allowed)
 
+    def relu_unless_told(self) -> Activation:
+        """The sigmoid's values are long, so it takes a constraint to get it."""
+        return self.activation("relu", "sigmoid") if self._constraints.activation else "relu"
+
+    @property
+    def is_given_numbers(self) -> bool:
+        return bool(self._constraints.pools)
+
     def loss(self, *allowed: Loss) -> Loss:
         return self._constrained("loss", self._constraints.loss, allowed)
 

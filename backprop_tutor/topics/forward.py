@@ -3,30 +3,34 @@
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
 from backprop_tutor.topics.shared.small_network import UNITS, draw_network
 
 
 def one_unit(draw: Draw) -> Question:
-    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    network, working = draw_network(draw, draw.activation("relu", "relu", "relu", "sigmoid"))
     unit = draw.one_of(*UNITS)
     text = f"Follow the input x into hidden unit {unit}."
-    return problem_question(network, text, [f"z{unit}", f"A{unit}"], working=working)
+    drawn = problem_question(network, text, [f"z{unit}", f"A{unit}"], working=working)
+    return without_calculator(draw, drawn)
 
 
 def prediction(draw: Draw) -> Question:
-    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    network, working = draw_network(draw, draw.relu_unless_told())
     text = "The hidden units are already worked out. Combine them at the output."
     supplied = ["z1", "z2", "A1", "A2"]
-    return problem_question(network, text, ["f"], working=working, supplied=supplied)
+    drawn = problem_question(network, text, ["f"], working=working, supplied=supplied)
+    return without_calculator(draw, drawn)
 
 
 def loss(draw: Draw) -> Question:
-    network, working = draw_network(draw, draw.activation("relu", "relu", "sigmoid"))
+    network, working = draw_network(draw, draw.relu_unless_told())
     require_friendly(working, "R")
     text = "The network has made its prediction f. How far is it from the target y?"
     supplied = ["z1", "z2", "A1", "A2", "f"]
-    return problem_question(network, text, ["e", "R"], working=working, supplied=supplied)
+    drawn = problem_question(network, text, ["e", "R"], working=working, supplied=supplied)
+    return without_calculator(draw, drawn)
 
 
 def whole_pass(draw: Draw) -> Question:

@@ -12,6 +12,7 @@ from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.gd_step.updating import require_clear_prediction, stepping
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD, weighted_sum
+from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.penalty import DESCENT_RULE, plain_descent
 from backprop_tutor.topics.shared.small_network import (
     BIASES,
@@ -73,7 +74,8 @@ def before_and_after(draw: Draw) -> Question:
     require(is_short(working["new_f"], 4), "the new prediction is not short")
     parts: list[str | Part] = ["e", "new_e", _effect_part(draw, working)]
     text = "One step has moved the prediction from f to new f. Did it help?"
-    return problem_question(network, text, parts, working=working, supplied=["f", "new_f"])
+    drawn = problem_question(network, text, parts, working=working, supplied=["f", "new_f"])
+    return without_calculator(draw, drawn)
 
 
 def overshoot(draw: Draw) -> Question:

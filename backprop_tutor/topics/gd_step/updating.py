@@ -9,6 +9,7 @@ from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD, GRADIENTS
 from backprop_tutor.topics.drawing import Draw, require, require_friendly
+from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.small_network import (
     LARGE_RATES,
     PARAMETERS,
@@ -34,7 +35,7 @@ def require_clear_prediction(working: Working) -> None:
 
 
 def one_update(draw: Draw) -> Question:
-    activation = draw.activation("relu", "relu", "sigmoid")
+    activation = draw.relu_unless_told()
     network, working = stepping(draw, activation)
     unit = on_unit(draw, working, activation)
     names = [draw.one_of(f"beta{unit}", f"w{unit}1"), draw.one_of("beta0", f"w{unit}0")]
@@ -42,7 +43,8 @@ def one_update(draw: Draw) -> Question:
     require_friendly(working, *parts)
     text = "Two gradients are already found. Use them to update a weight and a bias."
     supplied = [f"dR/d{name}" for name in names]
-    return problem_question(network, text, parts, working=working, supplied=supplied)
+    drawn = problem_question(network, text, parts, working=working, supplied=supplied)
+    return without_calculator(draw, drawn)
 
 
 def update_everything(draw: Draw) -> Question:
