@@ -6,25 +6,31 @@ glossary:
   unit / hidden unit / neuron: A small calculator between a network's input and its output.
   layer / hidden layer: A group of units that all work on the same inputs.
   weight / w: A number that an input is multiplied by.
-  bias: A number that is added on, whatever the input is.
+  bias / intercept: A number that is added on, whatever the input is.
   parameter / θ / theta: Any number that training may change, so a weight or a bias.
-  β / beta: In the small network, the output's bias and weights; in Adam, the share of an average that is kept.
+  β / beta: In a network with one output, that output's bias and weights; in Adam, the share of an average that is kept.
   weighted sum / z / pre-activation: Each input times its weight, plus the bias.
   activation / A: What a unit passes on, after bending its weighted sum.
+  activation function / g(z): The bend that a unit gives its weighted sum, such as ReLU or the sigmoid; some notes write it g(z).
+  outgoing weight: The weight that a unit's activation is multiplied by on its way to the next layer.
+  x: The input, a number that the network makes its prediction from.
   ReLU: Keeps a positive number, and turns anything else into 0.
-  sigmoid / σ / sigma: Squashes any number to between 0 and 1.
+  sigmoid / σ / sigma: Squashes any number to between 0 and 1, by σ(z) = 1/(1 + exp(−z)).
   tanh: Squashes any number to between −1 and 1.
   linear: Made only by multiplying by fixed numbers and adding, with no bend.
   prediction / f: The network's answer for an input.
   target / y: The answer that the network should have given.
   residual / e: The target minus the prediction, so how far off the network is.
   loss / R / L: One number for how wrong the network is; smaller is better.
-  squared error / MSE / mean squared error / MSELoss: A loss that squares each miss; MSE is the average of those squares.
+  squared error / MSE / mean squared error / MSELoss: A loss that squares each residual; MSE is the average of those squares.
+  RSS / residual sum of squares: The squared residuals of all the examples, added up.
   forward pass: Working from the input through to the prediction and the loss.
   backpropagation / backward pass / backprop / backpropagate: Working back from the loss to find every gradient.
   slope: How fast one number changes when another is nudged.
   derivative / ∂ / partial derivative: A slope, so read ∂R/∂f as "how much R rises for each small rise in f".
-  gradient / g: How fast the loss changes when a number is nudged up, written like ∂R/∂w.
+  g: In an update rule, the gradient; some notes also write g(z) for the activation function.
+  gradient vector / ∇ / ∇R / nabla: Every parameter's gradient in one list, written ∇R, which points straight uphill.
+  gradient: How fast the loss changes when a number is nudged up, written like ∂R/∂w.
   chain rule: To find the slope across several steps, multiply each step's slope.
   gradient descent / descent: Lowering the loss by small steps against the gradient.
   learning rate / rate / η / eta: The number that sets how big each training step is.
@@ -51,7 +57,9 @@ glossary:
   ridge / λ / lambda / L2: A penalty of λ times the sum of the squared weights.
   penalty: An extra term in the loss that keeps the weights small.
   weight decay / weight_decay: Pulling every parameter a little towards 0 at each step.
-  regularisation / regularization: Anything done to stop a model from fitting noise.
+  regularisation / regularization / regulariser / regularizer: Anything done to stop a model from fitting noise.
+  implicit regularisation / implicit regularization / implicit regulariser / implicit regularizer: Less overfitting as a side effect of how you train, as from the noise of small batches.
+  standardise / standardize / standardised / standardized / standardisation / standardization / standardising / standardizing: To subtract the mean and divide by the standard deviation, which leaves numbers of size about 1.
   overfitting / overfit: Learning the training data's noise, and so doing worse on new data.
   underfitting / underfit: Not yet fitting even the training data well.
   training set / training data: The examples that the network learns from.
@@ -78,6 +86,9 @@ glossary:
   cross-entropy / CrossEntropyLoss: A loss, −ln of the probability that was given to the right answer.
   one-hot: A list with 1 for the right class and 0 for all the others.
   steepest descent: The step that lowers a straight-line stand-in for the loss the most, within a limit.
+  Taylor approximation / Taylor / Taylor expansion / Taylor series: A stand-in for a curve near one point; the first-order one is the straight line with the same height and slope there.
+  spectral descent / spectral step: Stepping against a matrix's gradient, with all of that gradient's singular values set to 1.
+  Muon: An optimiser that takes an approximate spectral step, on a gradient with momentum.
   surrogate: A simple stand-in for the loss that is accurate only nearby.
   trust region: The set of steps small enough for the surrogate to be believed.
   norm: The length of a vector, found by squaring, adding and taking the root.
@@ -92,7 +103,7 @@ glossary:
   AdamW: Adam that shrinks the weights directly, and not through the gradient.
   running average / moving average: An average that is updated a little with each new value.
   bias correction: Scaling up Adam's early averages, which start at 0 and so are too close to 0.
-  sign descent: Moving every parameter the same distance, against its gradient's sign.
+  sign descent / signSGD / sign gradient descent: Moving every parameter the same distance, against its gradient's sign.
   clipping / clip / clipped: Cutting down a gradient that is too large, before stepping.
   clamp / clamping / clamped: To hold a number between two limits.
   perturbation: A small trial change to the parameters.
@@ -104,6 +115,7 @@ glossary:
   Jacobian: The grid of slopes of every output with respect to every input.
   δ / delta: The gradient of the loss with respect to a layer's weighted sums.
   computation graph / graph: A calculation drawn as steps, with arrows showing what uses what.
+  DAG / directed acyclic graph: A graph whose arrows never lead back to where they began, as in any forward pass.
   node: One step in a computation graph.
   shared weight / weight sharing: One weight that is used in several places.
   convolution: Sliding the same few weights along an input.
@@ -114,6 +126,9 @@ glossary:
   branch: A place where one value is used by several later steps.
   diagonal: The entries of a matrix that run from its top left to its bottom right.
   standard deviation: The square root of the variance, so the typical size of the scatter.
+  exp: Raises 2.718… to a power, so exp(0) is 1 and exp(2) is about 7.39.
+  ln / natural logarithm / logarithm / log: Undoes exp, so ln 1 is 0, and ln of a number between 0 and 1 is negative.
+  Σ: Before a formula, add it up over all the items; in an SVD, the matrix of singular values.
   abs: A number's size, without its sign.
   floor: Rounds down to a whole number, so floor(3.8) is 3.
   ceil: Rounds up to a whole number, so ceil(3.2) is 4.
@@ -127,6 +142,10 @@ glossary:
   differentiate: To work out the formula for a slope.
   zero_grad: The PyTorch call that throws away the stored gradients.
   BCEWithLogitsLoss: PyTorch's loss for yes or no, which is a sigmoid followed by cross-entropy.
+  reshape: Lays a tensor's numbers out in another shape, so reshape(-1, 1) makes a column.
+  squeeze: Removes a dimension of size 1, so squeeze(1) turns a column into a flat list.
+  unsqueeze: Adds a dimension of size 1, so unsqueeze(1) turns a flat list into a column.
+  deepcopy: Makes a separate copy, which stays as it is when the original changes.
   state_dict: PyTorch's table of a model's current weights, by name.
   ball / ball step: A trust region that limits the length of the whole move.
   box / box step: A trust region that limits each entry of the move on its own.

@@ -35,7 +35,8 @@ initialisation iteration jacobian kernel layer likelihood linear logit loss matr
 momentum neuron node non-convex nonlinear norm one-hot optimiser orthogonal overfit overfitting
 parameter patience perturbation plateau regression regularisation relu residual ridge saddle
 saturate saturated scalar sgd sigmoid softmax spectral standardise stochastic surrogate svd tanh
-tensor transpose unbiased underfit validation variance vector velocity
+squeeze tensor transpose unsqueeze
+reshape intercept unbiased underfit validation variance vector velocity
 """
 
 

@@ -16,7 +16,9 @@ class Term:
 
 
 def _folded(term: str) -> str:
-    return " ".join(term.lower().replace("-", " ").split())
+    # Σ is a sum, and σ the sigmoid.
+    lowered = "Σ".join(piece.lower() for piece in term.split("Σ"))
+    return " ".join(lowered.replace("-", " ").split())
 
 
 class Glossary:

@@ -24,9 +24,9 @@ SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)
 GRADIENTS = (-8, -6, -5, -4, -3, -2, 2, 3, 4, 5, 6, 8)
 JUDGING = "judging momentum"
 
-PASSING_MISREAD = Mistake("passing-misread", "misjudged whether θ passed the minimum")
+PASSING_MISREAD = Mistake("passing-misread", "misjudged whether a run passed the minimum")
 OVERSHOOT_MISBLAMED = Mistake("overshoot-misblamed", "blamed an overshoot on the wrong setting")
-SWINGS_MISREAD = Mistake("swings-misread", "misjudged how α shapes a run")
+SWINGS_MISREAD = Mistake("swings-misread", "misjudged how momentum shapes a run")
 BUFFER_HOLDS_RATE = Mistake("buffer-holds-rate", "kept the old rate in PyTorch's memory")
 
 _PLOTTED_STEPS = 30

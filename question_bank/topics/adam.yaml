@@ -12,11 +12,11 @@ lesson: |
     v̂ = v/(1 − β₂ᵗ)
     new θ = θ − η·m̂/(√v̂ + ε)
 
-  The next step carries on from m and v, not from the corrected m̂ and v̂. The tiny ε only prevents a division by 0. PyTorch's defaults are β₁ = 0.9, β₂ = 0.999 and ε = 10⁻⁸. Questions here often use smaller βs, to keep the sums easy.
+  The next step carries on from m and v, not from the corrected m̂ and v̂. The tiny ε only prevents a division by 0. PyTorch's defaults are β₁ = 0.9, β₂ = 0.999 and ε = 10⁻⁸. Questions here often use a smaller β₁ and β₂, to keep the sums easy.
 
   In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter whose gradient is not 0 moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
 
-  With the usual βs, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
+  With the defaults, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
 questions:
   - id: why-correct
     level: 1
@@ -35,7 +35,7 @@ questions:
             says: Here 'bias' means an average that is off on one side. Every parameter gets the correction.
           - text: It stops the step from dividing by 0.
             id: correction-for-epsilon
-            did: mixed up bias correction and ε
+            did: took bias correction for a guard against dividing by 0
             says: That is the job of ε, which is added to √v̂.
           - text: It brings the steps down to 0 as t grows.
             id: correction-as-schedule
@@ -87,10 +87,10 @@ questions:
           - text: For every t except 1.
             id: correction-late
             did: put the power's effect in the wrong steps
-            says: β¹ is β, so the first step is the one where the missing power does no harm.
+            says: A power of 1 changes nothing, so the first step is the one where the missing power does no harm.
           - text: For no t at all.
             id: first-correction-misjudged
-            did: missed that 1 − βᵗ is 1 − β in step 1
+            did: missed that the power makes no difference in step 1
             says: The power is missing, but at t = 1 it makes no difference.
 
   - id: without-memory

@@ -3,7 +3,7 @@ title: Backpropagation
 lesson: |
   A gradient such as ∂R/∂w₁₁ says how fast the loss R changes when one parameter is nudged up. Backpropagation finds them all by walking from the loss back to the input, and multiplying by one slope at each link. That is the chain rule.
 
-  Start at the loss. With R = e² and e = y − f, ∂R/∂f = −2e. The minus is there because raising f lowers e. With R = ½e² it is just −e.
+  Start at the loss. With R = e² and e = y − f, ∂R/∂f = −2e. Mind the sign: raising f lowers e. With R = ½e² it is just −e.
 
   Then three rules do all the rest:
 
@@ -13,7 +13,7 @@ lesson: |
 
   ReLU's slope is 1 when z is above 0 and otherwise 0, so a unit that is off passes nothing back. The sigmoid's slope is A·(1 − A), using the activation A and not z.
 
-  Put together for unit 1, whose weight is w₁₁, bias w₁₀ and outgoing weight β₁:
+  Here they are for unit 1, whose weight is w₁₁ and whose bias is w₁₀. Its outgoing weight, which carries it to the output, is β₁:
 
     ∂R/∂β₀  = ∂R/∂f
     ∂R/∂β₁  = ∂R/∂f · A₁
@@ -21,7 +21,7 @@ lesson: |
     ∂R/∂w₁₀ = ∂R/∂z₁
     ∂R/∂w₁₁ = ∂R/∂z₁ · x
 
-  Unit 2 goes the same way, which makes seven parameters' gradients in all.
+  Unit 2 goes the same way, which makes seven parameters' gradients in all. Listed together they form one vector, written ∇R, which is also called the gradient.
 questions:
   - id: reading-a-gradient
     level: 1
@@ -62,7 +62,7 @@ questions:
             says: Each gradient is made from the one nearer the loss, so start at the loss.
           - answer: C B
             id: sum-before-activation-going-back
-            did: reached z before A on the way back
+            did: reached the weighted sum before the activation on the way back
             says: Forwards, z₁ comes before A₁. Going back, you meet A₁ first.
         hint: Write down the forward pass from w₁₁ to the loss, and read it backwards.
         why: Forwards it is w₁₁, z₁, A₁, f, R. The gradients are found in the opposite order.

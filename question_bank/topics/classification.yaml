@@ -6,7 +6,9 @@ lesson: |
     Two classes, one logit:  f = σ(z) is the probability of class 1.
     One logit per class:     f = exp(z) / S, where S adds up every exp(z).
 
-  The second is softmax. Its probabilities add up to 1, and its target y is one-hot: 1 for the right class and 0 for the rest.
+  Here exp(z) is 2.718… to the power z, and ln, the natural logarithm, undoes it.
+
+  The second way is softmax. Its probabilities add up to 1, and its target y is one-hot: 1 for the right class and 0 for the rest.
 
   The loss is the cross-entropy: −ln of the probability that was given to the right class. It is near 0 for a confident right answer, and large for a confident wrong one.
 
@@ -23,7 +25,7 @@ lesson: |
 questions:
   - id: largest-loss
     level: 1
-    text: Three classifiers give these probabilities to classes 1, 2 and 3. Class 1 is the right one.
+    text: Three classifiers give these probabilities to classes 1, 2 and 3. The true class is 1.
     parts:
       - name: worst
         prompt: Which has the largest cross-entropy?
@@ -80,7 +82,7 @@ questions:
           - {text: "They stay just as they were.", right: true}
           - text: They move closer to being equal.
             id: softmax-without-exp
-            says: That would be so for z divided by the sum of the z's. With exp, the 5 becomes a common factor.
+            says: That would be so for z divided by the sum of the logits. With exp, the 5 becomes a common factor.
           - text: They all move closer to 1.
             id: sigmoid-for-softmax
             did: used a sigmoid where the softmax belongs
@@ -99,7 +101,7 @@ questions:
         skill: probabilities and their loss
       - name: g3
         formula: f3 - 1
-        why: Class 3 is left as the right class, so its y is 1.
+        why: The other two are wrong classes, so class 3 is the true one, and its y is 1.
         skill: the gradient at the logits
         mistakes:
           - {id: loss-sign, formula: 1 - f3, says: "The gradient is f − y, which is negative for the right class."}

@@ -55,7 +55,7 @@ questions:
           - {id: clip-ignored, formula: eta*norm, says: "The step uses the clipped gradient, whose length is {c}."}
           - {id: rate-omitted, formula: c, says: "c limits the gradient. The step is {eta=} times that."}
           - id: clipped-to-one
-            did: rescaled to length 1 instead of c
+            did: rescaled to length 1 instead of the limit
             formula: eta
             says: The gradient is rescaled to length {c}, not to length 1.
     parts:

@@ -8,11 +8,11 @@ lesson: |
 
   The output's bias β₀, and any unit that is on, learn as usual.
 
-  Being off is normal. The unit still learns from the examples that switch it on. It is dead only when it is off for every training example, so one example of several can never show that it is dead. A large step can kill a unit, by pushing every z below 0 at once.
+  Being off is normal. The unit still learns from the examples that switch it on. It is dead only when it is off for every training example. So check them all: a unit that is off for one example may be on for the next. A large step can kill a unit, by pushing every z below 0 at once.
 
-  In the first hidden layer, under plain gradient descent with no penalty, a dead unit stays dead. Its inputs never change, and nor do its weight and bias. A higher learning rate does not help, since any rate times 0 is 0.
+  In the first hidden layer, when each step follows only the gradient from the data, a dead unit stays dead. Its inputs never change, and nor do its weight and bias. A higher learning rate does not help, since any rate times 0 is 0.
 
-  Otherwise it may come back. In a later layer, its inputs move as the earlier layers learn. A penalty on the weights, or momentum left from earlier steps, moves it with no gradient from the data. You can also revive it yourself: raise its bias, give it a fresh random start, or add an example that switches it on.
+  Otherwise it may come back. In a later layer, its inputs move as the earlier layers learn. And two things can move it with no gradient from the data: a penalty, which pulls the weights towards 0, and momentum, which repeats a share of the last step. You can also revive it yourself: raise its bias, give it a fresh random start, or add an example that switches it on.
 questions:
   - id: one-example-only
     level: 1
@@ -91,7 +91,7 @@ questions:
     level: 3
     text: >-
       Four ReLU units, in four networks, are each off for every training example just now.
-      Training goes on, with the same examples. No penalty is used unless it says so.
+      Training goes on, with the same examples. No penalty is used unless the option names one.
     parts:
       - name: stays
         prompt: Which unit is sure to stay dead?

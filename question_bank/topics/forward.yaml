@@ -3,11 +3,15 @@ title: The forward pass
 lesson: |
   A network turns an input x into a prediction f. Ours has two hidden units between them.
 
-  Each unit does two things. First it finds a weighted sum: z₁ = w₁₀ + w₁₁·x, where w₁₁ is its weight and w₁₀ its bias. Then it bends that sum to get its activation A₁. ReLU keeps a positive z and turns anything else into 0. The sigmoid σ squashes z to between 0 and 1.
+  Each unit does two things. First it finds a weighted sum: z₁ = w₁₀ + w₁₁·x, where w₁₁ is its weight and w₁₀ its bias, or intercept. Then it bends that sum with an activation function, to get its activation A₁. ReLU keeps a positive z and turns anything else into 0. The sigmoid σ squashes z to between 0 and 1:
+
+    σ(z) = 1/(1 + exp(−z))
+
+  Some notes write g(z) for whichever of the two is in use.
 
   The output is one more weighted sum, this time of the activations: f = β₀ + β₁·A₁ + β₂·A₂. Its weights are β₁ and β₂, and its bias is β₀. So in this network, the names that end in 0 are the biases.
 
-  To score the prediction, take the residual e = y − f, the target minus the prediction. The loss is R = e². Some courses use ½e², so check which one a question asks for.
+  To score the prediction, take the residual e = y − f, the target minus the prediction. The loss is R = e². Some courses use ½e², so check which one a question asks for. Adding e² over all the examples gives the residual sum of squares, or RSS.
 
   The commonest slips are a forgotten bias, and passing on z where A belongs.
 questions:
@@ -79,15 +83,15 @@ questions:
           - text: "The same residual, and the same loss."
             id: residual-unsigned
             did: dropped the residual's sign
-            says: The residual keeps its sign. It is negative when the prediction is too high.
+            says: The residual keeps its sign. It is positive on one side of the target, and negative on the other.
         hint: Work out y − f for each network, and then square it.
-        why: The residuals are {miss} and −{miss}. Squaring makes a miss either way cost the same.
+        why: The residuals are {miss} and −{miss}. Squaring makes too high and too low cost the same.
         skill: the loss
 
   - id: without-activations
     level: 3
     text: >-
-      Someone takes the activations out of the small network, so that A₁ = z₁ and A₂ = z₂.
+      Someone takes the activations out of a network with one input, two hidden units and one output, so that A₁ = z₁ and A₂ = z₂.
       Then they add a hundred more such hidden units.
     parts:
       - name: shapes

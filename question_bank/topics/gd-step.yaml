@@ -5,6 +5,8 @@ lesson: |
 
     new value = old value − η × gradient
 
+  With all the parameters in one list θ, and their gradients in the list ∇R, that is new θ = θ − η·∇R.
+
   The learning rate η sets the size of the step. Every parameter moves, biases included. Find all the gradients first, from the old values, and only then update.
 
   Run the forward pass again to see what the step did. With a small enough rate, the prediction moves part of the way to the target. With a large one it can overshoot, and the loss can even rise.
@@ -78,7 +80,7 @@ questions:
           - text: "Nothing; train for longer."
             id: divergence-waited-out
             did: waited for a growing loss to settle
-            says: Each miss is twice the one before, so more steps only make it worse.
+            says: Each residual is twice the size of the one before, so more steps only make it worse.
         hint: Look at the sign of the residual from one step to the next.
         why: Each step crosses the target and ends farther from it. Smaller steps cure that.
         skill: judging a step
@@ -86,7 +88,7 @@ questions:
   - id: doubling-the-rate
     level: 3
     text: >-
-      You take one step of gradient descent on the small network. Then you go back to the
+      You take one step of gradient descent on a network. Then you go back to the
       same start, and take the step again with twice the learning rate.
     parts:
       - name: doubles
@@ -104,3 +106,29 @@ questions:
         hint: Where does η appear in new value = old value − η × gradient?
         why: Each change is −η × gradient, so it doubles. The loss is curved, so its fall need not.
         skill: judging a step
+  - id: step-on-a-vector
+    level: 2
+    variables: {theta1: [2, 3, 5], theta2: [-4, -1, 1], g1: [-6, -4, 4, 8], g2: [-8, -2, 6]}
+    show: []
+    text: >-
+      A model has two parameters, θ = [{theta1}, {theta2}]. The vector ∇R = [{g1}, {g2}] lists the gradient
+      of each. Take one step, new θ = θ − η·∇R, with η = 0.1.
+    steps:
+      - name: new_theta1
+        formula: theta1 - 0.1*g1
+        why: Each parameter moves against its own entry of ∇R.
+        skill: updates
+        mistakes:
+          - {id: uphill, formula: theta1 + 0.1*g1, says: "∇R points uphill, so subtract."}
+          - {id: rate-omitted, formula: theta1 - g1, says: "Multiply each entry of ∇R by η = 0.1 first."}
+      - name: new_theta2
+        formula: theta2 - 0.1*g2
+        why: Each parameter moves against its own entry of ∇R.
+        skill: updates
+        mistakes:
+          - {id: uphill, formula: theta2 + 0.1*g2, says: "∇R points uphill, so subtract."}
+          - {id: rate-omitted, formula: theta2 - g2, says: "Multiply each entry of ∇R by η = 0.1 first."}
+    parts:
+      - name: new_theta
+        prompt: Find new θ, both parameters after the step.
+        cells: [new_theta1, new_theta2]

@@ -1,7 +1,7 @@
 format: 1
 title: Branches, merges and shared weights
 lesson: |
-  Any calculation can be drawn as a graph: each node is one small step, and arrows show what uses what. Work forward to get every value. Then start at the output and go back, a node at a time:
+  Any calculation can be drawn as a graph: each node is one small step, and arrows show what uses what. No path leads back to where it began, so it is called a directed acyclic graph, or DAG. Work forward to get every value. Then start at the output and go back, a node at a time:
 
     gradient passed back = gradient that arrives × local slope
 
@@ -50,7 +50,7 @@ questions:
         skill: adding paths at a branch
         mistakes:
           - id: change-for-slope
-            did: gave the change in f for its slope
+            did: gave the change in the output for its slope
             formula: change
             says: Divide it by the nudge, 0.01.
     parts:

@@ -7,13 +7,17 @@ lesson: |
 
   A convex loss is one bowl. A network's loss is non-convex, and may have many valleys. Small steps run down into the valley that they start above, and settle at its floor, a local minimum. That need not be the global minimum, the lowest of all. Another start may end somewhere else.
 
+  In a big network this matters less than it sounds. In practice most of the valleys that descent finds have a low loss, so any of them is good enough. That is experience, and not a guarantee.
+
   Three other kinds of ground give trouble:
 
     Plateau: the slope is nearly 0, so steps are tiny.
     Cliff: the slope is huge, so one step flies far away.
-    Kink: the slope jumps. In a V, steps hop from side to side.
+    Kink: the slope jumps. At a V-shaped dip, steps hop from side to side.
 
-  A slope of 0 does not prove that you are at a minimum. Hilltops and saddle points are level too.
+  Exactly at a kink there is no one slope. PyTorch still gives a gradient there, with no error: 0 for ReLU at 0, and 0 for abs at 0.
+
+  A slope of 0 does not prove that you are at a minimum. Hilltops are level too, and so are saddle points, where the ground curves up one way and down another.
 
   Why not set every gradient to 0, and solve? For a straight line with squared error that works, because the equations are linear. In a network the weights multiply each other and sit inside activations, so in general no closed formula solves the equations. We take steps instead.
 questions:
@@ -73,7 +77,7 @@ questions:
           - text: One has a bug, since descent finds the lowest loss.
             id: deepest-assumed
             did: expected descent to find the deepest valley
-            says: Small steps are sure to find the lowest loss only on ground such as one smooth bowl.
+            says: Descent finds the floor of the valley that it starts above, which need not be the lowest.
           - text: Each start gives the landscape a different shape.
             id: start-shapes-landscape
             did: thought that the start changes the landscape
@@ -131,3 +135,41 @@ questions:
             id: data-blamed
             did: blamed the amount of data for the lack of a formula
             says: More examples only make the sums in the formula longer.
+  - id: good-enough
+    level: 2
+    text: You train a big network from five random starts. The runs end with very different weights, and all five have a low loss on new data.
+    parts:
+      - name: reading
+        prompt: What should you make of that?
+        skill: local minima
+        hint: What do you want from training, one special set of weights or a low loss?
+        why: A big network has many valleys, and in practice most that descent finds are good enough. You do not need the global minimum.
+        options:
+          - {text: "It is usual: many valleys are good enough to use.", right: true}
+          - text: Four runs failed, as only the global minimum is of use.
+            id: only-global-minimum-useful
+            did: took only the global minimum to be of any use
+            says: A network is judged by its loss on new data, and all five do well there.
+          - text: There is a bug, as every run should reach one spot.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: The loss is non-convex, so different starts can lead to different valleys.
+  - id: gradient-at-a-kink
+    level: 2
+    text: ReLU has a kink at 0. Its slope is 0 to the left and 1 to the right. You ask PyTorch for the gradient of ReLU(z) at exactly z = 0.
+    parts:
+      - name: result
+        prompt: What does PyTorch do?
+        skill: reading a landscape
+        hint: A network that starts at all zeros sits on this kink. Does its training stop?
+        why: There is no one true slope at a kink, so PyTorch uses a fixed choice. For ReLU that is 0, and training carries on.
+        options:
+          - {text: "It gives 0, the slope to the left.", right: true}
+          - text: It stops with an error message.
+            id: error-expected
+            did: expected PyTorch to stop with an error
+            says: PyTorch has a value ready for the kink, and does not even warn.
+          - text: It gives 0.5, the mean of the two.
+            id: kink-slopes-averaged
+            did: expected PyTorch to average the slopes at ReLU's kink
+            says: Nudging each way would give 0.5. PyTorch does not nudge, and takes ReLU's slope there to be 0.

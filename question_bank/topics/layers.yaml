@@ -5,7 +5,7 @@ lesson: |
 
     z = W·x + b,  then  A = ReLU(z)
 
-  Going back, the gradient arrives at A. The Jacobian ∂A/∂z holds the slope of every A with respect to every z. Each A depends only on its own z, so it is 0 off the diagonal, and its diagonal is 1 where z is above 0 and otherwise 0. Multiplying by it just blanks the units that were off. Call the result δ = ∂R/∂z.
+  Going back, the gradient arrives at A. The Jacobian ∂A/∂z holds the slope of every A with respect to every z. Each A depends only on its own z, so it is 0 off the diagonal, and its diagonal is 1 where z is above 0 and otherwise 0. Multiplying by it just sets the gradient to 0 at the units that were off. Call the result δ = ∂R/∂z.
 
   Then three rules finish the layer:
 
@@ -13,7 +13,7 @@ lesson: |
     ∂R/∂W = δxᵀ   each entry is its row's δ times its column's x
     ∂R/∂x = Wᵀδ   each entry is a column of W times δ, added up
 
-  They are the rules that you know for one weight, written for all the weights at once. ∂R/∂x is what arrives at the layer before, and the same steps start again.
+  The ᵀ is the transpose, which turns rows into columns. These are the rules that you know for one weight, written for all the weights at once. ∂R/∂x is what arrives at the layer before, and the same steps start again.
 
   Shapes are a good check: here every gradient is shaped like the thing that it belongs to. With 3 inputs and 2 units, W and ∂R/∂W are 2×3, δ has 2 entries and ∂R/∂x has 3. A square W hides a missed transpose, so take most care there. Some courses write gradients as rows instead, which gives the transpose of each one above.
 
@@ -34,7 +34,7 @@ questions:
           - {text: "xδᵀ", id: transpose-missed, says: "That is {n}×{m}, and W is {m}×{n}."}
           - text: Wᵀδ
             id: input-gradient-for-weight
-            did: mixed up the gradients for x and for W
+            did: mixed up the gradients for the inputs and for the weights
             says: That is ∂R/∂x, a column of {n}.
           - text: δᵀx
             id: inner-for-outer
@@ -95,7 +95,7 @@ questions:
         lines:
           - δ₂ = f − y
           - ∂R/∂A₁ = W₂ᵀδ₂
-          - δ₁ = ∂R/∂A₁, blanked where z₁ is not above 0
+          - δ₁ = ∂R/∂A₁, set to 0 where z₁ is not above 0
           - W₁ ← W₁ − η·δ₁xᵀ  and  W₂ ← W₂ − η·δ₂A₁ᵀ
         mistakes:
           - {answer: D B, id: updated-weight-used, says: "Going back uses the old W₂, so the update has to wait."}

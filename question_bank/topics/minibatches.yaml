@@ -15,6 +15,8 @@ lesson: |
     variance of the mean = variance for one example / B
 
   Four times the examples takes four times the arithmetic, and only halves the standard deviation. So small batches give many cheap steps, and their noise can shake the weights out of a shallow valley. The price is a jumpy path, which jitters near the bottom unless the learning rate is lowered.
+
+  The noise also acts as an implicit regulariser. Like a penalty, it tends to work against overfitting, though nothing was added to the loss.
 questions:
   - id: why-minibatches
     level: 1
@@ -124,3 +126,22 @@ questions:
             says: An epoch takes one step for every batch.
     parts:
       - {name: epochs, prompt: "How many epochs is that?"}
+  - id: noise-as-regulariser
+    level: 3
+    text: One network is trained twice with no penalty, on small random batches and on the whole set at once. Both runs reach the same training loss, but the small batches do better on new data.
+    parts:
+      - name: reason
+        prompt: What is the likeliest reason?
+        skill: batch size and noise
+        hint: The data and the loss are the same. What differs between the steps of the two runs?
+        why: Noisy steps make it harder to settle on weights that suit only the fine detail of the training set. This is called implicit regularisation. It often helps, though not always.
+        options:
+          - {text: The noise in their steps worked against overfitting., right: true}
+          - text: Their gradients were closer to the exact gradient.
+            id: noise-backwards
+            did: expected a larger batch to be noisier
+            says: The whole set gives the exact gradient. A batch gives only an estimate of it.
+          - text: Each of their epochs showed the network more examples.
+            id: epoch-for-batch
+            did: mixed up an epoch and a batch
+            says: An epoch is one pass through the same examples, whatever the batch size.

@@ -12,7 +12,7 @@ lesson: |
 
   The price is overshoot. At the minimum the gradient is 0 but v is not, so θ can sail past and have to swing back. In a bowl, with α too near 1, the swings take a long time to die away. With α at 1 or more, they never do.
 
-  PyTorch's SGD keeps the rate out of its memory b:
+  PyTorch's SGD remembers a sum of gradients, b, with no rate in it:
 
     new b = α·b + g
     new θ = θ − η·new b
@@ -29,14 +29,14 @@ questions:
         hint: Put g = 0 into new v = α·v − η·g.
         why: With g = 0, the new update is 0.9 times the previous one. That is how momentum coasts across a flat stretch.
         options:
-          - {text: "It moves θ right, by a little less than before.", right: true}
+          - {text: "It moves θ to the right, by a little less than before.", right: true}
           - text: It leaves θ exactly where it is.
             id: momentum-omitted
             says: Plain descent would stop. Momentum still adds α times the previous update.
-          - text: It moves θ left, by a little less than before.
+          - text: It moves θ to the left, by a little less than before.
             id: momentum-subtracted
             says: The previous update is added, so the move keeps its direction.
-          - text: It moves θ right, by a little more than before.
+          - text: It moves θ to the right, by a little more than before.
             id: momentum-grows-unpushed
             did: expected momentum to speed up with no gradient
             says: α is below 1, so with no gradient to push it, the update shrinks.

@@ -7,9 +7,9 @@ lesson: |
 
     parameters in a layer = (inputs + 1) × units
 
-  More parameters than examples is a risk, though not proof of a bad model.
+  More parameters than examples is a risk, though not proof of a bad model. The plainest cure is a smaller network: fewer hidden units have less room to memorise. Too few cannot fit the pattern either, which is underfitting. More data and a ridge penalty also help, as do the two cures below.
 
-  Early stopping has two meanings, so check which is wanted:
+  An epoch is one pass through the training data. Early stopping has two meanings, so check which is wanted:
 
     First rise: stop when the validation loss first goes up.
     Patience: stop after so many epochs in a row with no new best.
@@ -76,7 +76,7 @@ questions:
         prompt: Which change is likeliest to lower the validation loss?
         skill: reading loss curves
         hint: Is the trouble that it cannot fit the training data, or that it fits it too closely?
-        why: It is overfitting. More data makes memorising harder. Early stopping, dropout and a ridge penalty also help.
+        why: It is overfitting. More data makes memorising harder. Fewer hidden units, early stopping, dropout and a ridge penalty also help.
         options:
           - {text: Training on more examples, right: true}
           - text: Training for a few more epochs
@@ -108,7 +108,7 @@ questions:
             says: The network was fitted to those very examples, so that loss flatters it.
   - id: keep-the-best
     level: 3
-    text: These are the jobs in one epoch of training with early stopping. A miss is an epoch with no new lowest validation loss. The run should stop as soon as the misses reach the patience.
+    text: These are the jobs in one epoch of training with early stopping. A counter holds the epochs since the lowest validation loss so far. The run should stop as soon as the counter reaches the patience.
     parts:
       - name: order
         prompt: Put them in order.
@@ -118,8 +118,8 @@ questions:
         lines:
           - Update the weights on every training batch.
           - Measure the validation loss of the updated weights.
-          - At a new best, save the weights and set misses to 0; if not, add 1.
-          - If misses equals the patience, stop and load the saved weights.
+          - At a new best, save the weights and set the counter to 0; if not, add 1.
+          - If the counter equals the patience, stop and load the saved weights.
         mistakes:
           - answer: D C
             id: patience-miscounted
@@ -129,3 +129,23 @@ questions:
             id: judged-before-measuring
             did: judged an epoch before measuring it
             says: You cannot tell whether this epoch is a new best until it is measured.
+  - id: fewer-units
+    level: 1
+    variables: {units: [200, 500, 1000], examples: [40, 60, 80]}
+    text: A network with {units} hidden units is trained on {examples} examples. Its training loss is almost 0, and its validation loss is high.
+    parts:
+      - name: cure
+        prompt: Which of these is a usual cure?
+        skill: reading loss curves
+        hint: Is the trouble that it cannot fit the training data, or that it has memorised it?
+        why: It is overfitting. Fewer hidden units mean fewer parameters, and less room to memorise noise. Let the validation loss decide how many to keep.
+        options:
+          - {text: Use fewer hidden units., right: true}
+          - text: Use fewer training examples.
+            id: remedy-reversed
+            did: weakened a guard against overfitting
+            says: Fewer examples are easier still to memorise.
+          - text: Get the training loss lower still.
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: It already fits the training data. The trouble is on examples that it has not seen.

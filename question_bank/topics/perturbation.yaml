@@ -80,7 +80,7 @@ questions:
             - {label: X, points: [[1.5, 3]], joined: false}
     parts:
       - name: way
-        prompt: Which can find a lower loss?
+        prompt: Which of these can find a lower loss?
         skill: trial moves
         hint: How far from X does the ground stay level?
         why: The gradient at X is 0, and so is the change from any move shorter than 0.5. A trial has to be long enough to reach the next stair.
@@ -106,7 +106,7 @@ questions:
           print((loss(w + h) - loss(w - h)) / (2 * h))
     parts:
       - name: cause
-        prompt: Why?
+        prompt: Why does it print 0.0?
         skill: checking a gradient
         hint: A Python float keeps about 16 significant figures.
         why: Both w + h and w − h round to exactly 3.0, so the two losses are equal. With h = 1e-5, the check gives 6 to many figures.
@@ -118,7 +118,7 @@ questions:
             says: In exact arithmetic, any h at all would give 6 for this loss.
           - text: The difference should be divided by h, and not by 2h.
             id: half-the-gap
-            did: divided a central difference by h instead of 2h
+            did: divided a central difference by one nudge, not two
             says: The two points are 2h apart, so 2h is right. Dividing by h would still print 0.0.
   - id: check-at-a-kink
     level: 3
@@ -133,7 +133,7 @@ questions:
         mistakes:
           - formula: (k * relu(h) - k * relu(-h)) / h
             id: half-the-gap
-            did: divided a central difference by h instead of 2h
+            did: divided a central difference by one nudge, not two
             says: The loss at −h is 0, but the distance from −h to h is still 2h.
     parts:
       - {name: central, prompt: "Find (R(w + h) − R(w − h))/(2h)."}

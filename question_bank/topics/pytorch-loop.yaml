@@ -9,7 +9,7 @@ lesson: |
     loss.backward()          find each gradient, and add it to .grad
     opt.step()               move each weight, using its .grad
 
-  backward() adds to what is stored, so without zero_grad() the gradients pile up. zero_grad() may go anywhere except between backward() and step(). There it wipes the gradients before they are used, and nothing is learnt. Clipping is the opposite: it has to go between those two.
+  backward() adds to what is stored, so without zero_grad() the gradients pile up. zero_grad() may go anywhere except between backward() and step(). There it wipes the gradients before they are used, and nothing is learnt. Clipping, which cuts down a gradient that is too large, has to go between those two.
 
   The loss has to suit the job:
 
@@ -17,17 +17,23 @@ lesson: |
     yes or no     BCEWithLogitsLoss, with y shaped just like the output
     one of many   CrossEntropyLoss, with y as class numbers of shape (n,)
 
-  Given an output of shape (n, 1) and y of shape (n,), MSELoss warns and then compares every output with every target; a hand-written mean of squares does the same with no warning. MSELoss averages over the outputs as well as the examples. CrossEntropyLoss applies softmax itself, so give it raw logits.
+  Shape (n,) is a flat list, and (n, 1) is a column. Given a column of outputs and a flat y, MSELoss warns and then compares every output with every target; a hand-written mean of squares does the same with no warning. Any one of these cures it:
 
-  Large targets make large gradients. Train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
+    y.reshape(-1, 1)   makes y a column; -1 means "as many rows as needed"
+    y.unsqueeze(1)     does the same, by adding a dimension of size 1
+    out.squeeze(1)     makes the output flat, by removing that dimension
 
-  To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. Most of these bugs run without an error, so you have to read for them.
+  MSELoss averages over the outputs as well as the examples. CrossEntropyLoss wants raw scores, called logits. It applies softmax itself, which turns them into probabilities: exp of each, divided by the total of those.
+
+  Large targets make large gradients. Standardise them: train on (y − mean) / spread, with the training set's mean and standard deviation, and undo that on each prediction.
+
+  To keep the best weights, use deepcopy(model.state_dict()). Without the copy they go on changing as the model trains. Most of these bugs raise no error.
 questions:
   - id: mean-over-outputs
     level: 1
     text: >-
       A model's output and its targets both have shape ({examples}, {outputs}): {examples} examples,
-      with {outputs} outputs each. All the squared misses add up to {total}.
+      with {outputs} outputs each. All the squared errors add up to {total}.
     variables: {examples: [4, 5, 10], outputs: [2, 3, 6], total: [30, 60, 90, 120]}
     steps:
       - name: loss
@@ -68,12 +74,12 @@ questions:
       prices of about 300,000. Within a few steps its loss is too large for the computer to hold.
     parts:
       - name: cure
-        prompt: Which change goes to the cause?
-        hint: The gradient of a squared error grows with the miss. How large are the first misses?
-        why: Misses of 300,000 make huge gradients and huge steps. Targets scaled to a size of about 1 keep both modest.
+        prompt: Which change removes the cause of this?
+        hint: The gradient of a squared error grows with the error. How far off are the first predictions?
+        why: Errors of 300,000 make huge gradients and huge steps. Targets scaled to a size of about 1 keep both modest.
         skill: losses and targets
         options:
-          - {text: "Scale the prices to a mean of 0 and a spread of 1.", right: true}
+          - {text: "Standardise the prices, to a mean of 0 and a spread of 1.", right: true}
           - text: Raise the learning rate, as the outputs have far to go.
             id: rate-raised-to-cure
             did: raised a rate that was already too large
@@ -117,7 +123,7 @@ questions:
           opt.step()
     parts:
       - name: effect
-        prompt: What does it do?
+        prompt: What does this code do to the weights?
         hint: What does .grad hold after the second backward()?
         why: backward() adds the two halved gradients, which gives the mean over both batches. This is how a batch too large for memory is split.
         skill: finding bugs in a loop
@@ -131,3 +137,25 @@ questions:
             id: backward-moves-weights
             did: had backward() move the weights
             says: The weights move only when step() is called, and it is called once.
+  - id: mending-the-shape
+    level: 2
+    variables: {rows: [16, 32, 64]}
+    text: The output has shape ({rows}, 1), a column. The targets have shape ({rows},), a flat list. This line warns, and gives the wrong loss.
+    figures:
+      - code: loss = nn.MSELoss()(out, y)
+    parts:
+      - name: cure
+        prompt: What should take the place of y?
+        hint: The loss needs the targets in the output's shape, with one row for each example.
+        why: y.reshape(-1, 1) makes a column, with as many rows as are needed. y.unsqueeze(1) does the same.
+        skill: losses and targets
+        options:
+          - {text: "y.reshape(-1, 1)", right: true}
+          - text: y.reshape(1, -1)
+            id: targets-as-row
+            did: laid a batch of targets out as a row
+            says: That is one row, of shape (1, {rows}). Every output is still compared with every target.
+          - text: y.squeeze()
+            id: squeeze-for-unsqueeze
+            did: mixed up squeeze and unsqueeze
+            says: squeeze removes dimensions of size 1, and y has none. It needs one added.

@@ -5,7 +5,7 @@ lesson: |
 
     R = L + λ·Σw²
 
-  The number λ sets how much this matters. Here the sum has every weight and no bias: in the small network, w₁₁, w₂₁, β₁ and β₂. The slope of λw² is 2λw, so each weight's gradient gains that term, and a bias's gains nothing:
+  The number λ sets how much this matters. Here the sum has every weight and no bias: in our network with two hidden units, w₁₁, w₂₁, β₁ and β₂. The slope of λw² is 2λw, so each weight's gradient gains that term, and a bias's gains nothing:
 
     ∂R/∂w = ∂L/∂w + 2λw
     new w = (1 − 2ηλ)·w − η·∂L/∂w
@@ -20,7 +20,7 @@ lesson: |
 
   Third, weight_decay shrinks every parameter that it is given, biases included. To spare the biases, put them in a group of their own with weight_decay=0.
 
-  Fourth, AdamW is different. Separately from its gradient step, it multiplies each parameter by:
+  Fourth, the optimiser AdamW (see the topic adam) is different. Separately from its gradient step, it multiplies each parameter by:
 
     1 − lr × weight_decay
 
@@ -98,14 +98,14 @@ questions:
           - {text: "It shrinks the bias as well.", right: true}
           - text: "weight_decay should be 0.01."
             id: weight-decay-as-lambda
-            did: took weight_decay to be λ itself
+            did: took weight_decay to be the penalty's strength
             says: The slope of 0.01·w² is 0.02·w, so 0.02 is right.
           - text: "weight_decay should be 0.002."
             id: decay-times-rate
             did: multiplied weight_decay by the rate
             says: SGD multiplies by lr itself, so 0.02 is right.
         hint: What does model.parameters() hold?
-        why: weight_decay acts on all that it is given. Give the bias a group with weight_decay=0.
+        why: weight_decay acts on every parameter that it is given. Give the bias a group with weight_decay=0.
         skill: weight decay
 
   - id: adamw-differs
@@ -125,7 +125,7 @@ questions:
             says: Adam divides the penalty's 2λw along with the rest. AdamW keeps its decay apart.
           - text: "No: they would match with weight_decay = λ."
             id: weight-decay-as-lambda
-            did: took weight_decay to be λ itself
+            did: took weight_decay to be the penalty's strength
             says: The gap is not a factor of 2. Only one of the runs divides the decay.
         hint: In which run does the term 2λw become a part of the gradient?
         why: >-

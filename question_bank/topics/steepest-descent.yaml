@@ -5,21 +5,23 @@ lesson: |
 
     L + g₁·d₁ + g₂·d₂ + …
 
-  A straight line falls for ever, so we allow only moves small enough to believe it. They make up the trust region, whose size is η (some notes write λ). Steepest descent takes the move in that region that makes the surrogate lowest. The region's shape decides the rule.
+  This is the first-order Taylor approximation. A straight line falls for ever, so we allow only moves small enough to believe it. They make up the trust region, whose size is η (some notes call it lambda). Steepest descent takes the move in that region that makes the surrogate lowest. The region's shape decides the rule.
 
   A ball limits the move's length. The best move has the direction of gradient descent, but its length is always η:
 
     d = −η·g/(length of g)
 
-  A box limits each entry on its own, so each goes all the way to the edge. sign(0) is 0, so an entry with no gradient stays still:
+  A box limits each entry on its own, so each goes all the way to the edge. sign(0) is 0, so an entry with no gradient stays still. This is sign descent:
 
     d = −η·sign(g)
 
-  For a weight matrix, we can limit the spectral norm: the most that the move can stretch any vector. Write the gradient as G = UΣVᵀ, where U and V only turn or reflect, and Σ holds the singular values, which stretch. The best move sets them all to 1:
+  For a weight matrix, we can limit the spectral norm: the most that the move can stretch any vector. Write the gradient as G = UΣVᵀ, where U and V only turn or reflect, and Σ holds the singular values, which stretch. The best move sets them all to 1. This is spectral descent:
 
     d = −η·UVᵀ
 
   If G's columns are at right angles and none is all zeros, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
+
+  Both underlie optimisers in common use. Adam is sign descent with running averages added. Muon takes an approximate spectral step, on a gradient with momentum.
 questions:
   - id: two-ingredients
     level: 1
@@ -142,3 +144,21 @@ questions:
             says: Every singular value is set to 1, and not only the largest.
     parts:
       - {name: smaller, prompt: "What is the smaller singular value of the step?"}
+  - id: inside-real-optimisers
+    level: 2
+    text: On its first step, the optimiser Adam moves each parameter by almost exactly η, against the sign of its gradient. A gradient of 0.01 moves it as far as one of 100.
+    parts:
+      - name: kin
+        prompt: Which kind of steepest descent is that?
+        skill: surrogates and trust regions
+        hint: Is the limit on each entry of the move, or on the move as a whole?
+        why: Adam is built on sign descent. In the same way, the optimiser Muon is built on spectral descent.
+        options:
+          - {text: "Sign descent, whose trust region is a box.", right: true}
+          - text: The ball step, which limits the move's length.
+            id: ball-for-box
+            says: In a ball, an entry with a larger gradient moves further.
+          - text: Spectral descent, which limits a matrix's stretch.
+            id: region-misread
+            did: matched a step to the wrong trust region
+            says: That makes the singular values of the move equal, and not its entries.

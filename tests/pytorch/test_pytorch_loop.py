@@ -10,6 +10,7 @@ from itertools import permutations
 import pytest
 from pytest import approx
 
+from backprop_tutor.banks.builtin import lesson
 from tests.topics.reading import draws, given, keys_by_name, right_option
 
 torch = pytest.importorskip("torch")
@@ -395,3 +396,26 @@ def test_large_targets_overflow_the_loss_and_scaling_cures_it():
     assert not any(map(math.isfinite, losses_on_prices(scaled=False, rate=0.1)[5:]))
     cured = losses_on_prices(scaled=True)
     assert cured[-1] < cured[0] < 2
+
+
+@pytest.mark.parametrize(
+    "arguments", ["out, y.reshape(-1, 1)", "out, y.unsqueeze(1)", "out.squeeze(1), y"]
+)
+def test_each_cure_in_the_lesson_gives_the_right_loss_with_no_warning(arguments):
+    assert re.search(r"\w+\.\w+\(.*?\)", arguments)[0] in lesson("pytorch-loop")
+    out, y = torch.tensor([[1.0], [2.0], [4.0]]), torch.tensor([1.0, 3.0, 7.0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert run(f"loss = nn.MSELoss()({arguments})", out=out, y=y)["loss"] == approx(10 / 3)
+
+
+def test_only_the_right_option_mends_the_targets_shape():
+    (question,) = questions("mending-the-shape", 1)
+    out, y = torch.tensor([[1.0], [2.0], [4.0]]), torch.tensor([1.0, 3.0, 7.0])
+    for option in question.parts[0].options:
+        with warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always")
+            loss = run(f"loss = nn.MSELoss()(out, {option.text})", out=out, y=y)["loss"]
+        is_right = option.text == right_option(question)
+        assert loss == approx(10 / 3 if is_right else 86 / 9)
+        assert bool(warned) != is_right

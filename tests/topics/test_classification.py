@@ -88,14 +88,14 @@ def test_softmax_loss_and_gradient_match_finite_differences():
     for question in draws("classification", "softmax-output"):
         f, right = given(question)["f"], given(question)["y"].index(1)
         assert sum(f) == approx(1)
-        assert f"Class {right + 1} is right" in question.text
+        assert f"true class is {right + 1}" in question.text
         assert keys_by_name(question)["R"] == approx(-math.log(f[right]))
         assert keys_by_name(question)["dR/dz"] == softmax_slopes([math.log(p) for p in f], right)
 
 
 def test_descent_raises_only_the_right_logit():
     for question in draws("classification", "softmax-chain"):
-        right = int(re.search(r"Class (\d) is right", question.text)[1]) - 1
+        right = int(re.search(r"true class is (\d)", question.text)[1]) - 1
         *_, at_logits, at_weights = keys_by_name(question).values()
         assert at_logits == softmax_slopes(given(question)["z"], right)
         unit = int(re.search(r"class (\d)", question.parts[3].prompt)[1]) - 1

@@ -34,7 +34,7 @@ from backprop_tutor.topics.shared.excerpts import (
 )
 from backprop_tutor.topics.shared.small_network import BIASES, SMALL_WEIGHTS, draw_network, on_unit
 
-LOG_SLOPE = Mistake("log-slope", "used ln f as its own slope")
+LOG_SLOPE = Mistake("log-slope", "used a logarithm as its own slope")
 
 _SIGMOID = unbroken(
     "The probability of class 1 is `f = σ(z)`, and the loss is the cross-entropy "
@@ -66,7 +66,7 @@ def _logistic(draw: Draw) -> Working:
 def sigmoid_output(draw: Draw) -> Question:
     f = draw.number((0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7, 0.75, 0.8, 0.9, 0.95))
     working = excerpt(_sigmoid_steps(), {"f": f, "y": draw.one_of(0, 1)}, "R", "dR/dz")
-    text = f"A classifier's raw score is the logit z, and the right class y is 0 or 1. {_SIGMOID}"
+    text = f"A classifier's raw score is the logit z, and the true class y is 0 or 1. {_SIGMOID}"
     parts = [*under(PROBABILITIES, "R"), *under(AT_LOGITS, "dR/dz")]
     return question(text, working, *parts, given=["f", "y"])
 

@@ -83,7 +83,7 @@ def softmax_output(draw: Draw) -> Question:
     givens = named(F.cells, draw.random.sample(draw.one_of(*SHARES), CLASSES))
     working = excerpt(softmax_steps(), givens | named(Y.cells, _one_hot(right)), "R", *AT_Z.cells)
     parts = [*under(PROBABILITIES, "R"), *under(AT_LOGITS, _ASK_AT_Z)]
-    return question(f"{_SOFTMAX} Class {right} is right.", working, *parts, given=[F, Y])
+    return question(f"{_SOFTMAX} The true class is {right}.", working, *parts, given=[F, Y])
 
 
 def softmax_chain(draw: Draw) -> Question:
@@ -96,7 +96,7 @@ def softmax_chain(draw: Draw) -> Question:
     total = ask("S", "Find S, the total of exp(z) over the three classes.")
     prompt = f"Find the gradients of class {unit}'s two weights, from x₁ and from x₂."
     return question(
-        f"{text} Class {right} is right.",
+        f"{text} The true class is {right}.",
         working,
         *under(PROBABILITIES, total, ask(F, "Find f, the three probabilities.")),
         *under(AT_LOGITS, _ASK_AT_Z),

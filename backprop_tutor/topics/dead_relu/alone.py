@@ -28,7 +28,7 @@ from backprop_tutor.topics.shared.small_network import (
 REVIVING = "reviving a unit"
 FARTHEST_EXAMPLE = Mistake("farthest-example", "used the example farthest from switching on")
 OLD_INPUTS = Mistake("old-inputs-used", "used a unit's inputs from before the step")
-THRESHOLD_SIGN = Mistake("threshold-sign", "lost a sign in solving z = 0")
+THRESHOLD_SIGN = Mistake("threshold-sign", "lost a sign in finding where a unit switches")
 
 _TRAINING_INPUTS = (-4, -3, -2, -1, 0.5, 2, 3, 4, 5)
 _EARLIER_ACTIVATIONS = (0.5, 1.5, 2, 3, 4, 5, 6)

@@ -21,9 +21,9 @@ from backprop_tutor.topics.shared.curves import descent_steps
 READING = "reading a landscape"
 
 FEATURE_MISREAD = Mistake("feature-misread", "took one kind of ground for another")
-STEPS_ASSUMED_EQUAL = Mistake("steps-assumed-equal", "took every step to be η long")
+STEPS_ASSUMED_EQUAL = Mistake("steps-assumed-equal", "took every step to be as long as the rate")
 KINK_SETTLES = Mistake("kink-settles", "expected steps to shrink near a kink")
-WRONG_ARM = Mistake("wrong-arm", "took the slope of the V's other arm")
+WRONG_ARM = Mistake("wrong-arm", "took the slope of the kink's other side")
 BOUNCE_GROWS = Mistake("bounce-grows", "expected steps to grow on a slope that is fixed")
 
 _FEATURES: dict[plots.Feature, tuple[str, str, str]] = {
@@ -118,7 +118,7 @@ def across_a_kink(draw: Draw) -> Question:
     start = corner + draw.one_of(-1, 1) * (stride + draw.number((0.1, 0.2, 0.3, 0.4, 0.5, 0.7)))
     require(abs(start - corner) < 2 * stride, "the second step does not cross the kink")
     curve = number(steepness) * call("abs", Name("theta") - number(corner))
-    why = "Each arm of the V is straight: the left one slopes down, and the right one up."
+    why = "Both sides are straight: the loss falls up to the kink, and rises after it."
     working = descent_run(curve, start, rate, 3, why)
     says = "As θ grows, the loss falls on the left of the kink, and rises on the right."
     first = working.steps["g1"]
@@ -130,12 +130,15 @@ def across_a_kink(draw: Draw) -> Question:
         "θ hops across the kink for ever.",
         Option("θ closes in on the kink and settles.", KINK_SETTLES, fixed),
         Option("θ swings out further and further.", BOUNCE_GROWS, fixed),
-        why=f"{fixed} Unlike a smooth valley, a V never flattens out. To close in, lower η.",
+        why=(
+            f"{fixed} Unlike a smooth valley, a V-shaped one never flattens out. To close in, "
+            "lower η."
+        ),
         hint="Compare the lengths of your three steps.",
         skill=READING,
     )
     text = (
-        f"The loss `R = {steepness}·|θ − {corner}|` is a V, with a kink at `θ = {corner}`. "
+        f"The loss `R = {steepness}·|θ − {corner}|` is V-shaped, with a kink at `θ = {corner}`. "
         f"Start at `{{theta0=}}`, and take three steps, using {RULE} with `{{eta=}}`."
     )
     ends = [corner + offset for offset in (-3, 0, 3)]

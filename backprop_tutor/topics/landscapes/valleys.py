@@ -20,8 +20,8 @@ from backprop_tutor.topics.shared.runs import run_down
 DESCENDING = "descending a curve"
 VALLEYS = "local minima"
 
-LINEAR_TERM_LOST = Mistake("linear-term-lost", "took the slope of c·θ to be 0")
-PLACE_FOR_HEIGHT = Mistake("place-for-height", "gave θ in place of the loss there")
+LINEAR_TERM_LOST = Mistake("linear-term-lost", "took a straight-line term's slope to be 0")
+PLACE_FOR_HEIGHT = Mistake("place-for-height", "gave the parameter in place of the loss there")
 VALLEY_MISJUDGED = Mistake("valley-misjudged", "misjudged which valley a start leads to")
 DEEPEST_ASSUMED = Mistake("deepest-assumed", "expected descent to find the deepest valley")
 HILLTOP_FOR_VALLEY = Mistake("hilltop-for-valley", "took a hilltop for the bottom of a valley")
@@ -55,7 +55,7 @@ def _draw_valleys(draw: Draw) -> tuple[int, int, list[Value]]:
 
 
 def _side(theta: Value | int) -> str:
-    return "left" if theta < 0 else "right"
+    return "left-hand" if theta < 0 else "right-hand"
 
 
 def descent_run(curve: Formula, start: Value, rate: Value, steps: int, why: str) -> Working:
@@ -142,7 +142,7 @@ def two_starts(draw: Draw) -> Question:
         *draw.random.sample(wrong, 2),
         why=(
             f"{rule} So run 1 ends in the {_side(starts[0])} valley, and run 2 in the "
-            f"{_side(starts[1])}. The start decides."
+            f"{_side(starts[1])} one. The start decides."
         ),
         hint="Find the deeper valley, then see which side of the hill each run starts on.",
         skill=VALLEYS,
@@ -177,8 +177,8 @@ def two_steps(draw: Draw) -> Question:
         key=derivative.formula,
         symbols=("theta",),
         slips=tuple(derivative.usual_slips),
-        hint="The slope of c·θⁿ is c·n·θⁿ⁻¹. Take each term in turn.",
-        why="Each term c·θⁿ has the slope c·n·θⁿ⁻¹.",
+        hint="Take each term in turn. The slope of 5θ³, say, is 3 × 5θ².",
+        why="In each term, multiply by the power, and then lower the power by 1.",
         skill=DESCENDING,
     )
     text = (
@@ -229,8 +229,8 @@ def trapped(draw: Draw) -> Question:
         loss_at("R", "theta", "Put that θ into the loss.").with_slips(
             PLACE_FOR_HEIGHT.slip("theta", "Put {theta=} into the formula for R.")
         ),
-        loss_at("left_floor", "a", "The left valley's floor is the loss at {a=}."),
-        loss_at("right_floor", "b", "The right valley's floor is the loss at {b=}."),
+        loss_at("left_floor", "a", "The left-hand valley's floor is the loss at {a=}."),
+        loss_at("right_floor", "b", "The right-hand valley's floor is the loss at {b=}."),
         step(
             "lowest",
             "min(left_floor, right_floor)",

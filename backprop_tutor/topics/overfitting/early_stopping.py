@@ -111,8 +111,8 @@ def _best_step(run: Run, why: str, skill: str, *slips: Slip) -> Step:
 
 def _patience_steps(run: Run, *slips: Slip) -> tuple[Step, Step]:
     lowest = run.validation[run.first_rise - 2]
-    misses = sum(loss > lowest for loss in run.validation[run.first_rise - 1 : run.best])
-    count = "Stop at the epoch that brings the count of misses to {patience}."
+    setbacks = sum(loss > lowest for loss in run.validation[run.first_rise - 1 : run.best])
+    count = "Stop as soon as {patience} epochs in a row have brought no new best."
     best = _best_step(
         run,
         "Read along the validation row. Note each new lowest loss, until the patience runs out.",
@@ -127,13 +127,13 @@ def _patience_steps(run: Run, *slips: Slip) -> tuple[Step, Step]:
         "last_epoch",
         "best_epoch + patience",
         "the last epoch that is run",
-        "A miss is an epoch with no new lowest loss. Each new best puts the count back to 0.",
+        "Count the epochs since the lowest loss so far. Each new best puts the count back to 0.",
         PATIENCE_NEVER_RESET.slip(
-            f"best_epoch + patience - {misses}",
-            "A new best puts the count back to 0, so the misses before it no longer count.",
+            f"best_epoch + patience - {setbacks}",
+            "A new best puts the count back to 0, so the epochs before it no longer count.",
         ),
         FIRST_RISE_FOR_BEST.slip(
-            number(run.first_rise), "One rise is not enough. It takes {patience} misses in a row."
+            number(run.first_rise), "It takes {patience} epochs in a row with no new best."
         ),
         PATIENCE_MISCOUNTED.slip("best_epoch + patience + 1", count),
         skill=STOPPING,

@@ -24,10 +24,10 @@ from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
 CHECKING = "checking a gradient"
 
-HALF_THE_GAP = Mistake("half-the-gap", "divided a central difference by h instead of 2h")
+HALF_THE_GAP = Mistake("half-the-gap", "divided a central difference by one nudge, not two")
 CHECK_MISREAD = Mistake("check-misread", "misread what a gradient check shows")
 EXACT_FOR_ESTIMATE = Mistake("exact-for-estimate", "gave the exact gradient for the estimate")
-ERROR_ORDER = Mistake("error-order", "misjudged how fast an estimate's error shrinks with h")
+ERROR_ORDER = Mistake("error-order", "misjudged how fast an estimate's error shrinks")
 
 _BUGS = {
     None: ("Nothing: the code's gradient is right.", "the two agree"),
@@ -85,7 +85,7 @@ def _kept_in_full(loss: Step) -> Step:
 
 
 def _true_slope(curve: Formula) -> Step:
-    why = "Differentiate each term: c·wⁿ has the slope c·n·wⁿ⁻¹."
+    why = "Differentiate each term: multiply by its power, and then lower the power by 1."
     return replace(slope_step(curve, "w", CHECKING), meaning="the exact gradient", why=why)
 
 

@@ -98,11 +98,11 @@ NO_STEP = Bug(
     ),
 )
 
-BROADCAST = "Broadcasting pairs every output in the column with every target in the flat list."
+BROADCAST = "Broadcasting pairs every output in a column with every target in a flat list."
 TARGET_SHAPE = Bug(
     Mistake("target-shape", "overlooked an output and a target of different shapes"),
     "y's shape does not suit the loss.",
-    f"MSELoss needs y shaped like the output, as y.unsqueeze(1) is. {BROADCAST}",
+    f"MSELoss needs y shaped like the output, as y.reshape(-1, 1) is. {BROADCAST}",
     "It warns, then pulls each output towards the batch's mean target.",
     (
         Option(

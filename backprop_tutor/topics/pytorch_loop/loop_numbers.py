@@ -233,12 +233,13 @@ def second_softmax(draw: Draw) -> Question:
     )
     part = ask(
         share.name,
-        "What probability does CrossEntropyLoss work out for the right class?",
+        "What probability does CrossEntropyLoss work out for the true class?",
         why="The loss is −ln of that, about {loss}. One softmax would give about {intended}.",
     )
     text = (
         "By mistake, a model's outputs went through softmax before they reached the loss. They "
-        "are z₁ for class 0 and z₂ for class 1, and y holds the right class."
+        "are z₁ for class 0 and z₂ for class 1, and y holds the true class. Softmax turns scores "
+        "into probabilities: it divides exp of each score by S, the total of exp over all of them."
     )
     return question(text, working, *under(SKILL, part), figures=[Code(code)])
 

@@ -91,7 +91,7 @@ def target_scaling(draw: Draw) -> Question:
     givens = {"mean": mean, "spread": spread, "output": output}
     givens |= {"y": mean + spread * draw.number([scaled]), "loss": draw.number((0.04, 0.09, 0.25))}
     undo = "Undo the scaling in reverse: multiply by {spread=}, then add {mean=}."
-    squared = "Each miss grows {spread} times, so its square grows {spread}² times."
+    squared = "Each error grows {spread} times, so its square grows {spread}² times."
     working = Working.of(
         givens,
         step(
@@ -117,7 +117,7 @@ def target_scaling(draw: Draw) -> Question:
             "unscaled_loss",
             "loss*spread^2",
             "the mean squared error in pounds squared",
-            "The mean cancels in each miss, and the spread is squared along with the miss.",
+            "The mean cancels in each error, and the spread is squared along with the error.",
             SPREAD_NOT_SQUARED.slip("loss*spread", squared),
             SCALED_WRONG_WAY.slip("loss/spread^2", squared),
             skill=SKILL,

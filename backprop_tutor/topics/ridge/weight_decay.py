@@ -14,10 +14,12 @@ from backprop_tutor.topics.shared.small_network import BIASES
 
 DECAY = "weight decay"
 
-DECAY_AS_LAMBDA = Mistake("weight-decay-as-lambda", "took weight_decay to be λ itself")
+DECAY_AS_LAMBDA = Mistake(
+    "weight-decay-as-lambda", "took weight_decay to be the penalty's strength"
+)
 TWO_MISPLACED = Mistake("weight-decay-two-misplaced", "put weight_decay's 2 on the wrong side")
-MEAN_IGNORED = Mistake("mean-loss-ignored", "ignored that MSELoss divides by n")
-MEAN_INVERTED = Mistake("mean-loss-inverted", "scaled by n the wrong way round")
+MEAN_IGNORED = Mistake("mean-loss-ignored", "ignored that MSELoss takes a mean")
+MEAN_INVERTED = Mistake("mean-loss-inverted", "scaled by the count of examples the wrong way round")
 BIAS_SPARED = Mistake("bias-spared", "spared a bias from weight_decay")
 DECAY_DOUBLED = Mistake("weight-decay-doubled", "doubled weight_decay")
 
@@ -94,7 +96,7 @@ def pytorch_step(draw: Draw) -> Question:
         "The loss L has no penalty in it, and its gradients are already found. "
         "This optimiser now takes one step. Its lr is the learning rate η."
     )
-    hint = "SGD first adds weight_decay × the parameter to the gradient of all that it is given."
+    hint = "SGD first adds weight_decay × the parameter to each parameter's gradient."
     parts = [ask(name, hint=hint, skill=DECAY) for name in ("new_w", "new_b")]
     return question(text, working, *parts, _ASK_LAMBDA, given=list(shown), figures=[Code(code)])
 

@@ -43,7 +43,7 @@ def _after_many_layers() -> Step:
         "result",
         "g*factor^n",
         "the gradient after all n layers",
-        "Each layer multiplies by the same factor, so n layers multiply by its nth power.",
+        "Each layer multiplies by the same factor, so n layers multiply by it n times.",
         TIMES_DEPTH.slip("g*factor*n", once),
         ONE_LAYER_ONLY.slip("g*factor", once),
         skill=CHAINS,

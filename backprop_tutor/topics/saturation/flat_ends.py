@@ -20,7 +20,7 @@ from backprop_tutor.topics.shared.small_network import SMALL_WEIGHTS, UNITS, WEI
 SPOTTING = "spotting saturation"
 
 FLAT_ONE_SIDE = Mistake("flat-on-one-side", "took the sigmoid to be flat at one end only")
-MIDDLE_AS_FLAT = Mistake("middle-as-flat", "took a small z to mean a small slope")
+MIDDLE_AS_FLAT = Mistake("middle-as-flat", "took a small weighted sum to mean a small slope")
 _SATURATED_OUTPUTS = (0.01, 0.02, 0.03, 0.04, 0.05, 0.95, 0.96, 0.97, 0.98, 0.99)
 _SIGMOID = call("sigmoid", Name("z"))
 
