@@ -5,35 +5,35 @@ glossary:
   neural network / network: A chain of small sums that turns an input into a prediction.
   unit / hidden unit / neuron: A small calculator between a network's input and its output.
   layer / hidden layer: A group of units that all work on the same inputs.
-  weight / w: A number that an input is multiplied by.
+  weight / {@w}: A number that an input is multiplied by.
   bias / intercept: A number that is added on, whatever the input is.
-  parameter / θ / theta: Any number that training may change, so a weight or a bias.
-  β / beta: In a network with one output, that output's bias and weights; in Adam, the share of an average that is kept.
-  weighted sum / z / pre-activation: Each input times its weight, plus the bias.
-  activation / A: What a unit passes on, after bending its weighted sum.
-  activation function / g(z): The bend that a unit gives its weighted sum, such as ReLU or the sigmoid; some notes write it g(z).
+  parameter / {@theta}: Any number that training may change, so a weight or a bias.
+  "{@beta}": In a network with one output, that output's bias and weights; in Adam, the share of an average that is kept.
+  weighted sum / {@z} / pre-activation: Each input times its weight, plus the bias.
+  activation / {@A}: What a unit passes on, after bending its weighted sum.
+  activation function / g({@z}): The bend that a unit gives its weighted sum, such as ReLU or the sigmoid; some notes write it g({@z}).
   outgoing weight: The weight that a unit's activation is multiplied by on its way to the next layer.
-  x: The input, a number that the network makes its prediction from.
+  "{@x}": The input, a number that the network makes its prediction from.
   ReLU: Keeps a positive number, and turns anything else into 0.
-  sigmoid / σ / sigma: Squashes any number to between 0 and 1, by σ(z) = 1/(1 + exp(−z)).
+  sigmoid / σ: Squashes any number to between 0 and 1, by σ({@z}) = 1/(1 + exp(−{@z})).
   tanh: Squashes any number to between −1 and 1.
   linear: Made only by multiplying by fixed numbers and adding, with no bend.
-  prediction / f: The network's answer for an input.
-  target / y: The answer that the network should have given.
-  residual / e: The target minus the prediction, so how far off the network is.
-  loss / R / L: One number for how wrong the network is; smaller is better.
+  prediction / {@f}: The network's answer for an input.
+  target / {@y}: The answer that the network should have given.
+  residual / {@e}: The {@e:words}, so how far off the network is.
+  loss / {@R} / {@L}: One number for how wrong the network is; smaller is better.
   squared error / MSE / mean squared error / MSELoss: A loss that squares each residual; MSE is the average of those squares.
   RSS / residual sum of squares: The squared residuals of all the examples, added up.
   forward pass: Working from the input through to the prediction and the loss.
   backpropagation / backward pass / backprop / backpropagate: Working back from the loss to find every gradient.
   slope: How fast one number changes when another is nudged.
-  derivative / ∂ / partial derivative: A slope, so read ∂R/∂f as "how much R rises for each small rise in f".
-  g: In an update rule, the gradient; some notes also write g(z) for the activation function.
-  gradient vector / ∇ / ∇R / nabla: Every parameter's gradient in one list, written ∇R, which points straight uphill.
-  gradient: How fast the loss changes when a number is nudged up, written like ∂R/∂w.
+  derivative / ∂ / partial derivative: A slope, so read {@dR/df} as "how much {@R} rises for each small rise in {@f}".
+  "{@g}": In an update rule, the gradient; some notes also write g({@z}) for the activation function.
+  gradient vector / ∇ / ∇{@R} / nabla: Every parameter's gradient in one list, written ∇{@R}, which points straight uphill.
+  gradient: How fast the loss changes when a number is nudged up, written like {@dR/dw}.
   chain rule: To find the slope across several steps, multiply each step's slope.
   gradient descent / descent: Lowering the loss by small steps against the gradient.
-  learning rate / rate / η / eta: The number that sets how big each training step is.
+  learning rate / rate / {@eta}: The number that sets how big each training step is.
   overshoot: To step so far that you pass the point you were aiming for.
   significant figures / significant figure: A number's digits, counted from the first that is not 0.
   dead unit / dead: A ReLU unit that is off for every training example, so it gets no gradient.
@@ -54,7 +54,7 @@ glossary:
   closed formula / closed form: A formula that gives the answer at once, with no repeated steps.
   converge / convergence: To settle down at one value as the steps go on.
   diverge / divergence: To run further and further away as the steps go on.
-  ridge / λ / lambda / L2: A penalty of λ times the sum of the squared weights.
+  ridge / {@lambda} / L2: A penalty of {@lambda} times the sum of the squared weights.
   penalty: An extra term in the loss that keeps the weights small.
   weight decay / weight_decay: Pulling every parameter a little towards 0 at each step.
   regularisation / regularization / regulariser / regularizer: Anything done to stop a model from fitting noise.
@@ -95,9 +95,9 @@ glossary:
   normalised / normalise / normalized: Divided by its own length, so that only the direction is left.
   spectral / spectral norm: Measured by the most that a matrix can stretch any vector.
   singular value: How much a matrix stretches along one of its main directions.
-  SVD / singular value decomposition: Writing a matrix as UΣVᵀ, where U and V only turn or flip, and Σ stretches by the singular values.
+  SVD / singular value decomposition: Writing a matrix as {@U}Σ{@V}ᵀ, where {@U} and {@V} only turn or flip, and Σ stretches by the singular values.
   rank / full-rank: How many directions a matrix does not flatten to 0; full rank means all of them.
-  momentum / α / alpha: Carrying a share of the previous update into the next one.
+  momentum / {@alpha}: Carrying a share of the previous update into the next one.
   velocity: The update that momentum remembers from one step to the next.
   Adam: An update rule that divides the average gradient by the gradient's typical size.
   AdamW: Adam that shrinks the weights directly, and not through the gradient.
@@ -110,17 +110,17 @@ glossary:
   finite difference: A slope estimated from the loss at two nearby points.
   vector: A list of numbers.
   matrix / matrices: A grid of numbers, in rows and columns.
-  transpose / transposed: A matrix flipped so that its rows become columns, written Wᵀ.
+  transpose / transposed: A matrix flipped so that its rows become columns, written {@W}ᵀ.
   outer product: The matrix of every entry of one vector times every entry of another.
   Jacobian: The grid of slopes of every output with respect to every input.
-  δ / delta: The gradient of the loss with respect to a layer's weighted sums.
+  "{@delta}": The gradient of the loss with respect to a layer's weighted sums.
   computation graph / graph: A calculation drawn as steps, with arrows showing what uses what.
   DAG / directed acyclic graph: A graph whose arrows never lead back to where they began, as in any forward pass.
   node: One step in a computation graph.
   shared weight / weight sharing: One weight that is used in several places.
   convolution: Sliding the same few weights along an input.
   kernel / filter: The few weights that a convolution slides along.
-  ε / epsilon: A tiny number; Adam adds it so as never to divide by 0.
+  "{@epsilon}": A tiny number; Adam adds it so as never to divide by 0.
   leaky ReLU: A ReLU that keeps a small share of a negative number, so its slope is never 0.
   local slope: How fast one node changes when just one of its own inputs is nudged.
   branch: A place where one value is used by several later steps.
@@ -149,4 +149,4 @@ glossary:
   state_dict: PyTorch's table of a model's current weights, by name.
   ball / ball step: A trust region that limits the length of the whole move.
   box / box step: A trust region that limits each entry of the move on its own.
-  sign: Whether a number is plus or minus; sign(z) gives 1 or −1, and 0 for 0.
+  sign: Whether a number is plus or minus; sign({@z}) gives 1 or −1, and 0 for 0.

@@ -5,6 +5,7 @@
 #   backprop-tutor export FILE -o set.yaml    fixes the numbers, for handing out and marking
 #
 # Put text in 'single quotes' if it holds a backslash or ': ', or starts with { or [.
+# In any text, {w} is the value of w, {w=} is "w = 2", and {@w} is its symbol.
 format: 1
 title: Week 4
 seed: 7                        # The same seed always gives the same numbers.
@@ -37,7 +38,7 @@ questions:
   # A template. Its numbers are drawn afresh for each seed and variant.
   - id: one-step
     count: 2
-    text: The loss is R = {a}·w². Take one step of gradient descent from {w=}, with {eta=}.
+    text: The loss is {@R} = {a}·{@w}². Take one step of gradient descent from {w=}, with {eta=}.
     variables:
       a: [2, 3, 4]
       w: {from: -3, to: 3, step: 0.5}
@@ -47,12 +48,12 @@ questions:
       - name: g
         formula: 2*a*w
         meaning: the gradient
-        why: The slope of w² is 2w, and the number in front stays.
+        why: The slope of {@w}² is 2{@w}, and the number in front stays.
         mistakes:              # Wrong rules, with what to tell a student who follows one.
           - id: two-dropped
             formula: a*w
             did: dropped the 2
-            says: The power comes down in front, so the slope of w² is 2w.
+            says: The power comes down in front, so the slope of {@w}² is 2{@w}.
       - name: new_w
         formula: w - eta*g
         meaning: the weight after the step
@@ -65,25 +66,25 @@ questions:
 
   # A question written out in full, with each kind of answer.
   - id: own
-    text: A unit has the weights w = [1, −2], and its input is x = [3, 0.5].
+    text: A unit has the weights {@w} = [1, −2], and its input is {@x} = [3, 0.5].
     parts:
-      - {name: z, prompt: Find z = w·x., answer: 2}
-      - {name: R, prompt: The target is 5. Find (5 − z)²., answer: (5 - z)^2}
-      - {name: length, prompt: Find the length of w., answer: sqrt(5), tolerance: 0.05}
+      - {name: z, prompt: "Find {@z} = {@w}·{@x}.", answer: 2}
+      - {name: R, prompt: "The target is 5. Find (5 − {@z})².", answer: (5 - z)^2}
+      - {name: length, prompt: "Find the length of {@w}.", answer: sqrt(5), tolerance: 0.05}
       - name: slopes
-        prompt: Find the gradient of z with respect to w.
+        prompt: Find the gradient of {@z} with respect to {@w}.
         answer: [3, 0.5]
       - name: rule
         type: formula
-        prompt: With A = σ(z), write the sigmoid's slope in terms of A.
+        prompt: With {@A} = σ({@z}), write the sigmoid's slope in terms of {@A}.
         symbols: [A]
         answer: A*(1 - A)
       - name: far
-        prompt: What happens to that slope as z grows very large?
+        prompt: What happens to that slope as {@z} grows very large?
         options:               # These are shuffled.
           - {text: It shrinks towards 0., right: true}
           - text: It rises towards 1.
-            says: It is A that nears 1, which makes the factor 1 − A tiny.
+            says: It is {@A} that nears 1, which makes the factor 1 − {@A} tiny.
       - name: order
         prompt: Put these in the order in which they are found.
         lines: [the weighted sum, the activation, the loss, the gradient]

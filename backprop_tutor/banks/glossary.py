@@ -7,6 +7,8 @@ from functools import cached_property
 
 from backprop_tutor.banks.builtin import builtin_field
 from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.symbols import GREEK
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,17 @@ def _folded(term: str) -> str:
 
 
 class Glossary:
-    """A key lists a term's other spellings after slashes: "minibatch / batch"."""
+    """A key lists a term's other spellings after slashes: "minibatch / batch".
+
+    A Greek letter is also found by its name.
+    """
 
     def __init__(self, own: Mapping[str, str] | None = None) -> None:
         self._terms: dict[str, Term] = {}
         for key, meaning in {**builtin_field("glossary", "glossary"), **(own or {})}.items():
-            spellings = key.split(" / ")
-            term = Term(spellings[0], meaning)
+            spellings = with_symbols(key).split(" / ")
+            spellings += [name for name, letter in GREEK.items() if letter in spellings]
+            term = Term(spellings[0], with_symbols(meaning))
             self._terms.update((_folded(spelling), term) for spelling in spellings)
 
     @property

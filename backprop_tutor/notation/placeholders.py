@@ -1,4 +1,7 @@
-"""Placeholders in prose: {x} stands for x's value, {x=} for "x = 2", {@x} for its symbol."""
+"""Placeholders in prose: {x} stands for x's value, {x=} for "x = 2", {@x} for its symbol.
+
+Text that depends on the residual's order uses {@e:terms}, {@e:words}, {@e:sign} or {@e:moves}.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -26,6 +29,23 @@ _TAKES_NONE = re.compile(
     "|approx|[lgn]eq?|[lg]t|sim|in|to|gets|(?i:left|right)arrow|mapsto|implies|equiv|q?quad"
     "|[lc]?dots|left|right|lfloor|lceil|langle|l[vV]ert|sum|prod|max|min|ln|log|exp|sin|cos|tanh"
 )
+
+RESIDUALS = {
+    "target-minus-prediction": {
+        "e:terms": "{@y} − {@f}",
+        "e:words": "target minus the prediction",
+        "e:sign": "−",
+        "e:moves": "lowers",
+    },
+    "prediction-minus-target": {
+        "e:terms": "{@f} − {@y}",
+        "e:words": "prediction minus the target",
+        "e:sign": "",
+        "e:moves": "raises",
+    },
+}
+"""The sign is that of ∂e/∂f, and the verb is what raising f does to e."""
+RESIDUAL = RESIDUALS["target-minus-prediction"]
 
 
 class Placeholder(NamedTuple):
@@ -76,4 +96,8 @@ def renamed(text: str, new_name: Callable[[str], str]) -> str:
 
 
 def with_symbols(text: str) -> str:
-    return _SYMBOL.sub(lambda found: label(found[1]), text)
+    return _SYMBOL.sub(lambda found: _written(found[1]), text)
+
+
+def _written(name: str) -> str:
+    return with_symbols(RESIDUAL[name]) if name in RESIDUAL else label(name)

@@ -23,7 +23,7 @@ RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
 FIRST_DECAYS = ((0.9, 0.999), (0.8, 0.99), (0.8, 0.9), (0.9, 0.95), (0.6, 0.75))
 SETTINGS = ("eta", "beta1", "beta2")
-NO_EPSILON = unbroken("ε is tiny, so take `ε = 0`.")
+NO_EPSILON = unbroken("{@epsilon} is tiny, so take `{@epsilon} = 0`.")
 
 # β₁, β₂ and two gradients, for which m̂₂ is a short decimal and v̂₂ is a square.
 # A first gradient of 1 would be its own square and its own root.
@@ -64,8 +64,8 @@ def _untested(update: Update) -> list[str]:
 def running_averages(draw: Draw) -> Question:
     _, working = _first(draw)
     text = unbroken(
-        "Adam keeps two running averages: `m ← β₁·m + (1 − β₁)·g` and `v ← β₂·v + (1 − β₂)·g²`. "
-        "Both start at 0. Mix in the first gradient, g₁."
+        "Adam keeps two running averages: `{@m} ← {@beta1}·{@m} + (1 − {@beta1})·{@g}` and `{@v} ← "
+        "{@beta2}·{@v} + (1 − {@beta2})·{@g}²`. Both start at 0. Mix in the first gradient, {@g1}."
     )
     return question(text, working, "m1", "v1", given=["beta1", "beta2", "g1"])
 
@@ -73,8 +73,8 @@ def running_averages(draw: Draw) -> Question:
 def correcting(draw: Draw) -> Question:
     _, working = _second(draw)
     text = unbroken(
-        "At step t, Adam's bias correction is `m̂ = m/(1 − β₁ᵗ)` and `v̂ = v/(1 − β₂ᵗ)`. "
-        "Correct the averages of step 2."
+        "At step t, Adam's bias correction is `{@mhat} = {@m}/(1 − {@beta1}ᵗ)` and `{@vhat} = "
+        "{@v}/(1 − {@beta2}ᵗ)`. Correct the averages of step 2."
     )
     return question(text, working, "mhat2", "vhat2", given=["beta1", "beta2", "m2", "v2"])
 
@@ -85,23 +85,32 @@ def finishing_a_step(draw: Draw) -> Question:
     settings = {"eta": update.rate, "epsilon": ZERO, "theta1": draw.number(STARTS)}
     working = Working.of(settings | averages, run.steps["theta2"])
     text = unbroken(
-        "Adam steps by `new θ = θ − η·m̂/(√v̂ + ε)`. Step 1 left θ at θ₁, and the corrected "
-        f"averages of step 2 are already found. Finish step 2. {NO_EPSILON}"
+        "Adam steps by `new {@theta} = {@theta} − {@eta}·{@mhat}/(√{@vhat} + {@epsilon})`. Step 1 "
+        "left {@theta} at {@theta1}, and the corrected averages of step 2 are already found. "
+        f"Finish step 2. {NO_EPSILON}"
     )
     return question(text, working, "theta2", given=["eta", "theta1", "mhat2", "vhat2"])
 
 
 def first_step(draw: Draw) -> Question:
     update, working = _first(draw)
-    lesson = "In step 1, m̂ is g and √v̂ is the size of g, so θ moves by η against g's sign."
+    lesson = (
+        "In step 1, {@mhat} is {@g} and √{@vhat} is the size of {@g}, so {@theta} moves by {@eta} "
+        "against {@g}'s sign."
+    )
     parts = ("m1", "v1", "mhat1", "vhat1", ask("theta1", why=lesson))
-    text = f"Take Adam's first step, from θ₀ with the gradient g₁. {NO_EPSILON}\n{rules(update)}"
+    text = (
+        f"Take Adam's first step, from {{@theta0}} with the gradient {{@g1}}. {NO_EPSILON}\n"
+        f"{rules(update)}"
+    )
     return question(text, working, *parts, given=[*SETTINGS, "theta0", "g1"])
 
 
 def second_step(draw: Draw) -> Question:
     update, working = _second(draw)
-    text = f"Step 1 left m₁, v₁ and θ₁. Take step 2. {NO_EPSILON}\n{rules(update)}"
+    text = (
+        f"Step 1 left {{@m1}}, {{@v1}} and {{@theta1}}. Take step 2. {NO_EPSILON}\n{rules(update)}"
+    )
     parts = ("m2", "v2", "mhat2", "vhat2", "theta2")
     given = [*SETTINGS, "m1", "v1", "theta1", "g2"]
     return question(text, working, *parts, given=given, excused=_untested(update))
@@ -131,14 +140,18 @@ def uneven_gradients(draw: Draw) -> Question:
 
 
 def _likeness(draw: Draw) -> ChoicePart:
-    fact = "Each entry is divided by its own size, so each parameter moves by exactly η."
+    fact = "Each entry is divided by its own size, so each parameter moves by exactly {@eta}."
     return draw.choice(
         "likeness",
         "Which simpler rule would have taken the same step?",
-        "θ − η·sign(g)",
-        Option("θ − η·g", mistakes.NOT_NORMALISED, fact),
-        Option("θ − η·g/(length of g)", mistakes.BALL_FOR_BOX, fact),
-        Option("θ − η·(1 − β₁)·g", mistakes.NO_BIAS_CORRECTION, f"m̂ is g itself. {fact}"),
+        "{@theta} − {@eta}·sign({@g})",
+        Option("{@theta} − {@eta}·{@g}", mistakes.NOT_NORMALISED, fact),
+        Option("{@theta} − {@eta}·{@g}/(length of {@g})", mistakes.BALL_FOR_BOX, fact),
+        Option(
+            "{@theta} − {@eta}·(1 − {@beta1})·{@g}",
+            mistakes.NO_BIAS_CORRECTION,
+            f"{{@mhat}} is {{@g}} itself. {fact}",
+        ),
         why=f"{fact} That is sign descent. Later steps mix in older gradients, and can differ.",
         hint="Compare how far the two parameters moved.",
         skill=SKILLS["adam"],

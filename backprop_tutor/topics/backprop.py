@@ -34,7 +34,7 @@ def first_step_back(draw: Draw) -> Question:
 def through_a_unit(draw: Draw) -> Question:
     network, working = _friendly(draw, draw.relu_unless_told())
     unit = draw.one_of(*UNITS)
-    text = f"The gradient has come back as far as f. Take it on through hidden unit {unit}."
+    text = f"The gradient has come back as far as {{@f}}. Take it on through hidden unit {unit}."
     supplied = (*FORWARD, "dR/df")
     drawn = problem_question(network, text, [f"dR/dz{unit}"], working=working, supplied=supplied)
     return without_calculator(draw, drawn)
@@ -65,8 +65,8 @@ def through_a_sigmoid(draw: Draw) -> Question:
     )
     text = unbroken(
         f"Hidden unit {unit} gives `{{@A{unit}}} = σ({{@z{unit}}})`, which reaches the prediction "
-        f"f through the weight {{@beta{unit}}}. The gradient of the loss R has come back as far as "
-        "f. Take it on through the sigmoid."
+        f"{{@f}} through the weight {{@beta{unit}}}. The gradient of the loss {{@R}} has come back "
+        "as far as {@f}. Take it on through the sigmoid."
     )
     return without_calculator(draw, question(text, working, f"dR/dz{unit}", given=list(givens)))
 

@@ -57,14 +57,14 @@ def _by_value(draw: Draw) -> tuple[Update, Working]:
 
 def clamp_entries(draw: Draw) -> Question:
     update, working = _by_value(draw)
-    text = " ".join(["Clip the gradient g by value.", *clipping_rules(update)])
+    text = " ".join(["Clip the gradient {@g} by value.", *clipping_rules(update)])
     clamped = ask(entries("clamped_g", 3), "Find the clamped gradient.")
     return question(text, working, clamped, given=["c", entries("g", 3)])
 
 
 def rescale(draw: Draw) -> Question:
     update, working = _long_or_short(draw, 2)
-    text = " ".join(["Clip the gradient g by norm.", *clipping_rules(update)])
+    text = " ".join(["Clip the gradient {@g} by norm.", *clipping_rules(update)])
     clipped = ask(entries("clipped_g", 2), "Find the gradient after clipping.")
     return question(text, working, NORM, clipped, given=["c", entries("g", 2)])
 
@@ -77,7 +77,7 @@ def rescale_and_step(draw: Draw) -> Question:
         ask(entries("clipped_g", count), "Find the gradient after clipping."),
         ask_new_theta(count),
     )
-    text = f"Clip the gradient g by norm, then take a step.\n{rules(update)}"
+    text = f"Clip the gradient {{@g}} by norm, then take a step.\n{rules(update)}"
     return question(text, working, NORM, *parts, given=["c", *vector_givens(count)])
 
 
@@ -87,7 +87,7 @@ def clamp_and_step(draw: Draw) -> Question:
         ask(entries("clamped_g", 3), "Find the clamped gradient."),
         ask_new_theta(3),
     )
-    text = f"Clip the gradient g by value, then take a step.\n{rules(update)}"
+    text = f"Clip the gradient {{@g}} by value, then take a step.\n{rules(update)}"
     return question(text, working, *parts, given=["c", *vector_givens(3)])
 
 
@@ -102,12 +102,12 @@ def both_ways(draw: Draw) -> Question:
     require(max(map(abs, gradient)) > working["c"], "no entry is clamped")
     text = "\n".join(
         [
-            "Courses mean two different things by clipping. Try each on the same gradient g.",
+            "Courses mean two different things by clipping. Try each on the same gradient {@g}.",
             " ".join(["By norm:", *clipping_rules(by_norm)]),
             " ".join(["By value:", *clipping_rules(by_value)]),
         ]
     )
-    parts = (ask(clipped, "Clip g by norm."), ask(clamped, "Clip the original g by value."))
+    parts = (ask(clipped, "Clip {@g} by norm."), ask(clamped, "Clip the original {@g} by value."))
     given: list[str | Quantity] = ["c", entries("g", 2)]
     return question(text, working, *parts, _direction_part(draw, working), given=given)
 
@@ -121,7 +121,7 @@ def _direction_part(draw: Draw, working: Working) -> ChoicePart:
     wrong = ("Only the one clipped by value.", "Both of them.", "Neither of them.")
     return draw.choice(
         "direction",
-        "Which result points in exactly the same direction as g?",
+        "Which result points in exactly the same direction as {@g}?",
         "Only the one clipped by norm.",
         *(Option(text, DIRECTION_MISJUDGED, facts) for text in wrong),
         why=facts,
@@ -143,12 +143,12 @@ def across_layers(draw: Draw) -> Question:
         "opt.step()"
     )
     text = (
-        "A model has two layers. The first two entries of θ are layer 1's weights, and the last "
-        "two are layer 2's. Line 2 finds the gradient g. Line 3 rescales a gradient that is longer "
-        "than {c=} to that length (ignore the 0.000001 that PyTorch adds to the norm)."
+        "A model has two layers. The first two entries of {@theta} are layer 1's weights, and the "
+        "last two are layer 2's. Line 2 finds the gradient {@g}. Line 3 rescales a gradient that "
+        "is longer than {c=} to that length (ignore the 0.000001 that PyTorch adds to the norm)."
     )
     parts = (
-        ask("norm", "Find the norm that line 3 compares with c."),
+        ask("norm", "Find the norm that line 3 compares with {@c}."),
         ask(vector("new_weights", moved), f"Find layer {layer}'s two weights after line 4."),
     )
     given = [entries("theta", 4), entries("g", 4)]

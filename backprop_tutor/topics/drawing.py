@@ -13,6 +13,7 @@ from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, 
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.naming import with_symbols_written
 
 MOST_TRIES = 1500
 FRIENDLY_FIGURES = 5
@@ -160,5 +161,5 @@ def fair_draw(
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return drawn
+            return with_symbols_written(drawn)
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")

@@ -11,7 +11,7 @@ from backprop_tutor.topics.shared.small_network import UNITS, draw_network
 def one_unit(draw: Draw) -> Question:
     network, working = draw_network(draw, draw.activation("relu", "relu", "relu", "sigmoid"))
     unit = draw.one_of(*UNITS)
-    text = f"Follow the input x into hidden unit {unit}."
+    text = f"Follow the input {{@x}} into hidden unit {unit}."
     drawn = problem_question(network, text, [f"z{unit}", f"A{unit}"], working=working)
     return without_calculator(draw, drawn)
 
@@ -27,7 +27,7 @@ def prediction(draw: Draw) -> Question:
 def loss(draw: Draw) -> Question:
     network, working = draw_network(draw, draw.relu_unless_told())
     require_friendly(working, "R")
-    text = "The network has made its prediction f. How far is it from the target y?"
+    text = "The network has made its prediction {@f}. How far is it from the target {@y}?"
     supplied = ["z1", "z2", "A1", "A2", "f"]
     drawn = problem_question(network, text, ["e", "R"], working=working, supplied=supplied)
     return without_calculator(draw, drawn)
@@ -60,7 +60,9 @@ def exam_result(draw: Draw) -> Question:
 def exam_formula(draw: Draw) -> Question:
     network, working = draw_network(draw, draw.activation("relu", "sigmoid"))
     require_friendly(working, "R")
-    prompt = "Write the loss R as a formula in y, β₀, β₁, β₂, A₁ and A₂."
+    prompt = (
+        "Write the loss {@R} as a formula in {@y}, {@beta0}, {@beta1}, {@beta2}, {@A1} and {@A2}."
+    )
     using = ["y", "beta0", "beta1", "beta2", "A1", "A2"]
     formula = formula_part(working, "R", using, prompt)
     text = "First write the loss in letters, then find its value."

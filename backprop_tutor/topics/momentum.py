@@ -31,9 +31,12 @@ BUFFER_HOLDS_RATE = Mistake("buffer-holds-rate", "kept the old rate in PyTorch's
 
 _PLOTTED_STEPS = 30
 _SHAPES = {
-    "0": "With α = 0 this is plain descent, which at this rate creeps in from one side.",
-    "0.8": "With α = 0.8, θ swings past the minimum, and each swing is smaller than the last.",
-    "1.1": "With α = 1.1, old updates grow, so each swing is larger than the last.",
+    "0": "With {@alpha} = 0 this is plain descent, which at this rate creeps in from one side.",
+    "0.8": (
+        "With {@alpha} = 0.8, {@theta} swings past the minimum, and each swing is smaller than the "
+        "last."
+    ),
+    "1.1": "With {@alpha} = 1.1, old updates grow, so each swing is larger than the last.",
 }
 
 
@@ -52,19 +55,25 @@ def _parabola(size: float) -> Formula:
 
 
 def _in_words(size: float) -> str:
-    return f"the loss {written(_parabola(size), 'L = ')}"
+    return f"the loss {written(_parabola(size), '{@L} = ')}"
 
 
 def next_update(draw: Draw) -> Question:
     update, working = _handed(draw, 2)
-    text = f"Step 1 made the update v₁, and left θ at θ₁. Take step 2.\n{rules(update)}"
+    text = (
+        "Step 1 made the update {@v1}, and left {@theta} at {@theta1}. Take step 2.\n"
+        f"{rules(update)}"
+    )
     given = ["eta", "alpha", "theta1", "v1", "g2"]
     return question(text, working, "v2", "theta2", given=given)
 
 
 def from_rest(draw: Draw) -> Question:
     update, working = _handed(draw, 2)
-    text = f"Find the first two updates: v₁ from g₁, and then v₂ from g₂.\n{rules(update)}"
+    text = (
+        "Find the first two updates: {@v1} from {@g1}, and then {@v2} from {@g2}.\n"
+        f"{rules(update)}"
+    )
     return question(text, working, "v1", "v2", given=["eta", "alpha", "g1", "g2"])
 
 
@@ -73,7 +82,7 @@ def two_steps(draw: Draw) -> Question:
     update = Update(draw.number([rate], "rate"), "momentum", draw.number(SHARES))
     working = run_down(_parabola(size), update, draw.number((*STARTS, 10)), 2)
     require_friendly(working, "theta2", figures=4)
-    slope = unbroken(f"`g = {2 * size}θ`")
+    slope = unbroken(f"`{{@g}} = {2 * size}{{@theta}}`")
     text = f"Take two steps down {_in_words(size)}, whose gradient is {slope}."
     parts = ("g1", "v1", "theta1", "g2", "v2", "theta2")
     given = ["eta", "alpha", "theta0"]
@@ -93,21 +102,26 @@ def reading_a_run(draw: Draw) -> Question:
     share, start = draw.one_of(*_SHAPES), draw.number(STARTS)
     update = Update(exact(rate), "momentum", exact(share))
     run = Graph((("theta", start),), (("L", _parabola(size)),), (), update, _PLOTTED_STEPS)
-    path = series("θ", enumerate(values["theta"] for values in visits(run)))
+    path = series("{@theta}", enumerate(values["theta"] for values in visits(run)))
     choice = draw.choice(
         "alpha",
-        "Which α made this run?",
-        f"α = {share}",
-        *(Option(f"α = {a}", SWINGS_MISREAD, says) for a, says in _SHAPES.items() if a != share),
+        "Which {@alpha} made this run?",
+        f"{{@alpha}} = {share}",
+        *(
+            Option(f"{{@alpha}} = {a}", SWINGS_MISREAD, says)
+            for a, says in _SHAPES.items()
+            if a != share
+        ),
         why=_SHAPES[share],
-        hint="Does θ swing to and fro? If it does, do the swings shrink or grow?",
+        hint="Does {@theta} swing to and fro? If it does, do the swings shrink or grow?",
         skill=JUDGING,
     )
     text = (
-        f"The plot follows θ down {_in_words(size)}, whose minimum is at {unbroken('`θ = 0`')}. "
-        f"Each update is α times the previous one, minus {show(rate)} times the gradient."
+        f"The plot follows {{@theta}} down {_in_words(size)}, whose minimum is at "
+        f"{unbroken('`{@theta} = 0`')}. Each update is {{@alpha}} times the previous one, minus "
+        f"{show(rate)} times the gradient."
     )
-    return question(text, Working.of({}), choice, figures=[Plot("step", "θ", (path,))])
+    return question(text, Working.of({}), choice, figures=[Plot("step", "{@theta}", (path,))])
 
 
 def overshoot(draw: Draw) -> Question:
@@ -124,19 +138,21 @@ def overshoot(draw: Draw) -> Question:
     require_friendly(working, "theta3", figures=4)
     sides = {sign(working[f"theta{time}"]) for time in range(4)}
     require(0 not in sides and (len(sides) == 1) == (outcome == "short"))
-    path = working.filled("θ went {theta0}, {theta1}, {theta2}, {theta3}, and the minimum is at 0.")
+    path = working.filled(
+        "{@theta} went {theta0}, {theta1}, {theta2}, {theta3}, and the minimum is at 0."
+    )
     kept = 1 - 2 * exact(size) * update.rate
-    plain = f"With α = 0, each step would multiply θ by {show(kept)}, which " + (
+    plain = f"With {{@alpha}} = 0, each step would multiply {{@theta}} by {show(kept)}, which " + (
         "flips its sign." if outcome == "rate" else "never changes its sign."
     )
     texts = {
         "short": "No: it stayed on the side of the minimum where it began.",
-        "momentum": "Yes, and with α = 0 it would never have gone past.",
-        "rate": "Yes, but with α = 0 it would have gone past as well.",
+        "momentum": "Yes, and with {@alpha} = 0 it would never have gone past.",
+        "rate": "Yes, but with {@alpha} = 0 it would have gone past as well.",
     }
     verdict = draw.choice(
         "overshoot",
-        "Did θ go past the minimum at any of these steps?",
+        "Did {@theta} go past the minimum at any of these steps?",
         texts[outcome],
         *(
             Option(text, PASSING_MISREAD, path)
@@ -146,7 +162,7 @@ def overshoot(draw: Draw) -> Question:
             if key != outcome
         ),
         why=f"{path} {plain}",
-        hint="Watch the sign of θ. Then try a step of plain descent at the same rate.",
+        hint="Watch the sign of {@theta}. Then try a step of plain descent at the same rate.",
         skill=JUDGING,
     )
     text = f"Take three steps down {_in_words(size)}. {COUNTING_STEPS}\n{rules(update)}"
@@ -164,33 +180,42 @@ def against_pytorch(draw: Draw) -> Question:
     buffer = step(
         "b2",
         "alpha*g1 + g2",
-        "PyTorch's b after step 2",
-        "After step 1, b is g₁. Keep a share α of that, and add the new gradient.",
-        mistakes.MOMENTUM_OMITTED.slip("g2", "b keeps {alpha=} times its old value, {g1}."),
-        mistakes.MOMENTUM_AVERAGED.slip("alpha*g1 + (1 - alpha)*g2", "g₂ counts in full."),
+        "PyTorch's {@b} after step 2",
+        "After step 1, {@b} is {@g1}. Keep a share {@alpha} of that, and add the new gradient.",
+        mistakes.MOMENTUM_OMITTED.slip("g2", "{@b} keeps {alpha=} times its old value, {g1}."),
+        mistakes.MOMENTUM_AVERAGED.slip("alpha*g1 + (1 - alpha)*g2", "{@g2} counts in full."),
         skill="momentum in PyTorch",
     )
     descent = handed_run(Update(later_rate), ZERO, [ZERO]).steps["theta1"]
     names = {"theta0": "theta1", "theta1": "p2", "g1": "b2", "eta": "eta2"}
     theirs = replace(
         descent.renamed({old: Name(new) for old, new in names.items()}),
-        meaning="where PyTorch puts θ after step 2",
-        why="Both rules reach θ₁. PyTorch then multiplies the whole of b by the current rate.",
+        meaning="where PyTorch puts {@theta} after step 2",
+        why=(
+            "Both rules reach {@theta1}. PyTorch then multiplies the whole of {@b} by the current "
+            "rate."
+        ),
         skill=buffer.skill,
     ).with_slips(
-        BUFFER_HOLDS_RATE.slip("theta2", "b holds no rate, so {eta2=} scales the old gradient too.")
+        BUFFER_HOLDS_RATE.slip(
+            "theta2", "{@b} holds no rate, so {eta2=} scales the old gradient too."
+        )
     )
     givens = {name: value for name, value in working.givens.items() if name != "eta"}
     both = Working.of(givens | {"eta1": update.rate, "eta2": later_rate}, *ours, buffer, theirs)
     require_friendly(both, "theta2", "p2", figures=4)
     text = unbroken(
-        f"The learning rate is cut from η₁ in step 1 to η₂ in step 2.\n{rules(update)}\n"
-        "PyTorch's SGD, with b starting at 0: `new b = α·b + g`, then `new θ = θ − η·new b`."
+        "The learning rate is cut from {@eta1} in step 1 to {@eta2} in step 2.\n"
+        f"{rules(update)}\n"
+        "PyTorch's SGD, with {@b} starting at 0: `new {@b} = {@alpha}·{@b} + {@g}`, then `new "
+        "{@theta} = {@theta} − {@eta}·new {@b}`."
     )
-    lesson = "v remembers the rate of each old step, and b does not. At one fixed rate they agree."
+    lesson = (
+        "{@v} remembers the rate of each old step, and {@b} does not. At one fixed rate they agree."
+    )
     parts = (
-        ask("theta2", "Find θ₂, the value of θ after two steps by the first rule."),
-        ask("p2", "Find p₂, the value of θ after two steps in PyTorch.", why=lesson),
+        ask("theta2", "Find {@theta2}, the value of {@theta} after two steps by the first rule."),
+        ask("p2", "Find {@p2}, the value of {@theta} after two steps in PyTorch.", why=lesson),
     )
     return question(text, both, *parts, given=["eta1", "eta2", "alpha", "theta0", "g1", "g2"])
 
@@ -198,11 +223,16 @@ def against_pytorch(draw: Draw) -> Question:
 def unrolled(draw: Draw) -> Question:
     update, working = _handed(draw, 3)
     require_friendly(working, "v3", figures=4)
-    prompt = "Write v₃ in terms of v₁ and the later gradients, without v₂."
+    prompt = "Write {@v3} in terms of {@v1} and the later gradients, without {@v2}."
     formula = formula_part(working, "v3", ["alpha", "eta", "v1", "g2", "g3"], prompt)
-    why = unbroken("That is `α²·v₁ − η·α·g₂ − η·g₃`: each step back counts α times as much.")
+    why = unbroken(
+        "That is `{@alpha}²·{@v1} − {@eta}·{@alpha}·{@g2} − {@eta}·{@g3}`: each step back counts "
+        "{@alpha} times as much."
+    )
     formula = replace(formula, why=why, skill=working.steps["v3"].skill)
-    text = f"Step 1 made the update v₁. Steps 2 and 3 use g₂ and g₃.\n{rules(update)}"
+    text = (
+        f"Step 1 made the update {{@v1}}. Steps 2 and 3 use {{@g2}} and {{@g3}}.\n{rules(update)}"
+    )
     return question(text, working, formula, "v3", given=["eta", "alpha", "v1", "g2", "g3"])
 
 

@@ -1,34 +1,34 @@
 format: 1
 title: Adam
 lesson: |
-  Adam gives each parameter a step of its own size. It keeps two running averages for each: m of the gradient, and v of the gradient's square. Both start at 0. (This v has nothing to do with momentum's v.)
+  Adam gives each parameter a step of its own size. It keeps two running averages for each: {@m} of the gradient, and {@v} of the gradient's square. Both start at 0. (This {@v} has nothing to do with momentum's {@v}.)
 
-    m ← β₁·m + (1 − β₁)·g
-    v ← β₂·v + (1 − β₂)·g²
+    {@m} ← {@beta1}·{@m} + (1 − {@beta1})·{@g}
+    {@v} ← {@beta2}·{@v} + (1 − {@beta2})·{@g}²
 
   Starting at 0 keeps the early averages too close to 0. Bias correction scales them back up, using the step number t = 1, 2, 3, …
 
-    m̂ = m/(1 − β₁ᵗ)
-    v̂ = v/(1 − β₂ᵗ)
-    new θ = θ − η·m̂/(√v̂ + ε)
+    {@mhat} = {@m}/(1 − {@beta1}ᵗ)
+    {@vhat} = {@v}/(1 − {@beta2}ᵗ)
+    new {@theta} = {@theta} − {@eta}·{@mhat}/(√{@vhat} + {@epsilon})
 
-  The next step carries on from m and v, not from the corrected m̂ and v̂. The tiny ε only prevents a division by 0. PyTorch's defaults are β₁ = 0.9, β₂ = 0.999 and ε = 10⁻⁸. Questions here often use a smaller β₁ and β₂, to keep the sums easy.
+  The next step carries on from {@m} and {@v}, not from the corrected {@mhat} and {@vhat}. The tiny {@epsilon} only prevents a division by 0. PyTorch's defaults are {@beta1} = 0.9, {@beta2} = 0.999 and {@epsilon} = 10⁻⁸. Questions here often use a smaller {@beta1} and {@beta2}, to keep the sums easy.
 
-  In step 1, m̂ is g and √v̂ is the size of g. So, ε aside, every parameter whose gradient is not 0 moves by exactly η, against that gradient's sign. This is sign descent, and with β₁ = β₂ = 0 Adam does it at every step.
+  In step 1, {@mhat} is {@g} and √{@vhat} is the size of {@g}. So, {@epsilon} aside, every parameter whose gradient is not 0 moves by exactly {@eta}, against that gradient's sign. This is sign descent, and with {@beta1} = {@beta2} = 0 Adam does it at every step.
 
-  With the defaults, a gradient that stays the same still gives moves of η. One that keeps flipping sign gives much smaller moves, because it cancels in m but not in v.
+  With the defaults, a gradient that stays the same still gives moves of {@eta}. One that keeps flipping sign gives much smaller moves, because it cancels in {@m} but not in {@v}.
 questions:
   - id: why-correct
     level: 1
-    text: Adam divides its running average m by 1 − β₁ᵗ, where t is the step number.
+    text: Adam divides its running average {@m} by 1 − {@beta1}ᵗ, where t is the step number.
     parts:
       - name: reason
         prompt: What is that for?
         skill: bias correction
-        hint: With β₁ = 0.9, work out m after one gradient of 5.
-        why: After one gradient of 5, with β₁ = 0.9, m is only 0.5. Dividing by 1 − 0.9 gives 5 again. As t grows, the divisor nears 1 and the correction fades.
+        hint: With {@beta1} = 0.9, work out {@m} after one gradient of 5.
+        why: After one gradient of 5, with {@beta1} = 0.9, {@m} is only 0.5. Dividing by 1 − 0.9 gives 5 again. As t grows, the divisor nears 1 and the correction fades.
         options:
-          - {text: "m starts at 0, so at first it is too near 0.", right: true}
+          - {text: "{@m} starts at 0, so at first it is too near 0.", right: true}
           - text: The network's biases need a larger step.
             id: correction-for-biases
             did: took bias correction to be about the network's biases
@@ -36,32 +36,32 @@ questions:
           - text: It stops the step from dividing by 0.
             id: correction-for-epsilon
             did: took bias correction for a guard against dividing by 0
-            says: That is the job of ε, which is added to √v̂.
+            says: That is the job of {@epsilon}, which is added to √{@vhat}.
           - text: It brings the steps down to 0 as t grows.
             id: correction-as-schedule
             did: took bias correction for a shrinking learning rate
-            says: 1 − β₁ᵗ approaches 1, so in the end dividing by it changes nothing.
+            says: 1 − {@beta1}ᵗ approaches 1, so in the end dividing by it changes nothing.
 
   - id: loss-scaled-up
     level: 2
-    text: You train again from the same start with the loss multiplied by 100, so every gradient is 100 times as large. Adam's settings stay the same, and ε is too small to matter.
+    text: You train again from the same start with the loss multiplied by 100, so every gradient is 100 times as large. Adam's settings stay the same, and {@epsilon} is too small to matter.
     parts:
       - name: steps
         prompt: What happens to Adam's steps?
         skill: Adam's step
-        hint: See what happens to m̂, then to v̂, then to √v̂.
-        why: m̂ grows 100 times. v̂ grows 10,000 times, so √v̂ grows 100 times. The two factors cancel.
+        hint: See what happens to {@mhat}, then to {@vhat}, then to √{@vhat}.
+        why: "{@mhat} grows 100 times. {@vhat} grows 10,000 times, so √{@vhat} grows 100 times. The two factors cancel."
         options:
           - {text: They stay the same size as before., right: true}
           - text: They become 100 times as large.
             id: not-normalised
-            says: That is plain descent. Adam divides by √v̂, which grows 100 times too.
+            says: That is plain descent. Adam divides by √{@vhat}, which grows 100 times too.
           - text: They become 100 times smaller.
             id: root-dropped
-            says: v̂ grows 10,000 times, but Adam divides by its square root.
+            says: "{@vhat} grows 10,000 times, but Adam divides by its square root."
           - text: They become 10 times as large.
             id: gradient-not-squared
-            says: v averages the gradient's square, so √v̂ grows 100 times and not 10.
+            says: "{@v} averages the gradient's square, so √{@vhat} grows 100 times and not 10."
 
   - id: spot-the-bug
     level: 2
@@ -78,12 +78,12 @@ questions:
         prompt: For which values of t are all five lines right?
         skill: bias correction
         hint: Where should t appear?
-        why: Lines 3 and 4 should divide by 1 − βᵗ. At t = 1 that is 1 − β, so a test of one step would miss the bug.
+        why: Lines 3 and 4 should divide by 1 − {@beta}ᵗ. At t = 1 that is 1 − {@beta}, so a test of one step would miss the bug.
         options:
           - {text: Only for t = 1., right: true}
           - text: For every t.
             id: correction-without-power
-            says: The divisor is 1 − βᵗ, and t appears nowhere in this code.
+            says: The divisor is 1 − {@beta}ᵗ, and t appears nowhere in this code.
           - text: For every t except 1.
             id: correction-late
             did: put the power's effect in the wrong steps
@@ -95,30 +95,30 @@ questions:
 
   - id: without-memory
     level: 3
-    text: Set β₁ = 0 and β₂ = 0 in Adam, and take ε = 0. No gradient is 0.
+    text: Set {@beta1} = 0 and {@beta2} = 0 in Adam, and take {@epsilon} = 0. No gradient is 0.
     parts:
       - name: rule
         prompt: Which rule is left?
         skill: Adam's step
-        hint: With no memory, m̂ is g and v̂ is g².
-        why: The step is η·g/√(g²), and g over its own size is its sign. Adam is sign descent with running averages added.
+        hint: With no memory, {@mhat} is {@g} and {@vhat} is {@g}².
+        why: The step is {@eta}·{@g}/√({@g}²), and {@g} over its own size is its sign. Adam is sign descent with running averages added.
         options:
-          - {text: new θ = θ − η·sign(g), right: true}
-          - text: new θ = θ − η·g
+          - {text: "new {@theta} = {@theta} − {@eta}·sign({@g})", right: true}
+          - text: new {@theta} = {@theta} − {@eta}·{@g}
             id: not-normalised
-            says: The step is still divided by √v̂, which is now the size of g.
-          - text: new θ = θ − η/g
+            says: The step is still divided by √{@vhat}, which is now the size of {@g}.
+          - text: new {@theta} = {@theta} − {@eta}/{@g}
             id: root-dropped
-            says: That is g over g². Adam divides by the square root of g².
-          - text: new θ = θ − η·g/(length of the whole gradient)
+            says: That is {@g} over {@g}². Adam divides by the square root of {@g}².
+          - text: new {@theta} = {@theta} − {@eta}·{@g}/(length of the whole gradient)
             id: ball-for-box
             says: Adam treats each parameter on its own, and never takes the length of the whole gradient.
 
   - id: uncorrected-first-move
     level: 3
     text: |
-      Someone leaves bias correction out of Adam, and uses new θ = θ − η·m/√v.
-      In step 1, m = (1 − β₁)·g and v = (1 − β₂)·g².
+      Someone leaves bias correction out of Adam, and uses new {@theta} = {@theta} − {@eta}·{@m}/√{@v}.
+      In step 1, {@m} = (1 − {@beta1})·{@g} and {@v} = (1 − {@beta2})·{@g}².
     variables:
       eta: [0.1, 0.2, 0.01]
       beta1: [0.6, 0.7, 0.8]
@@ -127,15 +127,15 @@ questions:
     steps:
       - name: distance
         formula: eta*(1 - beta1)*g/sqrt((1 - beta2)*g^2)
-        meaning: how far θ moves in step 1
-        why: Find m and v, and use them as they are. With the correction, θ would move by exactly η.
+        meaning: how far {@theta} moves in step 1
+        why: Find {@m} and {@v}, and use them as they are. With the correction, {@theta} would move by exactly {@eta}.
         skill: bias correction
         mistakes:
-          - {id: root-dropped, formula: eta*(1 - beta1)*g/((1 - beta2)*g^2), says: Divide by the square root of v.}
+          - {id: root-dropped, formula: eta*(1 - beta1)*g/((1 - beta2)*g^2), says: "Divide by the square root of {@v}."}
           - {id: rate-omitted, formula: (1 - beta1)*g/sqrt((1 - beta2)*g^2), says: "The move is scaled by {eta=}."}
           - id: errors-cancel
             did: assumed that the two missing corrections cancel
             formula: eta
-            says: m is too small by the factor 1 − β₁, and √v by √(1 − β₂). These differ, so they do not cancel.
+            says: "{@m} is too small by the factor 1 − {@beta1}, and √{@v} by √(1 − {@beta2}). These differ, so they do not cancel."
     parts:
-      - {name: distance, prompt: "How far does θ move in step 1? Give a positive number."}
+      - {name: distance, prompt: "How far does {@theta} move in step 1? Give a positive number."}

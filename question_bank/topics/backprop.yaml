@@ -1,9 +1,9 @@
 format: 1
 title: Backpropagation
 lesson: |
-  A gradient such as ∂R/∂w₁₁ says how fast the loss R changes when one parameter is nudged up. Backpropagation finds them all by walking from the loss back to the input, and multiplying by one slope at each link. That is the chain rule.
+  A gradient such as {@dR/dw11} says how fast the loss {@R} changes when one parameter is nudged up. Backpropagation finds them all by walking from the loss back to the input, and multiplying by one slope at each link. That is the chain rule.
 
-  Start at the loss. With R = e² and e = y − f, ∂R/∂f = −2e. Mind the sign: raising f lowers e. With R = ½e² it is just −e.
+  Start at the loss. With {@R} = {@e}² and {@e} = {@e:terms}, {@dR/df} = {@e:sign}2{@e}. Mind the sign: raising {@f} {@e:moves} {@e}. With {@R} = ½{@e}² it is just {@e:sign}{@e}.
 
   Then three rules do all the rest:
 
@@ -11,17 +11,17 @@ lesson: |
     To a weight: multiply by that weight's input.
     Back through a unit: multiply by its outgoing weight, and by its activation's slope.
 
-  ReLU's slope is 1 when z is above 0 and otherwise 0, so a unit that is off passes nothing back. The sigmoid's slope is A·(1 − A), using the activation A and not z.
+  ReLU's slope is 1 when {@z} is above 0 and otherwise 0, so a unit that is off passes nothing back. The sigmoid's slope is {@A}·(1 − {@A}), using the activation {@A} and not {@z}.
 
-  Here they are for unit 1, whose weight is w₁₁ and whose bias is w₁₀. Its outgoing weight, which carries it to the output, is β₁:
+  Here they are for unit 1, whose weight is {@w11} and whose bias is {@w10}. Its outgoing weight, which carries it to the output, is {@beta1}:
 
-    ∂R/∂β₀  = ∂R/∂f
-    ∂R/∂β₁  = ∂R/∂f · A₁
-    ∂R/∂z₁  = ∂R/∂f · β₁ · slope
-    ∂R/∂w₁₀ = ∂R/∂z₁
-    ∂R/∂w₁₁ = ∂R/∂z₁ · x
+    {@dR/dbeta0}  = {@dR/df}
+    {@dR/dbeta1}  = {@dR/df} · {@A1}
+    {@dR/dz1}  = {@dR/df} · {@beta1} · slope
+    {@dR/dw10} = {@dR/dz1}
+    {@dR/dw11} = {@dR/dz1} · {@x}
 
-  Unit 2 goes the same way, which makes seven parameters' gradients in all. Listed together they form one vector, written ∇R, which is also called the gradient.
+  Unit 2 goes the same way, which makes seven parameters' gradients in all. Listed together they form one vector, written ∇{@R}, which is also called the gradient.
 questions:
   - id: reading-a-gradient
     level: 1
@@ -30,10 +30,10 @@ questions:
       - {name: change, formula: -g/100}
       - {name: size, formula: -g}
     show: []
-    text: Backpropagation gives ∂R/∂w₁₁ = {g}. You nudge w₁₁ up by 0.01, and change nothing else.
+    text: Backpropagation gives {@dR/dw11} = {g}. You nudge {@w11} up by 0.01, and change nothing else.
     parts:
       - name: effect
-        prompt: What happens to the loss R?
+        prompt: What happens to the loss {@R}?
         options:
           - {text: "It falls by about {change}.", right: true}
           - text: "It rises by about {change}."
@@ -50,11 +50,11 @@ questions:
 
   - id: order-of-the-way-back
     level: 2
-    text: The forward pass is done, and you want the gradient of the first-layer weight w₁₁.
+    text: The forward pass is done, and you want the gradient of the first-layer weight {@w11}.
     parts:
       - name: order
         prompt: Put these in the order in which backpropagation finds them.
-        lines: [∂R/∂f, ∂R/∂A₁, ∂R/∂z₁, ∂R/∂w₁₁]
+        lines: ["{@dR/df}", "{@dR/dA1}", "{@dR/dz1}", "{@dR/dw11}"]
         mistakes:
           - answer: D A
             id: backward-from-the-input
@@ -63,9 +63,9 @@ questions:
           - answer: C B
             id: sum-before-activation-going-back
             did: reached the weighted sum before the activation on the way back
-            says: Forwards, z₁ comes before A₁. Going back, you meet A₁ first.
-        hint: Write down the forward pass from w₁₁ to the loss, and read it backwards.
-        why: Forwards it is w₁₁, z₁, A₁, f, R. The gradients are found in the opposite order.
+            says: Forwards, {@z1} comes before {@A1}. Going back, you meet {@A1} first.
+        hint: Write down the forward pass from {@w11} to the loss, and read it backwards.
+        why: Forwards it is {@w11}, {@z1}, {@A1}, {@f}, {@R}. The gradients are found in the opposite order.
         skill: going back through a unit
 
   - id: spot-the-slip
@@ -81,34 +81,34 @@ questions:
       - {name: incoming, formula: through*x}
     show: []
     text: >-
-      A student's ReLU network has {x=}, z₁ = A₁ = {z1}, {beta1=} and ∂R/∂f = {g}.
+      A student's ReLU network has {x=}, {@z1} = {@A1} = {z1}, {beta1=} and {@dR/df} = {g}.
       They write down these four gradients.
     parts:
       - name: line
         prompt: Which one is wrong?
         options:
-          - {text: "∂R/∂w₁₀ = {incoming}", right: true}
-          - text: "∂R/∂w₁₁ = {incoming}"
+          - {text: "{@dR/dw10} = {incoming}", right: true}
+          - text: "{@dR/dw11} = {incoming}"
             id: right-line-doubted
             did: doubted a line that was right
-            says: That one is right. It is ∂R/∂z₁ times the weight's input, {x=}.
-          - text: "∂R/∂z₁ = {through}"
+            says: That one is right. It is {@dR/dz1} times the weight's input, {x=}.
+          - text: "{@dR/dz1} = {through}"
             id: right-line-doubted
             did: doubted a line that was right
-            says: That one is right. It is ∂R/∂f times {beta1=}, times ReLU's slope of 1.
-          - text: "∂R/∂β₁ = {outgoing}"
+            says: That one is right. It is {@dR/df} times {beta1=}, times ReLU's slope of 1.
+          - text: "{@dR/dbeta1} = {outgoing}"
             id: right-line-doubted
             did: doubted a line that was right
-            says: That one is right. It is ∂R/∂f times that weight's input, A₁ = {z1}.
-        hint: w₁₀ is a bias, and w₁₁ is a weight. Which of them multiplies x?
-        why: A bias is only added on, so ∂R/∂w₁₀ = ∂R/∂z₁ = {through}, with no factor of x.
+            says: That one is right. It is {@dR/df} times that weight's input, {@A1} = {z1}.
+        hint: "{@w10} is a bias, and {@w11} is a weight. Which of them multiplies {@x}?"
+        why: A bias is only added on, so {@dR/dw10} = {@dR/dz1} = {through}, with no factor of {@x}.
         skill: hidden-layer gradients
 
   - id: halving-the-loss
     level: 3
     text: >-
-      You found all seven gradients with the loss R = e². Then you see that the exam paper
-      asks for R = ½e², on the same network and the same example.
+      You found all seven gradients with the loss {@R} = {@e}². Then you see that the exam paper
+      asks for {@R} = ½{@e}², on the same network and the same example.
     parts:
       - name: mend
         prompt: How do you mend your answers?
@@ -117,10 +117,10 @@ questions:
           - text: "Halve only the output layer's three."
             id: half-stops-at-the-output
             did: changed only the gradients nearest the loss
-            says: The hidden layer's gradients are multiples of ∂R/∂f too, so they halve with it.
+            says: The hidden layer's gradients are multiples of {@dR/df} too, so they halve with it.
           - text: "Leave them, since the ½ cancels."
             id: factor-two
-            says: The ½ cancels the 2 in −2e and leaves −e, which is half of what you had.
+            says: The ½ cancels the 2 in {@e:sign}2{@e} and leaves {@e:sign}{@e}, which is half of what you had.
         hint: Which factor do all seven gradients start from?
-        why: ∂R/∂f goes from −2e to −e, and every gradient is ∂R/∂f times something unchanged.
+        why: "{@dR/df} goes from {@e:sign}2{@e} to {@e:sign}{@e}, and every gradient is {@dR/df} times something unchanged."
         skill: the loss's slope

@@ -1,27 +1,27 @@
 format: 1
 title: Cross-entropy with sigmoid and softmax
 lesson: |
-  A classifier's last layer gives raw scores z, called logits. They are turned into probabilities f in one of two ways.
+  A classifier's last layer gives raw scores {@z}, called logits. They are turned into probabilities {@f} in one of two ways.
 
-    Two classes, one logit:  f = σ(z) is the probability of class 1.
-    One logit per class:     f = exp(z) / S, where S adds up every exp(z).
+    Two classes, one logit:  {@f} = σ({@z}) is the probability of class 1.
+    One logit per class:     {@f} = exp({@z}) / {@S}, where {@S} adds up every exp({@z}).
 
-  Here exp(z) is 2.718… to the power z, and ln, the natural logarithm, undoes it.
+  Here exp({@z}) is 2.718… to the power {@z}, and ln, the natural logarithm, undoes it.
 
-  The second way is softmax. Its probabilities add up to 1, and its target y is one-hot: 1 for the right class and 0 for the rest.
+  The second way is softmax. Its probabilities add up to 1, and its target {@y} is one-hot: 1 for the right class and 0 for the rest.
 
   The loss is the cross-entropy: −ln of the probability that was given to the right class. It is near 0 for a confident right answer, and large for a confident wrong one.
 
-    Sigmoid:  R = −y·ln f − (1 − y)·ln(1 − f)
-    Softmax:  R = −Σ y·ln f
+    Sigmoid:  {@R} = −{@y}·ln {@f} − (1 − {@y})·ln(1 − {@f})
+    Softmax:  {@R} = −Σ {@y}·ln {@f}
 
   Going back, the slope of ln cancels against the slope of the sigmoid or softmax. In both cases all that is left is
 
-    ∂R/∂z = f − y
+    {@dR/dz} = {@f} − {@y}
 
-  There is no 2, and no f(1 − f) to multiply by: that is already in it. Under softmax the right class gets f − 1, which is negative, and each wrong class gets its own f. So a step pushes the right logit up and the others down.
+  There is no 2, and no {@f}(1 − {@f}) to multiply by: that is already in it. Under softmax the right class gets {@f} − 1, which is negative, and each wrong class gets its own {@f}. So a step pushes the right logit up and the others down.
 
-  From there it is ordinary backpropagation. A bias gets f − y, and a weight gets (f − y) times its input.
+  From there it is ordinary backpropagation. A bias gets {@f} − {@y}, and a weight gets ({@f} − {@y}) times its input.
 questions:
   - id: largest-loss
     level: 1
@@ -40,12 +40,12 @@ questions:
             says: How the rest is shared among wrong classes does not enter the loss, and −ln 0.3 is less than −ln 0.2.
           - text: 0.9, 0.05, 0.05
             id: log-sign
-            says: With its minus sign, −ln f is smallest when f is largest.
+            says: With its minus sign, −ln {@f} is smallest when {@f} is largest.
   - id: guessing-loss
     level: 2
     text: >-
       A new classifier gives the same logit to each of its {C} classes. Its loss is the cross-entropy
-      R = −ln f, where f is the softmax probability of the right class.
+      {@R} = −ln {@f}, where {@f} is the softmax probability of the right class.
     variables: {C: [4, 5, 8, 10, 20, 25, 50, 100]}
     steps:
       - name: f
@@ -75,14 +75,14 @@ questions:
     parts:
       - name: effect
         prompt: What happens to the probabilities?
-        hint: exp(z + 5) is exp(z) times exp(5).
+        hint: exp({@z} + 5) is exp({@z}) times exp(5).
         why: The top and the bottom of each fraction are both multiplied by exp(5), which cancels. Only the gaps between logits matter.
         skill: probabilities and their loss
         options:
           - {text: "They stay just as they were.", right: true}
           - text: They move closer to being equal.
             id: softmax-without-exp
-            says: That would be so for z divided by the sum of the logits. With exp, the 5 becomes a common factor.
+            says: That would be so for {@z} divided by the sum of the logits. With exp, the 5 becomes a common factor.
           - text: They all move closer to 1.
             id: sigmoid-for-softmax
             did: used a sigmoid where the softmax belongs
@@ -97,14 +97,14 @@ questions:
       - name: f3
         formula: 1 - g1 - g2
         meaning: the probability of class 3
-        why: A positive f − y belongs to a wrong class, and is its probability. The three add up to 1.
+        why: A positive {@f} − {@y} belongs to a wrong class, and is its probability. The three add up to 1.
         skill: probabilities and their loss
       - name: g3
         formula: f3 - 1
-        why: The other two are wrong classes, so class 3 is the true one, and its y is 1.
+        why: The other two are wrong classes, so class 3 is the true one, and its {@y} is 1.
         skill: the gradient at the logits
         mistakes:
-          - {id: loss-sign, formula: 1 - f3, says: "The gradient is f − y, which is negative for the right class."}
+          - {id: loss-sign, formula: 1 - f3, says: "The gradient is {@f} − {@y}, which is negative for the right class."}
           - id: target-not-subtracted
             did: did not subtract the target
             formula: f3

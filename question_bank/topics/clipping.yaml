@@ -3,15 +3,15 @@ title: Clipping a gradient
 lesson: |
   On a cliff in the loss, one huge gradient can throw the parameters far away. Clipping cuts the gradient down before the step. The word has two meanings, so check which one your course uses.
 
-  Clipping by norm rescales. The norm is the length of the whole gradient, with all layers taken together: square every entry, add, and take the square root. If it is above the limit c, multiply every entry by c/norm. If not, change nothing. The direction is kept.
+  Clipping by norm rescales. The norm is the length of the whole gradient, with all layers taken together: square every entry, add, and take the square root. If it is above the limit {@c}, multiply every entry by {@c}/norm. If not, change nothing. The direction is kept.
 
-    c = 2 turns [6, −8], whose norm is 10, into [1.2, −1.6]
+    {@c} = 2 turns [6, −8], whose norm is 10, into [1.2, −1.6]
 
-  Clipping by value clamps. Each entry is held between −c and c on its own, and an entry already in that range is left alone. The direction can change.
+  Clipping by value clamps. Each entry is held between −{@c} and {@c} on its own, and an entry already in that range is left alone. The direction can change.
 
-    c = 2 turns [6, −8] into [2, −2]
+    {@c} = 2 turns [6, −8] into [2, −2]
 
-  Then step as usual, with the clipped gradient: new θ = θ − η·g. With clipping by norm, such a step is never longer than η·c.
+  Then step as usual, with the clipped gradient: new {@theta} = {@theta} − {@eta}·{@g}. With clipping by norm, such a step is never longer than {@eta}·{@c}.
 
   In PyTorch the two are clip_grad_norm_ and clip_grad_value_. Either goes after backward(), which finds the gradients, and before step(), which uses them.
 questions:
@@ -40,7 +40,7 @@ questions:
 
   - id: longest-step
     level: 2
-    text: "Any gradient longer than {c=} is rescaled to length c. Then new θ = θ − η·g, with {eta=}. On a cliff, the gradient's length is {norm}."
+    text: "Any gradient longer than {c=} is rescaled to length {@c}. Then new {@theta} = {@theta} − {@eta}·{@g}, with {eta=}. On a cliff, the gradient's length is {norm}."
     variables:
       c: [2, 3, 4, 5]
       eta: [0.01, 0.05, 0.1]
@@ -49,11 +49,11 @@ questions:
       - name: distance
         formula: eta*c
         meaning: the length of this step
-        why: After clipping, the gradient's length is c, however long it was before.
+        why: After clipping, the gradient's length is {@c}, however long it was before.
         skill: clipping by norm
         mistakes:
           - {id: clip-ignored, formula: eta*norm, says: "The step uses the clipped gradient, whose length is {c}."}
-          - {id: rate-omitted, formula: c, says: "c limits the gradient. The step is {eta=} times that."}
+          - {id: rate-omitted, formula: c, says: "{@c} limits the gradient. The step is {eta=} times that."}
           - id: clipped-to-one
             did: rescaled to length 1 instead of the limit
             formula: eta
@@ -109,7 +109,7 @@ questions:
 
   - id: longest-clamped
     level: 3
-    text: "A gradient has {n=} entries. Each is clamped to between −c and c, with {c=}."
+    text: "A gradient has {n=} entries. Each is clamped to between −{@c} and {@c}, with {c=}."
     variables:
       n: [9, 16, 25, 100, 400]
       c: [0.5, 2, 3]

@@ -1,14 +1,14 @@
 format: 1
 title: ReLU units that are off or dead
 lesson: |
-  A ReLU unit is off for an example when its weighted sum z is below 0. It then sends 0 forward, and its slope is 0, so it lets nothing back. If unit 1 is off, three gradients are 0 for that example:
+  A ReLU unit is off for an example when its weighted sum {@z} is below 0. It then sends 0 forward, and its slope is 0, so it lets nothing back. If unit 1 is off, three gradients are 0 for that example:
 
-    ∂R/∂w₁₀ and ∂R/∂w₁₁, because ReLU's slope is 0
-    ∂R/∂β₁, because its input A₁ is 0
+    {@dR/dw10} and {@dR/dw11}, because ReLU's slope is 0
+    {@dR/dbeta1}, because its input {@A1} is 0
 
-  The output's bias β₀, and any unit that is on, learn as usual.
+  The output's bias {@beta0}, and any unit that is on, learn as usual.
 
-  Being off is normal. The unit still learns from the examples that switch it on. It is dead only when it is off for every training example. So check them all: a unit that is off for one example may be on for the next. A large step can kill a unit, by pushing every z below 0 at once.
+  Being off is normal. The unit still learns from the examples that switch it on. It is dead only when it is off for every training example. So check them all: a unit that is off for one example may be on for the next. A large step can kill a unit, by pushing every {@z} below 0 at once.
 
   In the first hidden layer, when each step follows only the gradient from the data, a dead unit stays dead. Its inputs never change, and nor do its weight and bias. A higher learning rate does not help, since any rate times 0 is 0.
 
@@ -31,7 +31,7 @@ questions:
             says: Dead means off for all {count} examples, and you have seen only one.
           - text: "It is on, and passes on a negative number."
             id: activation-skipped
-            says: ReLU turns a negative z into 0, so the unit is off for this example.
+            says: ReLU turns a negative {@z} into 0, so the unit is off for this example.
         hint: How many examples does a unit have to be off for, to count as dead?
         why: A healthy unit is often off. To call it dead, you have to check every example.
         skill: telling off from dead
@@ -57,9 +57,9 @@ questions:
           - text: "Raising its outgoing weight."
             id: outgoing-revives
             did: expected the outgoing weight to switch a unit on
-            says: The outgoing weight comes after the unit, so it has no effect on z.
-        hint: The unit comes back only if z rises above 0 for some example. What is z made of?
-        why: A higher bias raises z for every example. Once one z is above 0, gradient flows again.
+            says: The outgoing weight comes after the unit, so it has no effect on {@z}.
+        hint: The unit comes back only if {@z} rises above 0 for some example. What is {@z} made of?
+        why: A higher bias raises {@z} for every example. Once one {@z} is above 0, gradient flows again.
         skill: reviving a unit
 
   - id: leaky-slope
@@ -69,8 +69,8 @@ questions:
       z: [-4, -3, -2.5, -1.5]
       g: [-6, -5, 2, 5, 8]
     text: >-
-      A leaky ReLU gives A = z when z is above 0, and A = {leak}·z otherwise. One such unit
-      has {z=}, and the gradient arriving at its output is g = ∂R/∂A = {g}.
+      A leaky ReLU gives {@A} = {@z} when {@z} is above 0, and {@A} = {leak}·{@z} otherwise. One such unit
+      has {z=}, and the gradient arriving at its output is {@g} = {@dR/dA} = {g}.
     steps:
       - name: dR/dz
         formula: g*leak
@@ -85,7 +85,7 @@ questions:
           - {formula: g, id: slope-omitted, says: "At {z=} the slope is {leak}, not 1."}
           - formula: g*leak*z
             id: slope-is-activation
-            says: "{leak}·z is the output. The slope is just {leak}."
+            says: "{leak}·{@z} is the output. The slope is just {leak}."
 
   - id: sure-to-stay-dead
     level: 3
@@ -100,15 +100,15 @@ questions:
           - text: "Second hidden layer, plain gradient descent."
             id: deep-unit-dead-for-good
             did: forgot that a later layer's inputs move
-            says: Its inputs change as the first layer learns, and that can lift z above 0.
+            says: Its inputs change as the first layer learns, and that can lift {@z} above 0.
           - text: "First hidden layer, a penalty on the weights."
             id: penalised-unit-dead-for-good
             did: forgot that a penalty moves a dead unit
-            says: The penalty shrinks its weight. With a positive bias, z can then rise above 0.
+            says: The penalty shrinks its weight. With a positive bias, {@z} can then rise above 0.
           - text: "First hidden layer, descent with momentum."
             id: moving-unit-dead-for-good
             did: forgot that momentum moves a dead unit
             says: Momentum from earlier steps keeps it moving for a while, and may switch it on.
-        hint: z can change only if the unit's inputs, its weight or its bias change.
-        why: Only there are the inputs fixed and the unit's own updates exactly 0, so z never moves.
+        hint: "{@z} can change only if the unit's inputs, its weight or its bias change."
+        why: Only there are the inputs fixed and the unit's own updates exactly 0, so {@z} never moves.
         skill: reviving a unit

@@ -1,23 +1,23 @@
 format: 1
 title: The forward pass
 lesson: |
-  A network turns an input x into a prediction f. Ours has two hidden units between them.
+  A network turns an input {@x} into a prediction {@f}. Ours has two hidden units between them.
 
-  Each unit does two things. First it finds a weighted sum: z₁ = w₁₀ + w₁₁·x, where w₁₁ is its weight and w₁₀ its bias, or intercept. Then it bends that sum with an activation function, to get its activation A₁. ReLU keeps a positive z and turns anything else into 0. The sigmoid σ squashes z to between 0 and 1:
+  Each unit does two things. First it finds a weighted sum: {@z1} = {@w10} + {@w11}·{@x}, where {@w11} is its weight and {@w10} its bias, or intercept. Then it bends that sum with an activation function, to get its activation {@A1}. ReLU keeps a positive {@z} and turns anything else into 0. The sigmoid σ squashes {@z} to between 0 and 1:
 
-    σ(z) = 1/(1 + exp(−z))
+    σ({@z}) = 1/(1 + exp(−{@z}))
 
-  Some notes write g(z) for whichever of the two is in use.
+  Some notes write g({@z}) for whichever of the two is in use.
 
-  The output is one more weighted sum, this time of the activations: f = β₀ + β₁·A₁ + β₂·A₂. Its weights are β₁ and β₂, and its bias is β₀. So in this network, the names that end in 0 are the biases.
+  The output is one more weighted sum, this time of the activations: {@f} = {@beta0} + {@beta1}·{@A1} + {@beta2}·{@A2}. Its weights are {@beta1} and {@beta2}, and its bias is {@beta0}. So in this network, the names that end in 0 are the biases.
 
-  To score the prediction, take the residual e = y − f, the target minus the prediction. The loss is R = e². Some courses use ½e², so check which one a question asks for. Adding e² over all the examples gives the residual sum of squares, or RSS.
+  To score the prediction, take the residual {@e} = {@e:terms}, the {@e:words}. The loss is {@R} = {@e}². Some courses use ½{@e}², so check which one a question asks for. Adding {@e}² over all the examples gives the residual sum of squares, or RSS.
 
-  The commonest slips are a forgotten bias, and passing on z where A belongs.
+  The commonest slips are a forgotten bias, and passing on {@z} where {@A} belongs.
 questions:
   - id: order-of-the-pass
     level: 1
-    text: A network has just been given an input x and its target y.
+    text: A network has just been given an input {@x} and its target {@y}.
     parts:
       - name: order
         prompt: Put the forward pass in order.
@@ -35,18 +35,18 @@ questions:
           - answer: D C
             id: residual-before-prediction
             did: put the residual before the prediction
-            says: The residual is the target minus the prediction, so it needs the prediction.
+            says: The residual is the {@e:words}, so it needs the prediction.
           - answer: E D
             id: loss-before-residual
             did: put the loss before the residual
             says: The loss is made by squaring the residual.
-        hint: Each line needs the result of the line before it. Which needs only x?
-        why: The order is z, A, f, e, R. Each one is worked out from the one before.
+        hint: Each line needs the result of the line before it. Which needs only {@x}?
+        why: The order is {@z}, {@A}, {@f}, {@e}, {@R}. Each one is worked out from the one before.
         skill: the prediction
 
   - id: possible-activations
     level: 1
-    text: A network has two sigmoid units. Three students each report A₁ and A₂.
+    text: A network has two sigmoid units. Three students each report {@A1} and {@A2}.
     parts:
       - name: possible
         prompt: Only one report is possible. Which?
@@ -55,11 +55,11 @@ questions:
           - text: "−0.27 and 0.73"
             id: sigmoid-negative
             did: let a sigmoid go below 0
-            says: A negative z gives an activation between 0 and 0.5, never a negative one.
+            says: A negative {@z} gives an activation between 0 and 0.5, never a negative one.
           - text: "0.50 and 1.95"
             id: sigmoid-above-one
             did: let a sigmoid go above 1
-            says: However large z is, σ(z) stays below 1. It is ReLU that can grow without end.
+            says: However large {@z} is, σ({@z}) stays below 1. It is ReLU that can grow without end.
         hint: What range does the sigmoid squash every number into?
         why: Each sigmoid gives a number between 0 and 1. The two need not add up to 1.
         skill: activations
@@ -74,7 +74,7 @@ questions:
     text: The target is {y=}. One network predicts {low}, and another predicts {high}.
     parts:
       - name: compare
-        prompt: With e = y − f and R = e², how do the two compare?
+        prompt: With {@e} = {@e:terms} and {@R} = {@e}², how do the two compare?
         options:
           - {text: "Opposite residuals, and the same loss.", right: true}
           - text: "Opposite residuals, and opposite losses."
@@ -84,27 +84,27 @@ questions:
             id: residual-unsigned
             did: dropped the residual's sign
             says: The residual keeps its sign. It is positive on one side of the target, and negative on the other.
-        hint: Work out y − f for each network, and then square it.
+        hint: Work out {@e:terms} for each network, and then square it.
         why: The residuals are {miss} and −{miss}. Squaring makes too high and too low cost the same.
         skill: the loss
 
   - id: without-activations
     level: 3
     text: >-
-      Someone takes the activations out of a network with one input, two hidden units and one output, so that A₁ = z₁ and A₂ = z₂.
+      Someone takes the activations out of a network with one input, two hidden units and one output, so that {@A1} = {@z1} and {@A2} = {@z2}.
       Then they add a hundred more such hidden units.
     parts:
       - name: shapes
-        prompt: What can a plot of the prediction f against the input x now look like?
+        prompt: What can a plot of the prediction {@f} against the input {@x} now look like?
         options:
           - {text: "Any straight line, and nothing else.", right: true}
           - text: "A line with up to one bend for each unit."
             id: bends-without-activation
             did: expected bends with no activation
             says: Each bend comes from a ReLU. Straight lines added together stay straight.
-          - text: "Only a straight line through f = 0 at x = 0."
+          - text: "Only a straight line through {@f} = 0 at {@x} = 0."
             id: forward-bias-dropped
             says: The biases are still there, and they move the line up or down.
-        hint: Put z₁ = w₁₀ + w₁₁·x into f = β₀ + β₁·z₁ + …, and collect the terms in x.
-        why: Everything collects into f = a + b·x. The activations are what let a network bend.
+        hint: Put {@z1} = {@w10} + {@w11}·{@x} into {@f} = {@beta0} + {@beta1}·{@z1} + …, and collect the terms in {@x}.
+        why: Everything collects into {@f} = {@a} + {@b}·{@x}. The activations are what let a network bend.
         skill: activations

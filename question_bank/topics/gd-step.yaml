@@ -3,35 +3,35 @@ title: A step of gradient descent
 lesson: |
   A gradient points uphill. To lower the loss, move each parameter a little the other way:
 
-    new value = old value − η × gradient
+    new value = old value − {@eta} × gradient
 
-  With all the parameters in one list θ, and their gradients in the list ∇R, that is new θ = θ − η·∇R.
+  With all the parameters in one list {@theta}, and their gradients in the list ∇{@R}, that is new {@theta} = {@theta} − {@eta}·∇{@R}.
 
-  The learning rate η sets the size of the step. Every parameter moves, biases included. Find all the gradients first, from the old values, and only then update.
+  The learning rate {@eta} sets the size of the step. Every parameter moves, biases included. Find all the gradients first, from the old values, and only then update.
 
   Run the forward pass again to see what the step did. With a small enough rate, the prediction moves part of the way to the target. With a large one it can overshoot, and the loss can even rise.
 
-  A large step can also push a ReLU unit's z below 0, which switches the unit off for that input. It then gets no gradient from that input, though a step on another example can switch it back on.
+  A large step can also push a ReLU unit's {@z} below 0, which switches the unit off for that input. It then gets no gradient from that input, though a step on another example can switch it back on.
 questions:
   - id: which-way
     level: 1
     variables: {w: [-3, -2, 2, 3], g: [-6, -5, -4]}
     show: []
-    text: A weight is {w=}, and its gradient is ∂R/∂w = {g}.
+    text: A weight is {w=}, and its gradient is {@dR/dw} = {g}.
     parts:
       - name: way
-        prompt: What does a step of gradient descent do to w?
+        prompt: What does a step of gradient descent do to {@w}?
         options:
-          - {text: "It raises w.", right: true}
-          - text: "It lowers w."
+          - {text: "It raises {@w}.", right: true}
+          - text: "It lowers {@w}."
             id: uphill
-            says: The step subtracts η times the gradient, and subtracting a negative number adds.
-          - text: "It sets w to 0."
+            says: The step subtracts {@eta} times the gradient, and subtracting a negative number adds.
+          - text: "It sets {@w} to 0."
             id: descent-to-zero
             did: expected descent to aim for a weight of 0
-            says: Descent makes the loss small, not the weight. It moves w against its gradient.
-        hint: The rule is new w = w − η × gradient, and η is positive.
-        why: A negative gradient says that the loss falls as w rises, so the step raises w.
+            says: Descent makes the loss small, not the weight. It moves {@w} against its gradient.
+        hint: The rule is new {@w} = {@w} − {@eta} × gradient, and {@eta} is positive.
+        why: A negative gradient says that the loss falls as {@w} rises, so the step raises {@w}.
         skill: updates
 
   - id: order-of-a-step
@@ -42,7 +42,7 @@ questions:
         prompt: Put the work in order.
         lines:
           - Run the forward pass.
-          - Find ∂R/∂f, the loss's slope.
+          - Find {@dR/df}, the loss's slope.
           - Find the hidden layer's gradients.
           - Update the output layer's weights.
         mistakes:
@@ -63,8 +63,8 @@ questions:
     figures:
       - table:
           - [step, "0", "1", "2", "3"]
-          - [residual e, "1", "−2", "4", "−8"]
-          - [loss R, "1", "4", "16", "64"]
+          - ["residual {@e}", "1", "−2", "4", "−8"]
+          - ["loss {@R}", "1", "4", "16", "64"]
     parts:
       - name: cure
         prompt: What should you change?
@@ -103,32 +103,32 @@ questions:
             id: loss-falls-in-proportion
             did: expected the loss to fall in step with the rate
             says: That is roughly so for tiny steps only. A larger one can even raise the loss.
-        hint: Where does η appear in new value = old value − η × gradient?
-        why: Each change is −η × gradient, so it doubles. The loss is curved, so its fall need not.
+        hint: Where does {@eta} appear in new value = old value − {@eta} × gradient?
+        why: Each change is −{@eta} × gradient, so it doubles. The loss is curved, so its fall need not.
         skill: judging a step
   - id: step-on-a-vector
     level: 2
     variables: {theta1: [2, 3, 5], theta2: [-4, -1, 1], g1: [-6, -4, 4, 8], g2: [-8, -2, 6]}
     show: []
     text: >-
-      A model has two parameters, θ = [{theta1}, {theta2}]. The vector ∇R = [{g1}, {g2}] lists the gradient
-      of each. Take one step, new θ = θ − η·∇R, with η = 0.1.
+      A model has two parameters, {@theta} = [{theta1}, {theta2}]. The vector ∇{@R} = [{g1}, {g2}] lists the gradient
+      of each. Take one step, new {@theta} = {@theta} − {@eta}·∇{@R}, with {@eta} = 0.1.
     steps:
       - name: new_theta1
         formula: theta1 - 0.1*g1
-        why: Each parameter moves against its own entry of ∇R.
+        why: Each parameter moves against its own entry of ∇{@R}.
         skill: updates
         mistakes:
-          - {id: uphill, formula: theta1 + 0.1*g1, says: "∇R points uphill, so subtract."}
-          - {id: rate-omitted, formula: theta1 - g1, says: "Multiply each entry of ∇R by η = 0.1 first."}
+          - {id: uphill, formula: theta1 + 0.1*g1, says: "∇{@R} points uphill, so subtract."}
+          - {id: rate-omitted, formula: theta1 - g1, says: "Multiply each entry of ∇{@R} by {@eta} = 0.1 first."}
       - name: new_theta2
         formula: theta2 - 0.1*g2
-        why: Each parameter moves against its own entry of ∇R.
+        why: Each parameter moves against its own entry of ∇{@R}.
         skill: updates
         mistakes:
-          - {id: uphill, formula: theta2 + 0.1*g2, says: "∇R points uphill, so subtract."}
-          - {id: rate-omitted, formula: theta2 - g2, says: "Multiply each entry of ∇R by η = 0.1 first."}
+          - {id: uphill, formula: theta2 + 0.1*g2, says: "∇{@R} points uphill, so subtract."}
+          - {id: rate-omitted, formula: theta2 - g2, says: "Multiply each entry of ∇{@R} by {@eta} = 0.1 first."}
     parts:
       - name: new_theta
-        prompt: Find new θ, both parameters after the step.
+        prompt: Find new {@theta}, both parameters after the step.
         cells: [new_theta1, new_theta2]

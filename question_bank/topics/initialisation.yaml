@@ -3,17 +3,17 @@ title: Why weights start small and random
 lesson: |
   Training has to start somewhere, and the obvious starts go wrong.
 
-  Start every parameter at 0, with ReLU. Both activations are 0, so β₁ and β₂ get no gradient. And since β₁ and β₂ are 0, nothing gets back to the hidden layer. The output's bias β₀ does move, but nothing else ever does, so the network can learn only a constant.
+  Start every parameter at 0, with ReLU. Both activations are 0, so {@beta1} and {@beta2} get no gradient. And since {@beta1} and {@beta2} are 0, nothing gets back to the hidden layer. The output's bias {@beta0} does move, but nothing else ever does, so the network can learn only a constant.
 
-  Start every parameter at 0, with the sigmoid. Now both activations are σ(0) = 0.5, so β₀, β₁ and β₂ all move at step 1. The hidden layer can move from step 2, once β₁ and β₂ are no longer 0. But the two units get the same gradients every time, and stay copies of each other.
+  Start every parameter at 0, with the sigmoid. Now both activations are σ(0) = 0.5, so {@beta0}, {@beta1} and {@beta2} all move at step 1. The hidden layer can move from step 2, once {@beta1} and {@beta2} are no longer 0. But the two units get the same gradients every time, and stay copies of each other.
 
   Units stay copies from any start at which they have equal weights in, equal biases and equal weights out. This is called symmetry. However many copies there are, they do the work of one unit. Random weights break the tie; the biases may then all start at 0.
 
-  Why small? Large weights make large weighted sums, which saturate sigmoids: they land where the curve is flat, so that their gradients vanish. And where nothing saturates, as with ReLU, large weights multiply the gradient layer after layer, and can make it explode. But weights that are too small let the gradient vanish. With n inputs of size about 1, and random weights of typical size s:
+  Why small? Large weights make large weighted sums, which saturate sigmoids: they land where the curve is flat, so that their gradients vanish. And where nothing saturates, as with ReLU, large weights multiply the gradient layer after layer, and can make it explode. But weights that are too small let the gradient vanish. With {@n} inputs of size about 1, and random weights of typical size {@s}:
 
-    typical size of z = s × √n
+    typical size of {@z} = {@s} × √{@n}
 
-  So a usual choice is s near 1/√n, which keeps z at a size of about 1.
+  So a usual choice is {@s} near 1/√{@n}, which keeps {@z} at a size of about 1.
 questions:
   - id: why-random
     level: 1
@@ -52,7 +52,7 @@ questions:
           - text: "The activations grow far too large to use."
             id: sigmoid-above-one
             did: let a sigmoid go above 1
-            says: A sigmoid's output stays between 0 and 1. It is z that grows large.
+            says: A sigmoid's output stays between 0 and 1. It is {@z} that grows large.
         hint: How large is a typical weighted sum, and how steep is the sigmoid there?
         why: Most weighted sums land far from 0, where the sigmoid's slope is almost 0.
         skill: the size of a start
@@ -62,36 +62,36 @@ questions:
     variables: {n: [16, 25, 100, 400, 900], s: [0.1, 0.2, 0.5, 2]}
     text: >-
       A unit has {n=} inputs of size 1, and a bias of 0. Its weights are drawn at random around 0,
-      with typical size {s=}. Random terms partly cancel: a sum of n of them is typically √n
+      with typical size {s=}. Random terms partly cancel: a sum of {@n} of them is typically √{@n}
       times the size of one.
     parts:
-      - {name: size, prompt: "What is the typical size of the weighted sum z?"}
-      - {name: new_s, prompt: "Which weight size s would give z a typical size of 1?"}
+      - {name: size, prompt: "What is the typical size of the weighted sum {@z}?"}
+      - {name: new_s, prompt: "Which weight size {@s} would give {@z} a typical size of 1?"}
     steps:
       - name: size
         formula: s*sqrt(n)
-        meaning: the typical size of the weighted sum z
-        why: Each term has size s × 1, and the sum is √n times that.
+        meaning: the typical size of the weighted sum {@z}
+        why: Each term has size {@s} × 1, and the sum is √{@n} times that.
         skill: the size of a start
         mistakes:
           - formula: s*n
             id: random-terms-add-up
             did: added up random terms as if none cancelled
-            says: The terms have mixed signs and partly cancel, so use √n and not n.
+            says: The terms have mixed signs and partly cancel, so use √{@n} and not {@n}.
           - formula: s
             id: input-count-ignored
             did: ignored how many inputs a unit has
             says: That is one term. The sum of {n} of them is larger.
       - name: new_s
         formula: 1/sqrt(n)
-        meaning: the weight size that would give z a typical size of 1
-        why: Solve s × √n = 1. The more inputs a unit has, the smaller its weights should start.
+        meaning: the weight size that would give {@z} a typical size of 1
+        why: Solve {@s} × √{@n} = 1. The more inputs a unit has, the smaller its weights should start.
         skill: the size of a start
         mistakes:
           - formula: 1/n
             id: random-terms-add-up
             did: added up random terms as if none cancelled
-            says: The sum grows as √n, so divide by √n and not by n.
+            says: The sum grows as √{@n}, so divide by √{@n} and not by {@n}.
 
   - id: zero-biases
     level: 3

@@ -1,9 +1,9 @@
 format: 1
 title: Loss landscapes
 lesson: |
-  Plot the loss against a parameter θ and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet. (The made-up curves in this topic can dip below 0. Only their shape matters.)
+  Plot the loss against a parameter {@theta} and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet. (The made-up curves in this topic can dip below 0. Only their shape matters.)
 
-    new θ = θ − η·slope
+    new {@theta} = {@theta} − {@eta}·slope
 
   A convex loss is one bowl. A network's loss is non-convex, and may have many valleys. Small steps run down into the valley that they start above, and settle at its floor, a local minimum. That need not be the global minimum, the lowest of all. Another start may end somewhere else.
 
@@ -48,7 +48,7 @@ questions:
         prompt: What can you be sure of?
         skill: local minima
         hint: Think of every kind of place where the ground is level.
-        why: A step is η times the gradient, so it is 0. The spot could be a valley floor, a hilltop, a saddle point or a flat stretch.
+        why: A step is {@eta} times the gradient, so it is 0. The spot could be a valley floor, a hilltop, a saddle point or a flat stretch.
         options:
           - {text: More steps of plain descent will not move it., right: true}
           - text: No other parameters anywhere give a lower loss.
@@ -84,27 +84,27 @@ questions:
             says: The network, the data and the loss fix the landscape. The start is only a place on it.
   - id: saddle
     level: 3
-    text: The loss R = {c} + {p}·a² − {q}·b² depends on two parameters, a and b. At a = 0 and b = 0, both gradients are 0.
+    text: The loss {@R} = {c} + {p}·{@a}² − {q}·{@b}² depends on two parameters, {@a} and {@b}. At {@a} = 0 and {@b} = 0, both gradients are 0.
     variables: {c: [4, 5, 6, 8], p: [2, 3, 4], q: [2, 4, 6]}
     parts:
       - name: spot
         prompt: What kind of spot is that?
         skill: reading a landscape
-        hint: Nudge a alone, and then b alone. What does the loss do each time?
-        why: Moving a raises the loss, and moving b lowers it. A level spot like that is a saddle point. Descent slows down near one, though lower ground is close by.
+        hint: Nudge {@a} alone, and then {@b} alone. What does the loss do each time?
+        why: Moving {@a} raises the loss, and moving {@b} lowers it. A level spot like that is a saddle point. Descent slows down near one, though lower ground is close by.
         options:
           - {text: A saddle point, right: true}
           - text: A local minimum
             id: hilltop-for-valley
             did: took a hilltop for the bottom of a valley
-            says: Along b it is a hilltop, since moving b either way lowers the loss.
+            says: Along {@b} it is a hilltop, since moving {@b} either way lowers the loss.
           - text: A hilltop in every direction
             id: feature-misread
             did: took one kind of ground for another
-            says: Moving a either way raises the loss.
+            says: Moving {@a} either way raises the loss.
   - id: formula-for-a-bowl
     level: 3
-    text: The model f = w·x is fitted to two examples, so its loss is R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². Here the best w can be found with no descent.
+    text: The model {@f} = {@w}·{@x} is fitted to two examples, so its loss is {@R} = ({y1} − {x1}·{@w})² + ({y2} − {x2}·{@w})². Here the best {@w} can be found with no descent.
     variables: {x1: [2], x2: [4, 6], y1: [1, 3, 4, 5], y2: [2, 5, 7, 8]}
     where: y1 * x2 != y2 * x1
     show: []
@@ -112,18 +112,18 @@ questions:
       - name: w
         formula: (x1*y1 + x2*y2) / (x1^2 + x2^2)
         meaning: the best weight
-        why: The slope is −2·x₁·(y₁ − x₁·w) − 2·x₂·(y₂ − x₂·w), with x₁ = {x1}, y₁ = {y1}, x₂ = {x2} and y₂ = {y2}. Set it to 0, and solve for w.
+        why: The slope is −2·{@x1}·({@y1} − {@x1}·{@w}) − 2·{@x2}·({@y2} − {@x2}·{@w}), with {@x1} = {x1}, {@y1} = {y1}, {@x2} = {x2} and {@y2} = {y2}. Set it to 0, and solve for {@w}.
         skill: why we take steps
         mistakes:
           - formula: (y1 + y2) / (x1 + x2)
             id: input-omitted
             says: By the chain rule, each bracket's slope is also multiplied by its own input, {x1} or {x2}.
     parts:
-      - {name: w, prompt: "Set the slope to 0, and solve for the best w."}
+      - {name: w, prompt: "Set the slope to 0, and solve for the best {@w}."}
       - name: network
         prompt: Which change to the model would, in general, leave no closed formula?
         skill: why we take steps
-        hint: The equation was easy to solve because it was linear in w.
+        hint: The equation was easy to solve because it was linear in {@w}.
         why: With more examples, more inputs or a bias, the equations stay linear. Weights inside a sigmoid make them non-linear.
         options:
           - {text: Adding a layer of sigmoid units, right: true}
@@ -156,7 +156,7 @@ questions:
             says: The loss is non-convex, so different starts can lead to different valleys.
   - id: gradient-at-a-kink
     level: 2
-    text: ReLU has a kink at 0. Its slope is 0 to the left and 1 to the right. You ask PyTorch for the gradient of ReLU(z) at exactly z = 0.
+    text: ReLU has a kink at 0. Its slope is 0 to the left and 1 to the right. You ask PyTorch for the gradient of ReLU({@z}) at exactly {@z} = 0.
     parts:
       - name: result
         prompt: What does PyTorch do?

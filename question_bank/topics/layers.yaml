@@ -1,77 +1,77 @@
 format: 1
 title: Backprop in matrix form
 lesson: |
-  A whole layer is one line of matrix arithmetic. With x and z as columns, and a row of W for each unit:
+  A whole layer is one line of matrix arithmetic. With {@x} and {@z} as columns, and a row of {@W} for each unit:
 
-    z = W·x + b,  then  A = ReLU(z)
+    {@z} = {@W}·{@x} + {@b},  then  {@A} = ReLU({@z})
 
-  Going back, the gradient arrives at A. The Jacobian ∂A/∂z holds the slope of every A with respect to every z. Each A depends only on its own z, so it is 0 off the diagonal, and its diagonal is 1 where z is above 0 and otherwise 0. Multiplying by it just sets the gradient to 0 at the units that were off. Call the result δ = ∂R/∂z.
+  Going back, the gradient arrives at {@A}. The Jacobian {@dA/dz} holds the slope of every {@A} with respect to every {@z}. Each {@A} depends only on its own {@z}, so it is 0 off the diagonal, and its diagonal is 1 where {@z} is above 0 and otherwise 0. Multiplying by it just sets the gradient to 0 at the units that were off. Call the result {@delta} = {@dR/dz}.
 
   Then three rules finish the layer:
 
-    ∂R/∂b = δ
-    ∂R/∂W = δxᵀ   each entry is its row's δ times its column's x
-    ∂R/∂x = Wᵀδ   each entry is a column of W times δ, added up
+    {@dR/db} = {@delta}
+    {@dR/dW} = {@delta}{@x}ᵀ   each entry is its row's {@delta} times its column's {@x}
+    {@dR/dx} = {@W}ᵀ{@delta}   each entry is a column of {@W} times {@delta}, added up
 
-  The ᵀ is the transpose, which turns rows into columns. These are the rules that you know for one weight, written for all the weights at once. ∂R/∂x is what arrives at the layer before, and the same steps start again.
+  The ᵀ is the transpose, which turns rows into columns. These are the rules that you know for one weight, written for all the weights at once. {@dR/dx} is what arrives at the layer before, and the same steps start again.
 
-  Shapes are a good check: here every gradient is shaped like the thing that it belongs to. With 3 inputs and 2 units, W and ∂R/∂W are 2×3, δ has 2 entries and ∂R/∂x has 3. A square W hides a missed transpose, so take most care there. Some courses write gradients as rows instead, which gives the transpose of each one above.
+  Shapes are a good check: here every gradient is shaped like the thing that it belongs to. With 3 inputs and 2 units, {@W} and {@dR/dW} are 2×3, {@delta} has 2 entries and {@dR/dx} has 3. A square {@W} hides a missed transpose, so take most care there. Some courses write gradients as rows instead, which gives the transpose of each one above.
 
-  If the loss is a sum over a batch, add up each example's δxᵀ.
+  If the loss is a sum over a batch, add up each example's {@delta}{@x}ᵀ.
 questions:
   - id: which-product
     level: 1
-    text: A layer with {n} inputs and {m} units finds z = W·x + b, where x and z are columns. δ is the column ∂R/∂z.
+    text: A layer with {n} inputs and {m} units finds {@z} = {@W}·{@x} + {@b}, where {@x} and {@z} are columns. {@delta} is the column {@dR/dz}.
     variables: {n: [3, 5, 7], m: [2, 4, 6]}
     parts:
       - name: product
-        prompt: Which of these is ∂R/∂W, laid out like W?
-        hint: W is {m}×{n}. Work out the shape of each product.
-        why: A column of {m} times a row of {n} is {m}×{n}, like W. Each entry is a unit's δ times an input.
+        prompt: Which of these is {@dR/dW}, laid out like {@W}?
+        hint: "{@W} is {m}×{n}. Work out the shape of each product."
+        why: A column of {m} times a row of {n} is {m}×{n}, like {@W}. Each entry is a unit's {@delta} times an input.
         skill: shapes
         options:
-          - {text: "δxᵀ", right: true}
-          - {text: "xδᵀ", id: transpose-missed, says: "That is {n}×{m}, and W is {m}×{n}."}
-          - text: Wᵀδ
+          - {text: "{@delta}{@x}ᵀ", right: true}
+          - {text: "{@x}{@delta}ᵀ", id: transpose-missed, says: "That is {n}×{m}, and {@W} is {m}×{n}."}
+          - text: "{@W}ᵀ{@delta}"
             id: input-gradient-for-weight
             did: mixed up the gradients for the inputs and for the weights
-            says: That is ∂R/∂x, a column of {n}.
-          - text: δᵀx
+            says: That is {@dR/dx}, a column of {n}.
+          - text: "{@delta}ᵀ{@x}"
             id: inner-for-outer
             did: took a row times a column for the outer product
             says: A row of {m} cannot multiply a column of {n}. With equal sizes it would give just one number.
   - id: whole-jacobian
     level: 2
-    text: A layer ends with A = ReLU(z), entry by entry, and z = [{z1}, {z2}].
+    text: A layer ends with {@A} = ReLU({@z}), entry by entry, and {@z} = [{z1}, {z2}].
     variables: {z1: [-4, -3, -2, 2, 3, 4], z2: [-5, -2, 2, 5]}
     where: max(z1, z2) > 0
     steps:
       - name: J11
         formula: relu_slope(z1)
-        why: On the diagonal is ReLU's slope, which is 1 if z is above 0 and otherwise 0.
+        why: On the diagonal is ReLU's slope, which is 1 if {@z} is above 0 and otherwise 0.
         skill: ReLU's Jacobian
         mistakes:
           - {id: slope-is-activation, formula: relu(z1), says: "The Jacobian holds slopes, 1 or 0, and not the activations."}
-      - {name: J12, formula: "0", why: "No A depends on another unit's z, so off the diagonal is 0."}
-      - {name: J21, formula: "0", why: "No A depends on another unit's z, so off the diagonal is 0."}
+      - {name: J12, formula: "0", why: "No {@A} depends on another unit's {@z}, so off the diagonal is 0."}
+      - {name: J21, formula: "0", why: "No {@A} depends on another unit's {@z}, so off the diagonal is 0."}
       - name: J22
         formula: relu_slope(z2)
-        why: On the diagonal is ReLU's slope, which is 1 if z is above 0 and otherwise 0.
+        why: On the diagonal is ReLU's slope, which is 1 if {@z} is above 0 and otherwise 0.
         skill: ReLU's Jacobian
         mistakes:
           - {id: slope-is-activation, formula: relu(z2), says: "The Jacobian holds slopes, 1 or 0, and not the activations."}
     parts:
       - name: J
-        prompt: Write out the Jacobian J = ∂A/∂z, with a row for each A and a column for each z.
+        prompt: Write out the Jacobian {@J} = {@dA/dz}, with a row for each {@A} and a column for each {@z}.
         cells: [[J11, J12], [J21, J22]]
   - id: off-unit-row
     level: 2
-    text: A layer finds z = W·x + b, then A = ReLU(z). For one example, z₂ is negative. ∂R/∂W is laid out like W.
+    text: A layer finds {@z} = {@W}·{@x} + {@b}, then {@A} = ReLU({@z}). For one example, {@z2} is negative. {@dR/dW} is laid out like {@W}.
     parts:
       - name: zeros
-        prompt: Which part of ∂R/∂W is sure to be 0 for this example?
-        hint: ∂R/∂W = δxᵀ. Which entry of δ is 0?
-        why: δ₂ is 0, and row 2 of δxᵀ is δ₂ times each input. Those are the weights into unit 2.
+        prompt: Which part of {@dR/dW} is sure to be 0 for this example?
+        hint: "{@dR/dW} = {@delta}{@x}ᵀ. Which entry of {@delta} is 0?"
+        why: "{@delta2} is 0, and row 2 of {@delta}{@x}ᵀ is {@delta2} times each input. Those are the weights into unit 2."
         skill: a layer's weight gradients
         options:
           - {text: "All of row 2.", right: true}
@@ -79,35 +79,35 @@ questions:
           - text: Only entry [2,2].
             id: diagonal-weight-gradient
             did: took the weights' gradient to be diagonal
-            says: It is ReLU's Jacobian that is diagonal. δ₂ multiplies every input.
-          - {text: "None of it.", id: slope-omitted, says: "An off unit has slope 0, so δ₂ is 0."}
+            says: It is ReLU's Jacobian that is diagonal. {@delta2} multiplies every input.
+          - {text: "None of it.", id: slope-omitted, says: "An off unit has slope 0, so {@delta2} is 0."}
   - id: backward-order
     level: 3
     text: >-
-      A network finds z₁ = W₁·x, then A₁ = ReLU(z₁), then f = W₂·A₁. Its loss is R = ½·Σ(y − f)², and the
+      A network finds {@z1} = {@W1}·{@x}, then {@A1} = ReLU({@z1}), then {@f} = {@W2}·{@A1}. Its loss is {@R} = ½·Σ({@e:terms})², and the
       forward pass is done.
     parts:
       - name: order
         prompt: Put these lines in an order that gives one right step of gradient descent.
         hint: Each line needs what an earlier one found, and every gradient uses the old weights.
-        why: The gradient goes back a layer at a time, and W₂ may change only after it has been used to go back.
+        why: The gradient goes back a layer at a time, and {@W2} may change only after it has been used to go back.
         skill: going back through a matrix
         lines:
-          - δ₂ = f − y
-          - ∂R/∂A₁ = W₂ᵀδ₂
-          - δ₁ = ∂R/∂A₁, set to 0 where z₁ is not above 0
-          - W₁ ← W₁ − η·δ₁xᵀ  and  W₂ ← W₂ − η·δ₂A₁ᵀ
+          - "{@delta2} = {@f} − {@y}"
+          - "{@dR/dA1} = {@W2}ᵀ{@delta2}"
+          - "{@delta1} = {@dR/dA1}, set to 0 where {@z1} is not above 0"
+          - "{@W1} ← {@W1} − {@eta}·{@delta1}{@x}ᵀ  and  {@W2} ← {@W2} − {@eta}·{@delta2}{@A1}ᵀ"
         mistakes:
-          - {answer: D B, id: updated-weight-used, says: "Going back uses the old W₂, so the update has to wait."}
+          - {answer: D B, id: updated-weight-used, says: "Going back uses the old {@W2}, so the update has to wait."}
           - answer: C B
             id: used-before-made
             did: used a value before the line that makes it
-            says: δ₁ is made from ∂R/∂A₁.
+            says: "{@delta1} is made from {@dR/dA1}."
           - answer: B A
             id: used-before-made
             did: used a value before the line that makes it
-            says: The backward pass starts at the loss, with δ₂.
+            says: The backward pass starts at the loss, with {@delta2}.
           - answer: D C
             id: used-before-made
             did: used a value before the line that makes it
-            says: W₁'s update needs δ₁.
+            says: "{@W1}'s update needs {@delta1}."

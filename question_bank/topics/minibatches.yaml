@@ -1,18 +1,18 @@
 format: 1
 title: Minibatches
 lesson: |
-  The exact gradient needs every training example, which is slow. Stochastic gradient descent (SGD) shuffles the n examples, cuts them into minibatches of B, and takes one step for each batch. One pass through all the examples is an epoch.
+  The exact gradient needs every training example, which is slow. Stochastic gradient descent (SGD) shuffles the {@n} examples, cuts them into minibatches of {@B}, and takes one step for each batch. One pass through all the examples is an epoch.
 
-    steps in an epoch = n/B, rounded up
+    steps in an epoch = {@n}/{@B}, rounded up
     updates in a run = epochs × steps in an epoch
 
-  So 1257 examples in batches of 32 take 40 steps: 39 full batches, and a last one of 9. PyTorch's DataLoader keeps that short batch unless you pass drop_last=True, which leaves 39 steps. If B goes into n exactly, there is no short batch.
+  So 1257 examples in batches of 32 take 40 steps: 39 full batches, and a last one of 9. PyTorch's DataLoader keeps that short batch unless you pass drop_last=True, which leaves 39 steps. If {@B} goes into {@n} exactly, there is no short batch.
 
   Here a batch's loss is the mean of its examples' losses, so its gradient is the mean of their gradients. Add them up and divide once, by the size of that batch. To combine the mean losses of batches of different sizes, weight each by its size.
 
   A random batch's gradient is right on average, but noisy. With examples drawn independently:
 
-    variance of the mean = variance for one example / B
+    variance of the mean = variance for one example / {@B}
 
   Four times the examples takes four times the arithmetic, and only halves the standard deviation. So small batches give many cheap steps, and their noise can shake the weights out of a shallow valley. The price is a jumpy path, which jitters near the bottom unless the learning rate is lowered.
 

@@ -1,67 +1,67 @@
 format: 1
 title: Momentum
 lesson: |
-  Plain descent forgets each step as soon as it has taken it. Momentum remembers the previous update, v, and carries a share α of it into the next one:
+  Plain descent forgets each step as soon as it has taken it. Momentum remembers the previous update, {@v}, and carries a share {@alpha} of it into the next one:
 
-    new v = α·v − η·g
-    new θ = θ + new v
+    new {@v} = {@alpha}·{@v} − {@eta}·{@g}
+    new {@theta} = {@theta} + new {@v}
 
-  In one line, that is θ ← θ − η·g + α·(previous update). v starts at 0, so the first step is a plain one. With α = 0, every step is. Find each gradient g afresh, at the θ that the step starts from.
+  In one line, that is {@theta} ← {@theta} − {@eta}·{@g} + {@alpha}·(previous update). {@v} starts at 0, so the first step is a plain one. With {@alpha} = 0, every step is. Find each gradient {@g} afresh, at the {@theta} that the step starts from.
 
-  When the gradient keeps its sign, the updates pile up. On a steady slope they approach 1/(1 − α) plain steps each, which is 10 for α = 0.9. When the gradient keeps flipping sign, as it does across a narrow valley, the updates partly cancel.
+  When the gradient keeps its sign, the updates pile up. On a steady slope they approach 1/(1 − {@alpha}) plain steps each, which is 10 for {@alpha} = 0.9. When the gradient keeps flipping sign, as it does across a narrow valley, the updates partly cancel.
 
-  The price is overshoot. At the minimum the gradient is 0 but v is not, so θ can sail past and have to swing back. In a bowl, with α too near 1, the swings take a long time to die away. With α at 1 or more, they never do.
+  The price is overshoot. At the minimum the gradient is 0 but {@v} is not, so {@theta} can sail past and have to swing back. In a bowl, with {@alpha} too near 1, the swings take a long time to die away. With {@alpha} at 1 or more, they never do.
 
-  PyTorch's SGD remembers a sum of gradients, b, with no rate in it:
+  PyTorch's SGD remembers a sum of gradients, {@b}, with no rate in it:
 
-    new b = α·b + g
-    new θ = θ − η·new b
+    new {@b} = {@alpha}·{@b} + {@g}
+    new {@theta} = {@theta} − {@eta}·new {@b}
 
-  While η stays the same, v = −η·b and the two rules take the same steps. Once η changes, they differ.
+  While {@eta} stays the same, {@v} = −{@eta}·{@b} and the two rules take the same steps. Once {@eta} changes, they differ.
 questions:
   - id: gradient-turns-zero
     level: 1
-    text: Momentum with α = 0.9 has been moving θ to the right. Now θ reaches a flat stretch, where the gradient is exactly 0.
+    text: Momentum with {@alpha} = 0.9 has been moving {@theta} to the right. Now {@theta} reaches a flat stretch, where the gradient is exactly 0.
     parts:
       - name: next
         prompt: What does the next step do?
         skill: judging momentum
-        hint: Put g = 0 into new v = α·v − η·g.
-        why: With g = 0, the new update is 0.9 times the previous one. That is how momentum coasts across a flat stretch.
+        hint: Put {@g} = 0 into new {@v} = {@alpha}·{@v} − {@eta}·{@g}.
+        why: With {@g} = 0, the new update is 0.9 times the previous one. That is how momentum coasts across a flat stretch.
         options:
-          - {text: "It moves θ to the right, by a little less than before.", right: true}
-          - text: It leaves θ exactly where it is.
+          - {text: "It moves {@theta} to the right, by a little less than before.", right: true}
+          - text: It leaves {@theta} exactly where it is.
             id: momentum-omitted
-            says: Plain descent would stop. Momentum still adds α times the previous update.
-          - text: It moves θ to the left, by a little less than before.
+            says: Plain descent would stop. Momentum still adds {@alpha} times the previous update.
+          - text: It moves {@theta} to the left, by a little less than before.
             id: momentum-subtracted
             says: The previous update is added, so the move keeps its direction.
-          - text: It moves θ to the right, by a little more than before.
+          - text: It moves {@theta} to the right, by a little more than before.
             id: momentum-grows-unpushed
             did: expected momentum to speed up with no gradient
-            says: α is below 1, so with no gradient to push it, the update shrinks.
+            says: "{@alpha} is below 1, so with no gradient to push it, the update shrinks."
 
   - id: order-of-a-step
     level: 1
-    text: A step of momentum starts from θ and the previous update v. It has three jobs.
+    text: A step of momentum starts from {@theta} and the previous update {@v}. It has three jobs.
     parts:
       - name: order
         prompt: Put them in order.
         skill: momentum
         hint: Each job needs the result of the one before.
-        why: The gradient goes into the new v, and the new v moves θ.
+        why: The gradient goes into the new {@v}, and the new {@v} moves {@theta}.
         lines:
-          - Find the gradient g at the current θ.
-          - Replace v by α·v − η·g.
-          - Add v to θ.
+          - Find the gradient {@g} at the current {@theta}.
+          - Replace {@v} by {@alpha}·{@v} − {@eta}·{@g}.
+          - Add {@v} to {@theta}.
         mistakes:
           - answer: C B
             id: old-velocity
-            says: θ moves by the new v, so v has to be replaced first.
+            says: "{@theta} moves by the new {@v}, so {@v} has to be replaced first."
           - answer: B A
             id: stale-gradient
             did: reused an earlier step's gradient
-            says: v needs this step's gradient, so find that first.
+            says: "{@v} needs this step's gradient, so find that first."
 
   - id: narrow-valley
     level: 2
@@ -70,7 +70,7 @@ questions:
       - name: effect
         prompt: In each of the two directions, what happens to the gradients that momentum remembers?
         skill: judging momentum
-        hint: v is a sum of past gradient steps, with the older ones counting for less.
+        hint: "{@v} is a sum of past gradient steps, with the older ones counting for less."
         why: Terms of opposite sign partly cancel, and terms of one sign add up. So momentum gains speed along the valley, and not across it.
         options:
           - {text: "They partly cancel across the valley, and add up along it.", right: true}
@@ -81,16 +81,16 @@ questions:
           - text: They add up both across the valley and along it.
             id: momentum-ignores-signs
             did: added up gradients without their signs
-            says: v keeps signs, so a push to the left undoes most of a push to the right.
+            says: "{@v} keeps signs, so a push to the left undoes most of a push to the right."
           - text: They are forgotten in both directions after one step.
             id: momentum-omitted
-            says: v holds a share of the previous v, which holds a share of the one before, and so on.
+            says: "{@v} holds a share of the previous {@v}, which holds a share of the one before, and so on."
 
   - id: top-speed
     level: 3
     text: |
-      On a long, even slope the gradient g stays the same at every step.
-      Momentum uses new v = α·v − η·g. After many steps, v levels off.
+      On a long, even slope the gradient {@g} stays the same at every step.
+      Momentum uses new {@v} = {@alpha}·{@v} − {@eta}·{@g}. After many steps, {@v} levels off.
     variables:
       g: [-6, -4, -3, 3, 4, 6]
       eta: [0.01, 0.02, 0.05]
@@ -99,38 +99,38 @@ questions:
       - name: v
         formula: -eta*g/(1 - alpha)
         meaning: the update that it settles at
-        why: Once v has levelled off, v = α·v − η·g. Solve that for v.
+        why: Once {@v} has levelled off, {@v} = {@alpha}·{@v} − {@eta}·{@g}. Solve that for {@v}.
         skill: judging momentum
         mistakes:
-          - {id: momentum-omitted, formula: -eta*g, says: "That is one plain step. The updates pile up, to 1/(1 − α) times that."}
+          - {id: momentum-omitted, formula: -eta*g, says: "That is one plain step. The updates pile up, to 1/(1 − {@alpha}) times that."}
           - {id: uphill, formula: eta*g/(1 - alpha), says: "The update goes against the gradient, so its sign is the opposite of {g}."}
-          - {id: momentum-subtracted, formula: -eta*g/(1 + alpha), says: "Taking α·v from both sides leaves (1 − α)·v."}
+          - {id: momentum-subtracted, formula: -eta*g/(1 + alpha), says: "Taking {@alpha}·{@v} from both sides leaves (1 − {@alpha})·{@v}."}
           - id: one-update-remembered
             did: remembered only one earlier gradient
             formula: -eta*g*(1 + alpha)
             says: That is the second update. Later ones go on growing.
     parts:
-      - {name: v, prompt: "What value does v settle at?"}
+      - {name: v, prompt: "What value does {@v} settle at?"}
 
   - id: same-as-pytorch
     level: 3
-    text: "Your notes use new v = α·v − η·g, then new θ = θ + new v. You train with torch.optim.SGD(params, lr=η, momentum=α), from the same start."
+    text: "Your notes use new {@v} = {@alpha}·{@v} − {@eta}·{@g}, then new {@theta} = {@theta} + new {@v}. You train with torch.optim.SGD(params, lr={@eta}, momentum={@alpha}), from the same start."
     parts:
       - name: same
         prompt: When do the two take the same steps?
         skill: momentum in PyTorch
-        hint: PyTorch uses new b = α·b + g, then new θ = θ − η·new b. Try v = −η·b.
-        why: With a fixed η, v is −η·b at every step. When η changes, PyTorch applies the new rate to all that b remembers, while v keeps the old rates.
+        hint: PyTorch uses new {@b} = {@alpha}·{@b} + {@g}, then new {@theta} = {@theta} − {@eta}·new {@b}. Try {@v} = −{@eta}·{@b}.
+        why: With a fixed {@eta}, {@v} is −{@eta}·{@b} at every step. When {@eta} changes, PyTorch applies the new rate to all that {@b} remembers, while {@v} keeps the old rates.
         options:
           - {text: For as long as the rate does not change., right: true}
           - text: Always, even when the rate changes.
             id: buffer-holds-rate
             did: kept the old rate in PyTorch's memory
             says: PyTorch's memory holds no rate, so a new rate rescales the old gradients too.
-          - text: Only if lr is first multiplied by 1 − α.
+          - text: Only if lr is first multiplied by 1 − {@alpha}.
             id: momentum-averaged
-            says: That would suit notes that scale the gradient by 1 − α. Here both rules count it in full.
+            says: That would suit notes that scale the gradient by 1 − {@alpha}. Here both rules count it in full.
           - text: In the first step, and never after that.
             id: pytorch-momentum-unrelated
             did: took PyTorch's momentum for a different method
-            says: The formulas look different, but multiplying b by −η turns one into the other.
+            says: The formulas look different, but multiplying {@b} by −{@eta} turns one into the other.

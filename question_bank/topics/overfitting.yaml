@@ -16,12 +16,12 @@ lesson: |
 
   Each new best puts the patience count back to 0. Under either rule, keep the weights with the lowest validation loss so far, and not those that you stopped at.
 
-  Dropout sets each unit to 0 with chance p, afresh at every training step, so that no unit is relied on. PyTorch scales up the kept units, which leaves each one's average unchanged:
+  Dropout sets each unit to 0 with chance {@p}, afresh at every training step, so that no unit is relied on. PyTorch scales up the kept units, which leaves each one's average unchanged:
 
-    in training: 0 if dropped, A/(1 − p) if kept
-    at test time, after model.eval(): just A
+    in training: 0 if dropped, {@A}/(1 − {@p}) if kept
+    at test time, after model.eval(): just {@A}
 
-  The original method does no scaling in training, and multiplies by 1 − p at test time. Some books use p for the chance of being kept.
+  The original method does no scaling in training, and multiplies by 1 − {@p} at test time. Some books use {@p} for the chance of being kept.
 questions:
   - id: spot-overfitting
     level: 1
@@ -64,7 +64,7 @@ questions:
             id: no-grad-for-eval
             did: expected no_grad to switch dropout off
             says: torch.no_grad() only stops gradients from being recorded. Units are still dropped.
-          - text: Multiplying its output by 1 − p
+          - text: Multiplying its output by 1 − {@p}
             id: dropout-scaled-at-test
             did: scaled at test time as well as in training
             says: Scaling does not remove the randomness, and PyTorch has already scaled during training.

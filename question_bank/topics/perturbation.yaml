@@ -3,12 +3,12 @@ title: Trial moves and finite differences
 lesson: |
   You can go downhill with no gradient at all. Make a few small trial moves, called perturbations, and measure the loss after each. Keep the best move, or blend them: towards those that helped, and away from those that hurt. This needs only the loss, so it works on a program that you cannot differentiate.
 
-  A trial also measures a slope. Nudge one weight w by a small h, and leave the rest alone:
+  A trial also measures a slope. Nudge one weight {@w} by a small {@h}, and leave the rest alone:
 
-    one-sided: slope ≈ (R(w + h) − R(w))/h
-    central:   slope ≈ (R(w + h) − R(w − h))/(2h)
+    one-sided: slope ≈ ({@R}({@w} + {@h}) − {@R}({@w}))/{@h}
+    central:   slope ≈ ({@R}({@w} + {@h}) − {@R}({@w} − {@h}))/(2{@h})
 
-  These are finite differences. On a smooth loss, making h ten times smaller typically cuts the one-sided error about 10 times, and the central error about 100 times. But a computer rounds, so with too tiny an h the change in the loss is lost.
+  These are finite differences. On a smooth loss, making {@h} ten times smaller typically cuts the one-sided error about 10 times, and the central error about 100 times. But a computer rounds, so with too tiny an {@h} the change in the loss is lost.
 
   Nudging weights one by one costs one or two forward passes for each weight. Backpropagation finds every gradient from one forward pass and one backward pass, so it is far cheaper for training.
 
@@ -63,20 +63,20 @@ questions:
             did: nudged every parameter at once to get separate slopes
             says: Moving them all together gives one slope, along that one direction.
     parts:
-      - {name: passes, type: count, prompt: "One-sided differences use R(w + h) − R(w). How many passes do they need, at the least?"}
+      - {name: passes, type: count, prompt: "One-sided differences use {@R}({@w} + {@h}) − {@R}({@w}). How many passes do they need, at the least?"}
       - name: central_passes
         type: count
-        prompt: Central differences use R(w + h) − R(w − h). How many passes do they need?
+        prompt: Central differences use {@R}({@w} + {@h}) − {@R}({@w} − {@h}). How many passes do they need?
         why: Backpropagation gets all {P} gradients from one forward pass and one backward pass.
   - id: on-a-staircase
     level: 2
-    text: This loss is a staircase, like a count of wrong answers. You are at X, where w = 1.5.
+    text: This loss is a staircase, like a count of wrong answers. You are at X, where the weight is {@w} = 1.5.
     figures:
       - plot:
-          x_label: w
-          y_label: loss R
+          x_label: weight
+          y_label: loss
           series:
-            - {label: loss R, points: [[0, 4], [1, 4], [1, 3], [2, 3], [2, 2], [3, 2], [3, 1], [4, 1], [4, 0], [5, 0]]}
+            - {label: loss, points: [[0, 4], [1, 4], [1, 3], [2, 3], [2, 2], [3, 2], [3, 1], [4, 1], [4, 0], [5, 0]]}
             - {label: X, points: [[1.5, 3]], joined: false}
     parts:
       - name: way
@@ -122,26 +122,26 @@ questions:
             says: The two points are 2h apart, so 2h is right. Dividing by h would still print 0.0.
   - id: check-at-a-kink
     level: 3
-    text: For R = {k}·ReLU(w) at w = 0, PyTorch gives the gradient 0. You check it by a central difference, with {h=}.
+    text: For {@R} = {k}·ReLU({@w}) at {@w} = 0, PyTorch gives the gradient 0. You check it by a central difference, with {h=}.
     variables: {k: [3, 4, 5, 6, 8], h: [0.1, 0.01]}
     steps:
       - name: central
         formula: (k * relu(h) - k * relu(-h)) / (2 * h)
         meaning: the central estimate of the slope
-        why: The loss is k·ReLU(w), with {k=}. Subtract its value at −h from its value at h, and divide by 2h.
+        why: The loss is {@k}·ReLU({@w}), with {k=}. Subtract its value at −{@h} from its value at {@h}, and divide by 2{@h}.
         skill: finite differences
         mistakes:
           - formula: (k * relu(h) - k * relu(-h)) / h
             id: half-the-gap
             did: divided a central difference by one nudge, not two
-            says: The loss at −h is 0, but the distance from −h to h is still 2h.
+            says: The loss at −{@h} is 0, but the distance from −{@h} to {@h} is still 2{@h}.
     parts:
-      - {name: central, prompt: "Find (R(w + h) − R(w − h))/(2h)."}
+      - {name: central, prompt: "Find ({@R}({@w} + {@h}) − {@R}({@w} − {@h}))/(2{@h})."}
       - name: verdict
         prompt: The two disagree. What does that show?
         skill: checking a gradient
         hint: What is the slope just left of 0, and just right of it?
-        why: The slope jumps from 0 to {k} here, so there is no one right value. PyTorch picks 0, and the check gives the mean of the two sides. Check at another w.
+        why: The slope jumps from 0 to {k} here, so there is no one right value. PyTorch picks 0, and the check gives the mean of the two sides. Check at another {@w}.
         options:
           - {text: The check was made at a kink., right: true}
           - text: PyTorch's backward pass has a bug.
@@ -151,4 +151,4 @@ questions:
           - text: The nudge needs to be smaller.
             id: smaller-nudge-assumed-better
             did: assumed that a smaller nudge is always better
-            says: Here h cancels, so every h gives the same estimate.
+            says: Here {@h} cancels, so every {@h} gives the same estimate.

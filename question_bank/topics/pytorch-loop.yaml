@@ -15,9 +15,9 @@ lesson: |
 
     an amount     MSELoss, with y shaped just like the output
     yes or no     BCEWithLogitsLoss, with y shaped just like the output
-    one of many   CrossEntropyLoss, with y as class numbers of shape (n,)
+    one of many   CrossEntropyLoss, with y as class numbers of shape ({@n},)
 
-  Shape (n,) is a flat list, and (n, 1) is a column. Given a column of outputs and a flat y, MSELoss warns and then compares every output with every target; a hand-written mean of squares does the same with no warning. Any one of these cures it:
+  Shape ({@n},) is a flat list, and ({@n}, 1) is a column. Given a column of outputs and a flat y, MSELoss warns and then compares every output with every target; a hand-written mean of squares does the same with no warning. Any one of these cures it:
 
     y.reshape(-1, 1)   makes y a column; -1 means "as many rows as needed"
     y.unsqueeze(1)     does the same, by adding a dimension of size 1
@@ -94,7 +94,7 @@ questions:
             says: A price is an amount, not a class, so squared error is the right kind of loss.
   - id: scaling-new-data
     level: 3
-    text: A model was trained on the scaled targets (y − mean) / spread. It now predicts for the test set.
+    text: A model was trained on the scaled targets ({@y} − mean) / spread. It now predicts for the test set.
     parts:
       - name: which
         prompt: Which mean and spread turn its outputs back into real units?

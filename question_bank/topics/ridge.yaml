@@ -1,22 +1,22 @@
 format: 1
 title: The ridge penalty and weight decay
 lesson: |
-  Large weights let a network bend sharply to fit noise. A ridge penalty discourages them, by adding their squares to the loss L on the data:
+  Large weights let a network bend sharply to fit noise. A ridge penalty discourages them, by adding their squares to the loss {@L} on the data:
 
-    R = L + λ·Σw²
+    {@R} = {@L} + {@lambda}·Σ{@w}²
 
-  The number λ sets how much this matters. Here the sum has every weight and no bias: in our network with two hidden units, w₁₁, w₂₁, β₁ and β₂. The slope of λw² is 2λw, so each weight's gradient gains that term, and a bias's gains nothing:
+  The number {@lambda} sets how much this matters. Here the sum has every weight and no bias: in our network with two hidden units, {@w11}, {@w21}, {@beta1} and {@beta2}. The slope of {@lambda}{@w}² is 2{@lambda}{@w}, so each weight's gradient gains that term, and a bias's gains nothing:
 
-    ∂R/∂w = ∂L/∂w + 2λw
-    new w = (1 − 2ηλ)·w − η·∂L/∂w
+    {@dR/dw} = {@dL/dw} + 2{@lambda}{@w}
+    new {@w} = (1 − 2{@eta}{@lambda})·{@w} − {@eta}·{@dL/dw}
 
   So each step shrinks the weight a little, as well as following the data. That is why it is also called weight decay.
 
-  PyTorch's SGD has a setting, weight_decay, that adds weight_decay × w to each gradient. Take care in four ways.
+  PyTorch's SGD has a setting, weight_decay, that adds weight_decay × {@w} to each gradient. Take care in four ways.
 
-  First, the penalty λw² matches weight_decay = 2λ, not λ.
+  First, the penalty {@lambda}{@w}² matches weight_decay = 2{@lambda}, not {@lambda}.
 
-  Second, MSELoss averages. If your L is a sum over n examples with one output, the same steps need weight_decay = 2λ/n, and a learning rate n times as large.
+  Second, MSELoss averages. If your {@L} is a sum over {@n} examples with one output, the same steps need weight_decay = 2{@lambda}/{@n}, and a learning rate {@n} times as large.
 
   Third, weight_decay shrinks every parameter that it is given, biases included. To spare the biases, put them in a group of their own with weight_decay=0.
 
@@ -29,22 +29,22 @@ questions:
   - id: a-stronger-penalty
     level: 1
     text: >-
-      You fit a straight line f = b + w·x with the loss R = Σe² + λw². Then you make λ
-      enormous, and find the w and b with the lowest R again.
+      You fit a straight line {@f} = {@b} + {@w}·{@x} with the loss {@R} = Σ{@e}² + {@lambda}{@w}². Then you make {@lambda}
+      enormous, and find the {@w} and {@b} with the lowest {@R} again.
     parts:
       - name: effect
         prompt: What does the line now predict?
         options:
-          - {text: "About the average target, for every x.", right: true}
-          - text: "About 0, whatever the targets and x are."
+          - {text: "About the average target, for every {@x}.", right: true}
+          - text: "About 0, whatever the targets and {@x} are."
             id: bias-penalised
-            says: The penalty pushes w to 0, but b is free, and it settles at the average target.
+            says: The penalty pushes {@w} to 0, but {@b} is free, and it settles at the average target.
           - text: "Each training target, more closely than before."
             id: penalty-improves-fit
             did: expected a penalty to fit the training data better
-            says: The penalty gives up some fit on the training data, in return for a smaller w.
-        hint: Which of w and b is in the penalty? What is left once that one is near 0?
-        why: A huge λ forces w near 0. The line is then flat, and the best b is the average target.
+            says: The penalty gives up some fit on the training data, in return for a smaller {@w}.
+        hint: Which of {@w} and {@b} is in the penalty? What is left once that one is near 0?
+        why: A huge {@lambda} forces {@w} near 0. The line is then flat, and the best {@b} is the average target.
         skill: the penalty and its gradient
 
   - id: no-pull-from-the-data
@@ -54,37 +54,37 @@ questions:
       eta: [0.1, 0.2]
       lambda: [0.25, 0.5]
     text: >-
-      The loss is R = L + λw², with {lambda=}. A weight starts at {w=}, and the data's gradient
-      ∂L/∂w stays at 0. You take two steps of gradient descent with {eta=}.
+      The loss is {@R} = {@L} + {@lambda}{@w}², with {lambda=}. A weight starts at {w=}, and the data's gradient
+      {@dL/dw} stays at 0. You take two steps of gradient descent with {eta=}.
     parts:
-      - {name: factor, prompt: "What number does each step multiply w by?"}
-      - {name: w_t2, prompt: "What is w after both steps?"}
+      - {name: factor, prompt: "What number does each step multiply {@w} by?"}
+      - {name: w_t2, prompt: "What is {@w} after both steps?"}
     steps:
       - name: factor
         formula: 1 - 2*eta*lambda
-        meaning: the number that each step multiplies w by
-        why: The gradient is just 2λw, so new w = w − η·2λw = (1 − 2ηλ)·w.
+        meaning: the number that each step multiplies {@w} by
+        why: The gradient is just 2{@lambda}{@w}, so new {@w} = {@w} − {@eta}·2{@lambda}{@w} = (1 − 2{@eta}{@lambda})·{@w}.
         skill: steps with a penalty
         mistakes:
-          - {formula: 1 - eta*lambda, id: ridge-two-dropped, says: "The slope of λw² is 2λw."}
+          - {formula: 1 - eta*lambda, id: ridge-two-dropped, says: "The slope of {@lambda}{@w}² is 2{@lambda}{@w}."}
           - formula: 1 + 2*eta*lambda
             id: ridge-subtracted
-            says: The penalty's slope is added to the gradient, so the step shrinks w.
+            says: The penalty's slope is added to the gradient, so the step shrinks {@w}.
           - {formula: 1 - 2*lambda, id: rate-omitted, says: "The move is scaled by {eta=}."}
       - name: w_t2
         formula: w*factor^2
         meaning: the weight after both steps
-        why: Each step multiplies by the same factor, so w fades towards 0 without reaching it.
+        why: Each step multiplies by the same factor, so {@w} fades towards 0 without reaching it.
         skill: steps with a penalty
         mistakes:
           - formula: w*(2*factor - 1)
             id: same-shrink-twice
             did: reused the first step's gradient
-            says: The second step starts from a smaller w, so it takes off less than the first.
+            says: The second step starts from a smaller {@w}, so it takes off less than the first.
 
   - id: sparing-the-bias
     level: 2
-    text: You want the steps of the penalty 0.01·Σw², on the weights only. The loss has no penalty.
+    text: You want the steps of the penalty 0.01·Σ{@w}², on the weights only. The loss has no penalty.
     figures:
       - code: |
           model = torch.nn.Linear(3, 1)
@@ -99,7 +99,7 @@ questions:
           - text: "weight_decay should be 0.01."
             id: weight-decay-as-lambda
             did: took weight_decay to be the penalty's strength
-            says: The slope of 0.01·w² is 0.02·w, so 0.02 is right.
+            says: The slope of 0.01·{@w}² is 0.02·{@w}, so 0.02 is right.
           - text: "weight_decay should be 0.002."
             id: decay-times-rate
             did: multiplied weight_decay by the rate
@@ -112,23 +112,23 @@ questions:
     level: 3
     text: >-
       Adam divides each gradient by its typical size. You compare two runs from the same start.
-      One is Adam on the loss L + λ·Σw². The other is AdamW on L, with weight_decay = 2λ.
+      One is Adam on the loss {@L} + {@lambda}·Σ{@w}². The other is AdamW on {@L}, with weight_decay = 2{@lambda}.
       The model has no biases.
     parts:
       - name: same
         prompt: Do the two runs take the same steps?
         options:
           - {text: "No: AdamW's shrinking skips Adam's division.", right: true}
-          - text: "Yes: 2λ matches the penalty, as it does in SGD."
+          - text: "Yes: 2{@lambda} matches the penalty, as it does in SGD."
             id: adamw-as-penalty
             did: took AdamW's decay for a penalty in the loss
-            says: Adam divides the penalty's 2λw along with the rest. AdamW keeps its decay apart.
-          - text: "No: they would match with weight_decay = λ."
+            says: Adam divides the penalty's 2{@lambda}{@w} along with the rest. AdamW keeps its decay apart.
+          - text: "No: they would match with weight_decay = {@lambda}."
             id: weight-decay-as-lambda
             did: took weight_decay to be the penalty's strength
             says: The gap is not a factor of 2. Only one of the runs divides the decay.
-        hint: In which run does the term 2λw become a part of the gradient?
+        hint: In which run does the term 2{@lambda}{@w} become a part of the gradient?
         why: >-
-          AdamW multiplies w by 1 − lr × weight_decay, separately from the gradient. A penalty in
+          AdamW multiplies {@w} by 1 − lr × weight_decay, separately from the gradient. A penalty in
           the loss joins the gradient, and is divided with it.
         skill: weight decay

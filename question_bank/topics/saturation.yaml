@@ -1,12 +1,12 @@
 format: 1
 title: Vanishing and exploding gradients
 lesson: |
-  The sigmoid's slope is A·(1 − A), where A is its output. It is steepest at z = 0, and even there the slope is only 0.25. Far from 0, on either side, the curve is almost flat:
+  The sigmoid's slope is {@A}·(1 − {@A}), where {@A} is its output. It is steepest at {@z} = 0, and even there the slope is only 0.25. Far from 0, on either side, the curve is almost flat:
 
-    A = 0.5     slope 0.25
-    A = 0.9     slope 0.09
-    A = 0.99    slope 0.0099
-    A = 0.01    slope 0.0099
+    {@A} = 0.5     slope 0.25
+    {@A} = 0.9     slope 0.09
+    {@A} = 0.99    slope 0.0099
+    {@A} = 0.01    slope 0.0099
 
   A unit out on a flat part is saturated. Every gradient that goes back through it is multiplied by that tiny slope, so it learns very slowly, even when the prediction is badly wrong. Unlike an off ReLU's, its slope is never exactly 0.
 
@@ -14,14 +14,14 @@ lesson: |
 
     factor = weight × the activation's slope
 
-  After n such layers the gradient has been multiplied by that factor n times. If the factor's size is below 1, the gradient vanishes: ten layers at 0.5 leave about a thousandth. If it is above 1, the gradient explodes: ten layers at 2 make it about a thousand times larger. The earliest layers suffer most, since they are farthest from the loss.
+  After {@n} such layers the gradient has been multiplied by that factor {@n} times. If the factor's size is below 1, the gradient vanishes: ten layers at 0.5 leave about a thousandth. If it is above 1, the gradient explodes: ten layers at 2 make it about a thousand times larger. The earliest layers suffer most, since they are farthest from the loss.
 
   A ReLU that is on has a slope of 1, which helps. But the weights still multiply, so a ReLU chain can vanish or explode too.
 questions:
   - id: wrong-but-slow
     level: 1
     text: >-
-      A network's prediction is far from its target. One of its sigmoid units has z = 9,
+      A network's prediction is far from its target. One of its sigmoid units has {@z} = 9,
       and that unit's weight and bias hardly change from step to step.
     parts:
       - name: reason
@@ -31,12 +31,12 @@ questions:
           - text: "The sigmoid's output there is almost 0."
             id: saturated-output-as-zero
             did: confused a sigmoid's output with its slope
-            says: σ(9) is almost 1. It is the slope, A(1 − A), that is almost 0.
+            says: σ(9) is almost 1. It is the slope, {@A}(1 − {@A}), that is almost 0.
           - text: "They are already near their best values."
             id: small-gradient-as-success
             did: took a small gradient to mean a good fit
             says: The prediction is far off. A flat curve makes a gradient small, good fit or not.
-        hint: σ(9) is about 0.9999. Put that into A(1 − A).
+        hint: σ(9) is about 0.9999. Put that into {@A}(1 − {@A}).
         why: The unit is saturated. Its slope is about 0.0001, and that multiplies both gradients.
         skill: spotting saturation
 
@@ -70,17 +70,17 @@ questions:
     level: 3
     variables: {A: [0.1, 0.2, 0.4, 0.5, 0.6, 0.8, 0.9]}
     text: >-
-      Every layer of a deep chain is one sigmoid unit, with the same positive weight w and
+      Every layer of a deep chain is one sigmoid unit, with the same positive weight {@w} and
       the same output {A=}.
     steps:
       - name: w
         formula: 1/(A*(1 - A))
         meaning: the weight at which the gradient neither vanishes nor explodes
-        why: Each layer multiplies by w·A(1 − A), and that has to be exactly 1.
+        why: Each layer multiplies by {@w}·{@A}(1 − {@A}), and that has to be exactly 1.
         skill: gradients along a chain
         mistakes:
-          - {formula: "1", id: slope-omitted, says: "The slope A(1 − A) multiplies it too."}
-          - {formula: 1/A, id: slope-is-activation, says: "The slope is A(1 − A), not A."}
+          - {formula: "1", id: slope-omitted, says: "The slope {@A}(1 − {@A}) multiplies it too."}
+          - {formula: 1/A, id: slope-is-activation, says: "The slope is {@A}(1 − {@A}), not {@A}."}
           - formula: A*(1 - A)
             id: slope-not-inverted
             did: matched the slope instead of undoing it

@@ -1,31 +1,31 @@
 format: 1
 title: Steepest descent
 lesson: |
-  Near the current parameters, the loss L is close to a straight-line stand-in called the surrogate. For the gradient g and a move d, it predicts
+  Near the current parameters, the loss {@L} is close to a straight-line stand-in called the surrogate. For the gradient {@g} and a move {@d}, it predicts
 
-    L + g₁·d₁ + g₂·d₂ + …
+    {@L} + {@g1}·{@d1} + {@g2}·{@d2} + …
 
-  This is the first-order Taylor approximation. A straight line falls for ever, so we allow only moves small enough to believe it. They make up the trust region, whose size is η (some notes call it lambda). Steepest descent takes the move in that region that makes the surrogate lowest. The region's shape decides the rule.
+  This is the first-order Taylor approximation. A straight line falls for ever, so we allow only moves small enough to believe it. They make up the trust region, whose size is {@eta} (some notes call it lambda). Steepest descent takes the move in that region that makes the surrogate lowest. The region's shape decides the rule.
 
-  A ball limits the move's length. The best move has the direction of gradient descent, but its length is always η:
+  A ball limits the move's length. The best move has the direction of gradient descent, but its length is always {@eta}:
 
-    d = −η·g/(length of g)
+    {@d} = −{@eta}·{@g}/(length of {@g})
 
   A box limits each entry on its own, so each goes all the way to the edge. sign(0) is 0, so an entry with no gradient stays still. This is sign descent:
 
-    d = −η·sign(g)
+    {@d} = −{@eta}·sign({@g})
 
-  For a weight matrix, we can limit the spectral norm: the most that the move can stretch any vector. Write the gradient as G = UΣVᵀ, where U and V only turn or reflect, and Σ holds the singular values, which stretch. The best move sets them all to 1. This is spectral descent:
+  For a weight matrix, we can limit the spectral norm: the most that the move can stretch any vector. Write the gradient as {@G} = {@U}Σ{@V}ᵀ, where {@U} and {@V} only turn or reflect, and Σ holds the singular values, which stretch. The best move sets them all to 1. This is spectral descent:
 
-    d = −η·UVᵀ
+    {@d} = −{@eta}·{@U}{@V}ᵀ
 
-  If G's columns are at right angles and none is all zeros, UVᵀ is G with each column divided by its length. If a singular value is 0, G is not full rank, and several moves tie for best.
+  If {@G}'s columns are at right angles and none is all zeros, {@U}{@V}ᵀ is {@G} with each column divided by its length. If a singular value is 0, {@G} is not full rank, and several moves tie for best.
 
   Both underlie optimisers in common use. Adam is sign descent with running averages added. Muon takes an approximate spectral step, on a gradient with momentum.
 questions:
   - id: two-ingredients
     level: 1
-    text: "The loss is now L, and its gradient g is not 0. Steepest descent picks the move d that makes L + g₁·d₁ + g₂·d₂ lowest, among the moves whose length is at most η."
+    text: "The loss is now {@L}, and its gradient {@g} is not 0. Steepest descent picks the move {@d} that makes {@L} + {@g1}·{@d1} + {@g2}·{@d2} lowest, among the moves whose length is at most {@eta}."
     parts:
       - name: surrogate
         prompt: Which piece is the surrogate?
@@ -33,12 +33,12 @@ questions:
         hint: A surrogate is a stand-in for something that is harder to work with.
         why: The straight-line formula stands in for the true loss, and is accurate only for small moves.
         options:
-          - {text: The formula L + g₁·d₁ + g₂·d₂, right: true}
-          - text: The moves of length at most η
+          - {text: "The formula {@L} + {@g1}·{@d1} + {@g2}·{@d2}", right: true}
+          - text: The moves of length at most {@eta}
             id: surrogate-region-swapped
             did: mixed up the surrogate and the trust region
             says: Those moves are the trust region. The surrogate is what is made lowest within it.
-          - text: The true loss after the move d
+          - text: The true loss after the move {@d}
             id: surrogate-as-loss
             did: took the surrogate for the true loss
             says: The true loss is what the surrogate stands in for.
@@ -53,25 +53,25 @@ questions:
             id: surrogate-as-loss
             did: took the surrogate for the true loss
             says: The formula holds only the loss and the gradient here. It cannot see where the true loss turns upwards.
-          - text: The move d = −g, straight against the gradient.
+          - text: The move {@d} = −{@g}, straight against the gradient.
             id: gradient-as-best-move
             did: took the gradient's length for the best distance to move
-            says: The move −2·g lowers the formula twice as much, and so on without end.
+            says: The move −2·{@g} lowers the formula twice as much, and so on without end.
 
   - id: ball-against-plain
     level: 2
-    text: The ball step is −η·g/(length of g), and plain gradient descent's is −η·g. Here the gradient's length is 20.
+    text: The ball step is −{@eta}·{@g}/(length of {@g}), and plain gradient descent's is −{@eta}·{@g}. Here the gradient's length is 20.
     parts:
       - name: compared
         prompt: How does the ball step compare with the plain one?
         skill: ball and box steps
         hint: Dividing a vector by a positive number changes only one thing about it.
-        why: A ball gives the direction of gradient descent but not its length. The ball step has length η, and the plain one 20·η.
+        why: A ball gives the direction of gradient descent but not its length. The ball step has length {@eta}, and the plain one 20·{@eta}.
         options:
           - {text: "Same direction, and 20 times shorter.", right: true}
           - text: Same direction, and the same length.
             id: not-normalised
-            says: The ball step has length η whatever the gradient is. The plain step has length 20·η here.
+            says: The ball step has length {@eta} whatever the gradient is. The plain step has length 20·{@eta} here.
           - text: Same direction, and 400 times shorter.
             id: squared-norm
             says: It is divided by the length, 20, and not by the length's square.
@@ -81,7 +81,7 @@ questions:
 
   - id: best-fall-in-a-box
     level: 2
-    text: "The gradient is g = [{g1}, {g2}]. A move d changes the surrogate by g₁·d₁ + g₂·d₂. No entry of d may be larger in size than {eta=}."
+    text: "The gradient is {@g} = [{g1}, {g2}]. A move {@d} changes the surrogate by {@g1}·{@d1} + {@g2}·{@d2}. No entry of {@d} may be larger in size than {eta=}."
     variables:
       g1: [-7, -5, -3, 3, 5, 7]
       g2: [-8, -4, -2]
@@ -90,24 +90,24 @@ questions:
       - name: fall
         formula: eta*(abs(g1) + abs(g2))
         meaning: the most that the surrogate can fall
-        why: Each entry moves by η against its gradient's sign, and so lowers the surrogate by η times that gradient's size.
+        why: Each entry moves by {@eta} against its gradient's sign, and so lowers the surrogate by {@eta} times that gradient's size.
         skill: surrogates and trust regions
         mistakes:
           - {id: ball-for-box, formula: eta*sqrt(g1^2 + g2^2), says: "That is the best in a ball. A box lets both entries move by the whole of {eta}."}
-          - {id: not-normalised, formula: eta*(g1^2 + g2^2), says: "That uses the move −η·g, which does not fit in the box."}
+          - {id: not-normalised, formula: eta*(g1^2 + g2^2), says: "That uses the move −{@eta}·{@g}, which does not fit in the box."}
           - {id: rate-omitted, formula: abs(g1) + abs(g2), says: "Each entry moves by {eta=}, not by 1."}
     parts:
       - {name: fall, prompt: "By how much can the surrogate fall, at most? Give a positive number."}
 
   - id: not-full-rank
     level: 3
-    text: "A weight matrix has the gradient G = [[3, 0], [0, 0]], so one singular value is 0. A move is a matrix D. It may have a spectral norm of at most 1, and changes the surrogate by 3·D₁₁."
+    text: "A weight matrix has the gradient {@G} = [[3, 0], [0, 0]], so one singular value is 0. A move is a matrix {@D}. It may have a spectral norm of at most 1, and changes the surrogate by 3·{@D11}."
     parts:
       - name: best
         prompt: Compare the moves [[−1, 0], [0, 0]] and [[−1, 0], [0, −1]]. Which is a best move?
         skill: the spectral step
         hint: The spectral norm of such a matrix is the largest size on its diagonal. Find each move's norm, and its change.
-        why: Both have spectral norm 1, and both change the surrogate by −3, the most possible. When G is not full rank, the spectral step is not unique.
+        why: Both have spectral norm 1, and both change the surrogate by −3, the most possible. When {@G} is not full rank, the spectral step is not unique.
         options:
           - {text: "Both: they are allowed, and they tie.", right: true}
           - text: "Only the first: the second is too large."
@@ -117,14 +117,14 @@ questions:
           - text: "Only the second: it gains more."
             id: gain-without-gradient
             did: expected a gain where the gradient is 0
-            says: G₂₂ is 0, so D₂₂ makes no difference to the surrogate.
+            says: "{@G22} is 0, so {@D22} makes no difference to the surrogate."
           - text: "Neither: the best is [[−3, 0], [0, 0]]."
             id: singular-values-kept
             says: That move has spectral norm 3, so it is outside the trust region.
 
   - id: stretch-of-the-step
     level: 3
-    text: "A gradient G = UΣVᵀ has the singular values {s1} and {s2}. The spectral step is −η·UVᵀ, with {eta=}."
+    text: "A gradient {@G} = {@U}Σ{@V}ᵀ has the singular values {s1} and {s2}. The spectral step is −{@eta}·{@U}{@V}ᵀ, with {eta=}."
     variables:
       s1: [8, 12, 20]
       s2: [0.5, 2, 3]
@@ -133,11 +133,11 @@ questions:
       - name: smaller
         formula: eta
         meaning: the smaller singular value of the step
-        why: UVᵀ only turns or reflects, so both of its singular values are 1. The weak direction moves as far as the strong one.
+        why: "{@U}{@V}ᵀ only turns or reflects, so both of its singular values are 1. The weak direction moves as far as the strong one."
         skill: the spectral step
         mistakes:
-          - {id: singular-values-kept, formula: eta*s2, says: "That is the plain step −η·G. The spectral step leaves Σ out."}
-          - {id: rate-omitted, formula: "1", says: "UVᵀ has singular values of 1, and the step is {eta=} times as large."}
+          - {id: singular-values-kept, formula: eta*s2, says: "That is the plain step −{@eta}·{@G}. The spectral step leaves Σ out."}
+          - {id: rate-omitted, formula: "1", says: "{@U}{@V}ᵀ has singular values of 1, and the step is {eta=} times as large."}
           - id: spectral-rescaled
             did: divided the gradient by its largest singular value
             formula: eta*s2/s1
@@ -146,7 +146,7 @@ questions:
       - {name: smaller, prompt: "What is the smaller singular value of the step?"}
   - id: inside-real-optimisers
     level: 2
-    text: On its first step, the optimiser Adam moves each parameter by almost exactly η, against the sign of its gradient. A gradient of 0.01 moves it as far as one of 100.
+    text: On its first step, the optimiser Adam moves each parameter by almost exactly {@eta}, against the sign of its gradient. A gradient of 0.01 moves it as far as one of 100.
     parts:
       - name: kin
         prompt: Which kind of steepest descent is that?

@@ -1,5 +1,6 @@
 """The forward, backprop and gd-step topics."""
 
+import math
 from random import Random
 
 import pytest
@@ -9,14 +10,22 @@ from backprop_tutor.notation.numbers import exact
 from backprop_tutor.topics.drawing import Constraints, fair_draw
 from backprop_tutor.topics.index import LEVELS
 from tests.support import of_kind
-from tests.topics.small_floats import FloatNetwork, assert_keys_match, givens, key, right_option
+from tests.topics.reading import draws, given, keys
+from tests.topics.small_floats import (
+    FloatNetwork,
+    assert_keys_match,
+    givens,
+    key,
+    right_option,
+    sigmoid,
+)
 
 NETWORK_KINDS = [
     (topic, level, kind)
     for topic in ("forward", "backprop", "gd-step")
     for level in LEVELS
     for kind in generators(topic, level)
-    if kind != "another-input"
+    if kind not in ("another-input", "through-a-sigmoid")
 ]
 
 
@@ -86,3 +95,11 @@ def test_a_pool_with_zero_in_it_never_cuts_a_unit_off_from_the_loss():
     for _ in range(20):
         question = fair_draw(maker, random, constraints)
         assert key(question, "beta1") * key(question, "beta2") != 0
+
+
+def test_a_gradient_through_a_lone_sigmoid_matches_a_finite_difference():
+    for question in draws("backprop", "through-a-sigmoid"):
+        arriving, outgoing, activation = given(question).values()
+        z = math.log(activation / (1 - activation))
+        slope = (sigmoid(z + 1e-6) - sigmoid(z - 1e-6)) / 2e-6
+        assert keys(question) == [pytest.approx(arriving * outgoing * slope)]

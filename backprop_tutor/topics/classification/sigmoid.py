@@ -37,10 +37,12 @@ from backprop_tutor.topics.shared.small_network import BIASES, SMALL_WEIGHTS, dr
 LOG_SLOPE = Mistake("log-slope", "used a logarithm as its own slope")
 
 _SIGMOID = unbroken(
-    "The probability of class 1 is `f = σ(z)`, and the loss is the cross-entropy "
-    "`R = −y·ln f − (1 − y)·ln(1 − f)`."
+    "The probability of class 1 is `{@f} = σ({@z})`, and the loss is the cross-entropy `{@R} = "
+    "−{@y}·ln {@f} − (1 − {@y})·ln(1 − {@f})`."
 )
-_LOGISTIC = unbroken(f"A classifier has the logit `z = b + w₁·x₁ + w₂·x₂`. {_SIGMOID}")
+_LOGISTIC = unbroken(
+    f"A classifier has the logit `{{@z}} = {{@b}} + {{@w1}}·{{@x1}} + {{@w2}}·{{@x2}}`. {_SIGMOID}"
+)
 
 
 @cache
@@ -66,7 +68,10 @@ def _logistic(draw: Draw) -> Working:
 def sigmoid_output(draw: Draw) -> Question:
     f = draw.number((0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7, 0.75, 0.8, 0.9, 0.95))
     working = excerpt(_sigmoid_steps(), {"f": f, "y": draw.one_of(0, 1)}, "R", "dR/dz")
-    text = f"A classifier's raw score is the logit z, and the true class y is 0 or 1. {_SIGMOID}"
+    text = (
+        "A classifier's raw score is the logit {@z}, and the true class {@y} is 0 or 1. "
+        f"{_SIGMOID}"
+    )
     parts = [*under(PROBABILITIES, "R"), *under(AT_LOGITS, "dR/dz")]
     return question(text, working, *parts, given=["f", "y"])
 
@@ -86,9 +91,11 @@ def _uncancelled_steps() -> dict[str, Step]:
             "dR/df",
             to_loss,
             "how the loss changes with the probability",
-            "The slope of −ln f is −1/f, and that of −ln(1 − f) is 1/(1 − f).",
-            mistakes.LOSS_SIGN.slip(-to_loss, "The loss falls as f moves towards {y=}."),
-            LOG_SLOPE.slip("-y*ln(f) - (1 - y)*ln(1 - f)", "That is R. The slope of ln f is 1/f."),
+            "The slope of −ln {@f} is −1/{@f}, and that of −ln(1 − {@f}) is 1/(1 − {@f}).",
+            mistakes.LOSS_SIGN.slip(-to_loss, "The loss falls as {@f} moves towards {y=}."),
+            LOG_SLOPE.slip(
+                "-y*ln(f) - (1 - y)*ln(1 - f)", "That is {@R}. The slope of ln {@f} is 1/{@f}."
+            ),
         ),
         step(
             "df/dz",
@@ -115,9 +122,11 @@ def _uncancelled_steps() -> dict[str, Step]:
 def the_long_way(draw: Draw) -> Question:
     y, to_right_class = draw.one_of(0, 1), draw.number((0.02, 0.04, 0.05, 0.1, 0.2, 0.25, 0.4, 0.8))
     givens = {"f": to_right_class if y else 1 - to_right_class, "y": y}
-    product = ask("dR/dz", why="That is {f} − {y}. The two slopes always cancel down to f − y.")
+    product = ask(
+        "dR/dz", why="That is {f} − {y}. The two slopes always cancel down to {@f} − {@y}."
+    )
     return question(
-        f"Go back from the loss to the logit z, one link at a time. {_SIGMOID}",
+        f"Go back from the loss to the logit {{@z}}, one link at a time. {_SIGMOID}",
         excerpt(_uncancelled_steps(), givens, "dR/dz"),
         *under(AT_LOGITS, "dR/df", "df/dz", product),
         given=["f", "y"],
@@ -134,9 +143,9 @@ def hidden_layer(draw: Draw) -> Question:
     working = working_of(network)
     require_moderate(working["s"])
     unit = on_unit(draw, working, "relu")
-    at_logit = ask("dR/ds", "Find ∂R/∂s, how the loss changes with the logit.")
+    at_logit = ask("dR/ds", "Find {@dR/ds}, how the loss changes with the logit.")
     parts = under(AT_LOGITS, at_logit) + under(AT_WEIGHTS, f"dR/dbeta{unit}", f"dR/dw{unit}1")
-    text = "This classifier's logit is s. Do both passes on paper, and give these gradients."
+    text = "This classifier's logit is {@s}. Do both passes on paper, and give these gradients."
     return problem_question(network, text, parts, working=working)
 
 
@@ -148,21 +157,22 @@ def confidently_wrong(draw: Draw) -> Question:
     squared = excerpt(_sigmoid_steps(loss), givens, "dR/dz").steps.values()
     working = excerpt(_sigmoid_steps(), givens, "dR/dz")
     working = working.extended(*(one.renamed(as_q) for one in squared))
-    text = unbroken(
+    text = working.filled(
         f"A classifier is confident and wrong. {_SIGMOID} Compare it with the squared error "
-        f"`Q = {'e²' if loss == 'squared' else '½e²'}`, where `e = y − f`."
+        f"`{{@Q}} = {'' if loss == 'squared' else '½'}{{@e}}²`, where `{{@e}} = {{@e:terms}}`."
     )
     lesson = (
         "Squared error keeps the sigmoid's tiny slope, so it barely corrects a confident mistake. "
         "Cross-entropy cancels that slope."
     )
-    compared = ask("dQ/dz", "Find ∂Q/∂z, the gradient under squared error.", why=lesson)
-    return question(text, working, *under(AT_LOGITS, "dR/dz", compared), given=["f", "y"])
+    compared = ask("dQ/dz", "Find {@dQ/dz}, the gradient under squared error.", why=lesson)
+    parts = under(AT_LOGITS, "dR/dz", compared)
+    return question(unbroken(text), working, *parts, given=["f", "y"])
 
 
 def gradient_formula(draw: Draw) -> Question:
     working, k = _logistic(draw), draw.one_of(1, 2)
-    prompt = f"Write ∂R/∂w{'₁₂'[k - 1]} as a formula."
+    prompt = f"Write {{@dR/dw{k}}} as a formula."
     symbols = ["f", "y", "x1", "x2", "w1", "w2"]
     formula = formula_part(working, f"dR/dw{k}", symbols, prompt, also=["z", "b"])
     parts: list[Part] = [replace(formula, skill=AT_WEIGHTS), *under(AT_WEIGHTS, f"dR/dw{k}")]

@@ -36,11 +36,11 @@ SHARES = ((0.1, 0.2, 0.7), (0.1, 0.3, 0.6), (0.05, 0.15, 0.8), (0.15, 0.25, 0.6)
 Z, F, Y = (vector(letter, numbered(letter, CLASSES)) for letter in "zfy")
 X = vector("x", numbered("x", 2))
 AT_Z = vector("dR/dz", numbered("dR/dz", CLASSES))
-_ASK_AT_Z = ask(AT_Z, "Find ∂R/∂z, the gradient at the three logits.")
+_ASK_AT_Z = ask(AT_Z, "Find {@dR/dz}, the gradient at the three logits.")
 
 _SOFTMAX = unbroken(
-    "Softmax turns the logits z into the probabilities f. The target y is one-hot, and the loss "
-    "is the cross-entropy `R = −Σ y·ln f`."
+    "Softmax turns the logits {@z} into the probabilities {@f}. The target {@y} is one-hot, and "
+    "the loss is the cross-entropy `{@R} = −Σ {@y}·ln {@f}`."
 )
 
 
@@ -71,8 +71,9 @@ def _logits(draw: Draw) -> dict[str, Value | float]:
 def softmax_share(draw: Draw) -> Question:
     share = draw.one_of(*F.cells)
     text = unbroken(
-        "A classifier gives each of three classes a raw score, its logit z. Softmax turns these "
-        "into probabilities: `f = exp(z) / S`, where S adds up exp(z) over the classes."
+        "A classifier gives each of three classes a raw score, its logit {@z}. Softmax turns these "
+        "into probabilities: `{@f} = exp({@z}) / {@S}`, where {@S} adds up exp({@z}) over the "
+        "classes."
     )
     working = excerpt(softmax_steps(), _logits(draw), share)
     return question(text, working, *under(PROBABILITIES, "S", share), given=[Z])
@@ -92,13 +93,13 @@ def softmax_chain(draw: Draw) -> Question:
     givens |= named(X.cells, draw.numbers(2, INPUTS, "x"))
     row = vector(f"dR/dW{unit}", numbered(f"dR/dW{unit}", 2))
     working = excerpt(softmax_steps(), givens, *AT_Z.cells, *row.cells)
-    text = f"Two inputs x feed three logits, through the weights W. {_SOFTMAX}"
-    total = ask("S", "Find S, the total of exp(z) over the three classes.")
-    prompt = f"Find the gradients of class {unit}'s two weights, from x₁ and from x₂."
+    text = f"Two inputs {{@x}} feed three logits, through the weights {{@W}}. {_SOFTMAX}"
+    total = ask("S", "Find {@S}, the total of exp({@z}) over the three classes.")
+    prompt = f"Find the gradients of class {unit}'s two weights, from {{@x1}} and from {{@x2}}."
     return question(
         f"{text} The true class is {right}.",
         working,
-        *under(PROBABILITIES, total, ask(F, "Find f, the three probabilities.")),
+        *under(PROBABILITIES, total, ask(F, "Find {@f}, the three probabilities.")),
         *under(AT_LOGITS, _ASK_AT_Z),
         *under(AT_WEIGHTS, ask(row, prompt)),
         _pushes(draw, working, right),
@@ -122,7 +123,7 @@ def _pushes(draw: Draw, working: Working, right: int) -> ChoicePart:
         Option(only(right, "up", "stay put"), mistakes.OTHER_CLASSES_IGNORED, ignored),
         Option(only(rival, "up", "go down"), WRONG_CLASS_RAISED, rule),
         why=f"{rule} The likelier a wrong class is, the harder it is pushed down.",
-        hint="Look at the sign of each entry of ∂R/∂z.",
+        hint="Look at the sign of each entry of {@dR/dz}.",
         skill=AT_LOGITS,
     )
 
@@ -138,12 +139,14 @@ def softmax_layer(draw: Draw) -> Question:
     givens |= named(w.cells, [weight for _ in range(CLASSES) for weight in _row_for(draw, x)])
     working = excerpt(softmax_steps(), givens, *at_w.cells)
     require(len({working[z] for z in Z.cells}) == CLASSES, "two logits are equal")
-    text = unbroken("A layer finds three logits, `z = W·x`, with a row of W for each class.")
+    text = unbroken(
+        "A layer finds three logits, `{@z} = {@W}·{@x}`, with a row of {@W} for each class."
+    )
     return question(
         f"{text} {_SOFTMAX} Do both passes on paper.",
         working,
         *under(AT_LOGITS, _ASK_AT_Z),
-        *under(AT_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W.")),
+        *under(AT_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
         given=[X, w, Y],
     )
 

@@ -67,9 +67,12 @@ def _lone_unit(draw: Draw, state: State) -> Working:
 def off_or_dead(draw: Draw) -> Question:
     working = _lone_unit(draw, draw.settled("on", "mixed", "mixed", "dead", "dead"))
     return question(
-        unbroken("A ReLU unit has `z = b + w·x`. The whole training set is the three inputs in x."),
+        unbroken(
+            "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. The whole training set is the three inputs "
+            "in {@x}."
+        ),
         working,
-        ask(_Z, "Find z for each of the three inputs, in order.", skill=OFF_OR_DEAD),
+        ask(_Z, "Find {@z} for each of the three inputs, in order.", skill=OFF_OR_DEAD),
         state_part(draw, working, _Z.cells, "What is the state of this unit?"),
         given=["b", "w", _X],
     )
@@ -78,36 +81,38 @@ def off_or_dead(draw: Draw) -> Question:
 def switching_point(draw: Draw) -> Question:
     working = _lone_unit(draw, "dead")
     sums = ", ".join(_Z.cells)
-    nearest = "The example with the largest z is the first to switch on."
+    nearest = "The example with the largest {@z} is the first to switch on."
     working = working.extended(
         step(
             "rise",
             f"-max({sums})",
-            "the rise in b",
-            f"Raising b raises every z by as much. {nearest}",
+            "the rise in {@b}",
+            f"Raising {{@b}} raises every {{@z}} by as much. {nearest}",
             FARTHEST_EXAMPLE.slip(f"-min({sums})", f"One example is enough. {nearest}"),
-            THRESHOLD_SIGN.slip(f"max({sums})", "That z is below 0, so b has to go up."),
+            THRESHOLD_SIGN.slip(f"max({sums})", "That {@z} is below 0, so {@b} has to go up."),
         ),
         step(
             "edge",
             "-b/w",
-            "the input at which z is 0",
-            "Solve b + w·x = 0. The training inputs all lie on one side of that point, and an "
-            "example on the other side would switch the unit on.",
-            THRESHOLD_SIGN.slip("b/w", "b + w·x = 0 gives w·x = −b. Here {b=} and {w=}."),
+            "the input at which {@z} is 0",
+            "Solve {@b} + {@w}·{@x} = 0. The training inputs all lie on one side of that point, "
+            "and an example on the other side would switch the unit on.",
+            THRESHOLD_SIGN.slip(
+                "b/w", "{@b} + {@w}·{@x} = 0 gives {@w}·{@x} = −{@b}. Here {b=} and {w=}."
+            ),
         ),
     )
     require_friendly(working, "edge", figures=3)
     text = (
-        "A ReLU unit has `z = b + w·x`. It is dead on the training set, the three inputs in x. "
-        "A higher bias could revive it, and so could a new example."
+        "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. It is dead on the training set, the three "
+        "inputs in {@x}. A higher bias could revive it, and so could a new example."
     )
     return question(
         unbroken(text),
         working,
-        ask(_Z, "Find z for each of the three inputs, in order.", skill=OFF_OR_DEAD),
-        ask("rise", "What is the least rise in b that lifts some z to 0?", skill=REVIVING),
-        ask("edge", "Leave b as it was. At what input x is z exactly 0?", skill=REVIVING),
+        ask(_Z, "Find {@z} for each of the three inputs, in order.", skill=OFF_OR_DEAD),
+        ask("rise", "What is the least rise in {@b} that lifts some {@z} to 0?", skill=REVIVING),
+        ask("edge", "Leave {@b} as it was. At what input {@x} is {@z} exactly 0?", skill=REVIVING),
         given=["b", "w", _X],
     )
 
@@ -122,8 +127,8 @@ def deeper_unit(draw: Draw) -> Question:
     old, new = per_example("old_A"), per_example("new_A")
     givens = {"b": bias, "w": weight, **dict(zip(old.cells, before, strict=True))}
     givens |= {name: a + shift for name, a in zip(new.cells, before, strict=True)}
-    unmoved = "The unit was dead, so its own b and w got no gradient and are as they were."
-    moved = "The first layer has moved, so this unit now gets the new A."
+    unmoved = "The unit was dead, so its own {@b} and {@w} got no gradient and are as they were."
+    moved = "The first layer has moved, so this unit now gets the new {@A}."
     sums = (
         replace(z, why=unmoved).with_slips(OLD_INPUTS.slip(f"b + w*{stale}", moved))
         for z, stale in zip(_sums(_NEW_Z, "b", "w", new), old.cells, strict=True)
@@ -131,15 +136,16 @@ def deeper_unit(draw: Draw) -> Question:
     working = Working.of(givens, *sums)
     require(state_of(working[z] for z in _NEW_Z.cells) == draw.settled("mixed", "mixed", "dead"))
     text = (
-        "A ReLU unit in the second hidden layer has `z = b + w·A`, where A comes from the first "
-        "layer. It is dead on all three training examples. The first layer still learns, through "
-        "other units, and one step of plain gradient descent changes A from old to new."
+        "A ReLU unit in the second hidden layer has `{@z} = {@b} + {@w}·{@A}`, where {@A} comes "
+        "from the first layer. It is dead on all three training examples. The first layer still "
+        "learns, through other units, and one step of plain gradient descent changes {@A} from old "
+        "to new."
     )
-    lesson = "In a later layer a unit's inputs can move, even while its own b and w cannot."
+    lesson = "In a later layer a unit's inputs can move, even while its own {@b} and {@w} cannot."
     return question(
         unbroken(text),
         working,
-        ask(_NEW_Z, "Find z for each of the three examples after that step.", skill=REVIVING),
+        ask(_NEW_Z, "Find {@z} for each of the three examples after that step.", skill=REVIVING),
         state_part(draw, working, _NEW_Z.cells, "What is the state of the unit now?", lesson),
         given=["b", "w", old, new],
     )
@@ -159,9 +165,9 @@ def under_a_penalty(draw: Draw) -> Question:
     require(sign(working["new_w"]) == sign(weight), "the penalty wipes out the weight")
     require(state_of(working[z] for z in _NEW_Z.cells) == draw.settled("mixed", "mixed", "dead"))
     text = (
-        "A first-layer ReLU unit has `z = b + w·x`, and is dead on the training set, the three "
-        "inputs in x. The loss is `R = L + λw²`: the loss L on the data, plus a penalty on w but "
-        f"not on b. Take one step, {DESCENT_RULE}."
+        "A first-layer ReLU unit has `{@z} = {@b} + {@w}·{@x}`, and is dead on the training set, "
+        "the three inputs in {@x}. The loss is `{@R} = {@L} + {@lambda}{@w}²`: the loss {@L} on "
+        f"the data, plus a penalty on {{@w}} but not on {{@b}}. Take one step, {DESCENT_RULE}."
     )
     lesson = "A penalty moves a dead unit's weight, and that can switch the unit back on."
     return question(
@@ -169,7 +175,7 @@ def under_a_penalty(draw: Draw) -> Question:
         working,
         ask("dR/dw", skill=OFF_GRADIENTS),
         ask("new_w", skill="updates"),
-        ask(_NEW_Z, "Find z for each of the three inputs after the step.", skill=REVIVING),
+        ask(_NEW_Z, "Find {@z} for each of the three inputs after the step.", skill=REVIVING),
         state_part(draw, working, _NEW_Z.cells, "What is the state of the unit now?", lesson),
         given=["b", "w", _X, "eta", "lambda"],
     )

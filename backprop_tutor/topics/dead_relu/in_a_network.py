@@ -39,7 +39,7 @@ def which_vanish(draw: Draw) -> Question:
     require(sign(working[f"dR/dw{3 - off}1"]), "the unit that is on gets no gradient")
     bias, weight, outgoing = (label(name) for name in (f"w{off}0", f"w{off}1", f"beta{off}"))
     blocked = f"ReLU's slope is 0 at {{z{off}=}}, so nothing gets back to {bias} or {weight}."
-    silent = f"The gradient of {outgoing} is ∂R/∂f times its input, and {{A{off}=}}."
+    silent = f"The gradient of {outgoing} is {{@dR/df}} times its input, and {{A{off}=}}."
     vanishing = draw.choice(
         "zeros",
         "Which parameters get a gradient of 0 from this example?",
@@ -47,9 +47,9 @@ def which_vanish(draw: Draw) -> Question:
         Option(f"{bias} and {weight} only", OUTGOING_SURVIVES, working.filled(silent)),
         Option(f"{weight} and {outgoing} only", BIAS_SURVIVES, working.filled(blocked)),
         Option(
-            f"{bias}, {weight}, {outgoing} and β₀",
+            f"{bias}, {weight}, {outgoing} and {{@beta0}}",
             OUTPUT_BIAS_STOPPED,
-            "β₀ is added straight to f, so its gradient goes through no hidden unit.",
+            "{@beta0} is added straight to {@f}, so its gradient goes through no hidden unit.",
         ),
         why=f"{blocked} {silent} Another example may still switch the unit on.",
         hint="Find the unit that is off. What does it send forward, and what does it let back?",
@@ -109,9 +109,9 @@ def large_step(draw: Draw) -> Question:
     parts: list[Part] = [
         ask(bias, skill="updates"),
         ask(weight, skill="updates"),
-        ask(here, f"Find {label(here)}, at the same input x.", skill=OFF_OR_DEAD),
-        ask(there, f"Find {label(there)}, at the other input x⁽²⁾.", skill=OFF_OR_DEAD),
+        ask(here, f"Find {label(here)}, at the same input {{@x}}.", skill=OFF_OR_DEAD),
+        ask(there, f"Find {label(there)}, at the other input {{@x_ex2}}.", skill=OFF_OR_DEAD),
         state_part(draw, working, [here, there], f"What is the state of unit {k} now?", lesson),
     ]
-    text = "The training set has two inputs, x and x⁽²⁾. Take one step on x alone."
+    text = "The training set has two inputs, {@x} and {@x_ex2}. Take one step on {@x} alone."
     return problem_question(network, text, parts, working=working)

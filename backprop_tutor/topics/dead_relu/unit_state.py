@@ -22,23 +22,25 @@ _OPTIONS: dict[State, tuple[str, Mistake, str]] = {
     "on": (
         "It is alive: on for every example.",
         CALLED_ON,
-        "A unit is off wherever z is not above 0.",
+        "A unit is off wherever {@z} is not above 0.",
     ),
     "mixed": (
         "It is alive: on for some, off for others.",
         SWITCH_MISREAD,
-        "That would take one z above 0 and another below.",
+        "That would take one {@z} above 0 and another below.",
     ),
     "dead": (
         "It is dead: off for every example.",
         CALLED_DEAD,
-        "Dead means off for every example; one z above 0 is enough to keep it alive.",
+        "Dead means off for every example; one {@z} above 0 is enough to keep it alive.",
     ),
 }
 _FINDINGS: dict[State, str] = {
-    "on": "Every z is above 0, so gradient passes through the unit for every example.",
-    "mixed": "Gradient still passes through wherever z is above 0, so the unit can go on learning.",
-    "dead": "No z is above 0, so no example passes any gradient to its weight or bias.",
+    "on": "Every {@z} is above 0, so gradient passes through the unit for every example.",
+    "mixed": (
+        "Gradient still passes through wherever {@z} is above 0, so the unit can go on learning."
+    ),
+    "dead": "No {@z} is above 0, so no example passes any gradient to its weight or bias.",
 }
 
 
@@ -58,7 +60,7 @@ def state_part(
     state = state_of(working[z] for z in sums)
     require(state, "a z is 0")
     assert state
-    facts = f"Here z = [{', '.join(working.show(z) for z in sums)}]."
+    facts = f"Here {{@z}} = [{', '.join(working.show(z) for z in sums)}]."
     return draw.choice(
         "state",
         prompt,
@@ -69,6 +71,6 @@ def state_part(
             if other != state
         ),
         why=f"{_FINDINGS[state]} {lesson}".strip(),
-        hint="Look at the sign of z for each training example in turn.",
+        hint="Look at the sign of {@z} for each training example in turn.",
         skill=OFF_OR_DEAD,
     )

@@ -27,10 +27,10 @@ JUDGING = "judging a step"
 STEP_MISREAD = Mistake("step-misread", "misjudged what a step did to the prediction")
 
 _OUTCOMES = {
-    "short": "It moved f towards y and stopped short, so the loss fell.",
-    "past": "It carried f past y, but the loss still fell.",
-    "far": "It carried f so far past y that the loss rose.",
-    "away": "It moved f directly away from y, so the loss rose.",
+    "short": "It moved {@f} towards {@y} and stopped short, so the loss fell.",
+    "past": "It carried {@f} past {@y}, but the loss still fell.",
+    "far": "It carried {@f} so far past {@y} that the loss rose.",
+    "away": "It moved {@f} directly away from {@y}, so the loss rose.",
 }
 _SWITCHES = {
     (True, True): "It was on, and it stayed on.",
@@ -53,7 +53,7 @@ def _effect_part(draw: Draw, working: Working) -> ChoicePart:
     require(outcome)
     assert outcome
     facts = working.filled(
-        "The target is {y}, and f went from {f} to {new_f}. The loss went from {R} to {new_R}."
+        "The target is {y}, and {@f} went from {f} to {new_f}. The loss went from {R} to {new_R}."
     )
     lesson = "The gradient gives a direction, not a distance: too large a rate overshoots."
     return draw.choice(
@@ -62,7 +62,7 @@ def _effect_part(draw: Draw, working: Working) -> ChoicePart:
         _OUTCOMES[outcome],
         *(Option(text, STEP_MISREAD, facts) for key, text in _OUTCOMES.items() if key != outcome),
         why=facts if outcome == "short" else f"{facts} {lesson}",
-        hint="Put the old f, the new f and the target y on a number line.",
+        hint="Put the old {@f}, the new {@f} and the target {@y} on a number line.",
         skill=JUDGING,
     )
 
@@ -73,7 +73,7 @@ def before_and_after(draw: Draw) -> Question:
     require_clear_prediction(working)
     require(is_short(working["new_f"], 4), "the new prediction is not short")
     parts: list[str | Part] = ["e", "new_e", _effect_part(draw, working)]
-    text = "One step has moved the prediction from f to new f. Did it help?"
+    text = "One step has moved the prediction from {@f} to new {@f}. Did it help?"
     drawn = problem_question(network, text, parts, working=working, supplied=["f", "new_f"])
     return without_calculator(draw, drawn)
 
@@ -95,15 +95,16 @@ def _is_on(working: Working, z: str) -> bool:
 def _switch_part(draw: Draw, working: Working, z: str, unit: str, lesson: str) -> ChoicePart:
     states = (_is_on(working, z), _is_on(working, f"new_{z}"))
     facts = working.filled(
-        f"A ReLU unit is on when z is above 0, and {label(z)} went from {{{z}}} to {{new_{z}}}."
+        f"A ReLU unit is on when {{@z}} is above 0, and {label(z)} went from {{{z}}} to "
+        f"{{new_{z}}}."
     )
     return draw.choice(
         "switch",
-        f"What happened to {unit}, for this x?",
+        f"What happened to {unit}, for this {{@x}}?",
         _SWITCHES[states],
         *(Option(text, SWITCH_MISREAD, facts) for key, text in _SWITCHES.items() if key != states),
         why=f"{facts} {lesson}".strip(),
-        hint="Look at the sign of z before the step and after it.",
+        hint="Look at the sign of {@z} before the step and after it.",
         skill=JUDGING,
     )
 
@@ -126,17 +127,20 @@ def another_input(draw: Draw) -> Question:
     states = (_is_on(working, "z"), _is_on(working, "new_z"))
     require(states == draw.settled((False, True), (False, True), (False, False), (True, False)))
     text = (
-        "A ReLU unit has `z = b + w·x`. One example gave these gradients. Take a step, "
+        "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. One example gave these gradients. Take a step, "
         f"{DESCENT_RULE}, and watch the unit at a different input, `{{x=}}`."
     )
-    lesson = "Every input shares b and w, so a step on one example can switch the unit for another."
+    lesson = (
+        "Every input shares {@b} and {@w}, so a step on one example can switch the unit for "
+        "another."
+    )
     return question(
         unbroken(working.filled(text)),
         working,
-        ask("z", "Find z for this x, before the step.", skill=JUDGING),
+        ask("z", "Find {@z} for this {@x}, before the step.", skill=JUDGING),
         "new_b",
         "new_w",
-        ask("new_z", "Find new z for this x, after the step.", skill=JUDGING),
+        ask("new_z", "Find new {@z} for this {@x}, after the step.", skill=JUDGING),
         _switch_part(draw, working, "z", "the unit", lesson),
         given=["b", "w", "dR/db", "dR/dw", "eta"],
     )
@@ -149,7 +153,7 @@ def switching(draw: Draw) -> Question:
     is_on = _is_on(working, new_z)
     require((_is_on(working, z) != is_on) == draw.settled(True, True, False))
     require_friendly(working, new_z)
-    lesson = "An off unit gets no gradient from this x, so more steps on it cannot switch it on."
+    lesson = "An off unit gets no gradient from this {@x}, so more steps on it cannot switch it on."
     change = _switch_part(draw, working, z, f"unit {unit}", "" if is_on else lesson)
     parts: list[str | Part] = [f"new_w{unit}0", f"new_w{unit}1", new_z, change]
     text = f"Take one step on paper, and watch unit {unit}."

@@ -79,7 +79,9 @@ def _excused(graph: Graph) -> list[str]:
 def one_node(draw: Draw) -> Question:
     merge = draw.settled(*_PASSED_ON)
     graph, working = _graph(draw, {"q": merge, "f": draw.one_of("q*c", "q^2")})
-    text = "The gradient of the output f has come back as far as q. Pass it on to a and b."
+    text = (
+        "The gradient of the output {@f} has come back as far as {@q}. Pass it on to {@a} and {@b}."
+    )
     parts = [ask("df/da"), ask("df/db", why=_PASSED_ON[merge])]
     return problem_question(graph, text, parts, working=working, supplied=["q", "f", "df/dq"])
 
@@ -89,20 +91,22 @@ def two_paths(draw: Draw) -> Question:
     p, q = draw.one_of(("x*a", "x + b"), ("x + a", "x*b"), ("x^2", "x + b"), ("x^2", "x*b"))
     nodes = {"p": p, "q": q, "f": "p*q"}
     graph, working = _graph(draw, nodes)
-    text = "x is used twice. The gradient of the output f has come back as far as p and q."
+    text = (
+        "{@x} is used twice. The gradient of the output {@f} has come back as far as {@p} and {@q}."
+    )
     supplied = [*nodes, "df/dp", "df/dq"]
     return problem_question(graph, text, ["df/dx"], working=working, supplied=supplied)
 
 
 def node_by_node(draw: Draw) -> Question:
     graph, working = _graph(draw, _one_of(draw, BRANCHING))
-    text = "Work forward to the output f, then take its gradient back, one node at a time."
+    text = "Work forward to the output {@f}, then take its gradient back, one node at a time."
     parts = ["p", "q", "f", "df/dq", "df/dp", "df/dy", "df/dx"]
     return problem_question(graph, text, parts, working=working, excused=_excused(graph))
 
 
 def tangled_graph(draw: Draw) -> Question:
     graph, working = _graph(draw, _one_of(draw, TANGLED), (*SMALL_VALUES, 4))
-    text = "Do both passes on paper, and give the gradient of the output f at each input."
+    text = "Do both passes on paper, and give the gradient of the output {@f} at each input."
     parts = ["df/dx", "df/dy", "df/dz"]
     return problem_question(graph, text, parts, working=working, excused=_excused(graph))

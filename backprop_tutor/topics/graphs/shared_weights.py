@@ -40,7 +40,7 @@ def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Workin
 
 def shared_weight(draw: Draw) -> Question:
     graph, working = _used_twice(draw)
-    text = "The same weight w is used twice on the way to the loss R. Find its gradient."
+    text = "The same weight {@w} is used twice on the way to the loss {@R}. Find its gradient."
     parts: list[str | Part] = ["h", "f", "dR/df", "dR/dh", *under(SHARING, "dR/dw")]
     return problem_question(graph, text, parts, working=working)
 
@@ -60,9 +60,15 @@ def _convolution_steps(places: int) -> dict[str, Step]:
 def _convolution(draw: Draw, places: int) -> tuple[str, dict[str, Value | float]]:
     givens = named(numbered("w", 2), draw.random.sample(SMALL_VALUES, 2))
     givens |= named(numbered("x", places + 1), draw.random.sample(VALUES, places + 1))
-    last = f"`{label(f'z{places}')} = w₁·{label(f'x{places}')} + w₂·{label(f'x{places + 1}')}`"
-    middle = ", `z₂ = w₁·x₂ + w₂·x₃`" if places == 3 else ""
-    text = f"A convolution slides the kernel w along x: `z₁ = w₁·x₁ + w₂·x₂`{middle} and {last}."
+    last = (
+        f"`{label(f'z{places}')} = {{@w1}}·{label(f'x{places}')} + "
+        f"{{@w2}}·{label(f'x{places + 1}')}`"
+    )
+    middle = ", `{@z2} = {@w1}·{@x2} + {@w2}·{@x3}`" if places == 3 else ""
+    text = (
+        "A convolution slides the kernel {@w} along {@x}: `{@z1} = {@w1}·{@x1} + "
+        f"{{@w2}}·{{@x2}}`{middle} and {last}."
+    )
     return unbroken(text), givens
 
 
@@ -71,7 +77,7 @@ def _from_outputs(draw: Draw, places: int, *parts: NumberPart) -> Question:
     arriving = vector("dR/dz", numbered("dR/dz", places))
     givens |= named(arriving.cells, draw.random.sample(MISSES, places))
     return question(
-        f"{text} The gradient of the loss R has come back as far as z.",
+        f"{text} The gradient of the loss {{@R}} has come back as far as {{@z}}.",
         excerpt(_convolution_steps(places), givens, *(part.name for part in parts)),
         *parts,
         given=[vector("w", numbered("w", 2)), vector("x", numbered("x", places + 1)), arriving],
@@ -91,8 +97,10 @@ def shared_step(draw: Draw) -> Question:
     graph, working = _used_twice(draw, Update(draw.number((0.01, 0.02, 0.05), "rate")))
     require_friendly(working, "new_w")
     using = ["w", "x", "h", "f", "y"]
-    formula = formula_part(working, "dR/dw", using, "Write ∂R/∂w as a formula.", also=["b"])
-    text = "The same weight w is used twice, and it is the only parameter. Train it for one step."
+    formula = formula_part(working, "dR/dw", using, "Write {@dR/dw} as a formula.", also=["b"])
+    text = (
+        "The same weight {@w} is used twice, and it is the only parameter. Train it for one step."
+    )
     parts: list[Part] = [replace(formula, skill=SHARING), *under(SHARING, "dR/dw", "new_w")]
     return problem_question(graph, text, parts, working=working)
 
@@ -103,7 +111,7 @@ def whole_convolution(draw: Draw) -> Question:
     forward, misses = excerpt(steps, givens, *z), draw.random.sample(MISSES, 3)
     givens |= named(y, [forward[name] + miss for name, miss in zip(z, misses, strict=True)])
     return question(
-        unbroken(f"{text} The loss is `R = ½·Σ(y − z)²`. Do both passes on paper."),
+        unbroken(f"{text} The loss is `{{@R}} = ½·Σ({{@y}} − {{@z}})²`. Do both passes on paper."),
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),
         *under(SHARING, "dR/dw1", "dR/dw2"),
         given=[vector("w", numbered("w", 2)), vector("x", numbered("x", 4)), vector("y", y)],

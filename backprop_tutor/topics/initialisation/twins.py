@@ -59,7 +59,7 @@ def _twins_part(draw: Draw, working: Working) -> ChoicePart:
         right, wrong = apart, Option(alike, FALSE_TWINS, why)
     return draw.choice(
         "twins",
-        "What does gradient descent do to w₁₁ and w₂₁?",
+        "What does gradient descent do to {@w11} and {@w21}?",
         right,
         wrong,
         stuck,
@@ -75,7 +75,7 @@ def _twins_question(
     require_friendly(working, *names)
     parts: list[Part] = [ask(name, skill=EQUAL_STARTS) for name in names]
     parts.append(_twins_part(draw, working))
-    text = "The two hidden units start with the same bias, and the same weight from x."
+    text = "The two hidden units start with the same bias, and the same weight from {@x}."
     return problem_question(
         network, text, parts, working=working, supplied=supplied, excused=SAME_EITHER_WAY
     )

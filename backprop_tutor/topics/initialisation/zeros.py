@@ -34,11 +34,11 @@ _TARGETS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6, 8)
 _AT_ZERO = {"relu": "Take ReLU's slope at 0 to be 0.", "sigmoid": "Remember that σ(0) = 0.5."}
 _MOVERS = {
     "none": "None of the seven.",
-    "relu": "Only the output's bias β₀.",
-    "sigmoid": "Only β₀, β₁ and β₂.",
+    "relu": "Only the output's bias {@beta0}.",
+    "sigmoid": "Only {@beta0}, {@beta1} and {@beta2}.",
     "all": "All seven, in both layers.",
 }
-_BIAS_MOVES = "The gradient of β₀ is ∂R/∂f itself, which is not 0."
+_BIAS_MOVES = "The gradient of {@beta0} is {@dR/df} itself, which is not 0."
 _BLOCKED = "A hidden unit's gradient is multiplied by its outgoing weight, which is still 0."
 
 
@@ -65,7 +65,7 @@ def _with_nothing_moving(working: Working) -> Working:
 
 
 def _movers_part(draw: Draw, activation: Activation) -> ChoicePart:
-    inputs = "The gradients of β₁ and β₂ are ∂R/∂f times the activations, and "
+    inputs = "The gradients of {@beta1} and {@beta2} are {@dR/df} times the activations, and "
     if activation == "relu":
         inputs += "ReLU(0) = 0."
         near_miss = Option(_MOVERS["sigmoid"], WEIGHT_ON_ZERO, inputs)
@@ -101,8 +101,13 @@ def step_from_zero(draw: Draw) -> Question:
     k = draw.one_of(*UNITS)
     parts = _asked("dR/df", "new_beta0", f"new_beta{k}", f"dR/dz{k}", f"new_w{k}1")
     why = {
-        "relu": "Only β₀ moved, and only β₀ ever will: the network can learn just a constant.",
-        "sigmoid": "β₁ and β₂ are no longer 0, so the hidden layer can move from step 2.",
+        "relu": (
+            "Only {@beta0} moved, and only {@beta0} ever will: the network can learn just a "
+            "constant."
+        ),
+        "sigmoid": (
+            "{@beta1} and {@beta2} are no longer 0, so the hidden layer can move from step 2."
+        ),
     }
     parts.append(ask("new_f", why=why[activation], skill=ZERO_STARTS))
     require_friendly(working, "new_f")
@@ -117,7 +122,7 @@ def two_steps_from_zero(draw: Draw) -> Question:
     require(sign(working["e_t1"]), "the first step lands on the target")
     require_friendly(working, "beta0_t2", "w11_t2", figures=4)
     why = {
-        "relu": "Both units still give 0 and pass nothing back. Only β₀ ever moves.",
+        "relu": "Both units still give 0 and pass nothing back. Only {@beta0} ever moves.",
         "sigmoid": "The hidden layer moves at step 2, but both units move alike and stay copies.",
     }
     parts.append(ask("w21_t2", why=why[activation], skill=EQUAL_STARTS))

@@ -25,7 +25,7 @@ _STRETCHES: dict[Feature, tuple[float, Callable[[float], float]]] = {
 
 def marked(points: Sequence[Point], marks: Mapping[str, Point]) -> Plot:
     spots = (series(label, [point], joined=False) for label, point in marks.items())
-    return Plot("θ", "loss R", (series("loss R", points), *spots))
+    return Plot("{@theta}", "loss {@R}", (series("loss {@R}", points), *spots))
 
 
 def two_valleys(well: int, tilt: int, starts: Mapping[str, Value]) -> Plot:

@@ -55,7 +55,9 @@ def name_the_spot(draw: Draw) -> Question:
         skill=READING,
     )
     plot = plots.rough_ground(order, wanted, mirrored=draw.one_of(False, True))
-    return question("Here is a loss over one parameter θ.", Working.of({}), part, figures=[plot])
+    return question(
+        "Here is a loss over one parameter {@theta}.", Working.of({}), part, figures=[plot]
+    )
 
 
 def flat_and_cliff(draw: Draw) -> Question:
@@ -75,9 +77,9 @@ def flat_and_cliff(draw: Draw) -> Question:
             "steps",
             "(edge - theta1) / (eta * abs(g1))",
             "the steps needed to reach the edge",
-            "Each step covers η times the size of the slope. Divide the distance by that.",
+            "Each step covers {@eta} times the size of the slope. Divide the distance by that.",
             STEPS_ASSUMED_EQUAL.slip(
-                "(edge - theta1) / eta", "A step is η times the slope, which is only {g1}."
+                "(edge - theta1) / eta", "A step is {@eta} times the slope, which is only {g1}."
             ),
             mistakes.RATE_OMITTED.slip(
                 "(edge - theta1) / abs(g1)", "A step is the slope's size times {eta=}."
@@ -97,10 +99,12 @@ def flat_and_cliff(draw: Draw) -> Question:
         f"`{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
     )
     moral = (
-        f"The valley floor is at `θ = {show(edge + 1)}`, and this step flies past it. A smaller η "
-        "would tame the cliff, but the plateau would then take even longer."
+        f"The valley floor is at `{{@theta}} = {show(edge + 1)}`, and this step flies past it. A "
+        "smaller {@eta} would tame the cliff, but the plateau would then take even longer."
     )
-    prompt = f"How many steps in all does run 1 take to reach the edge, at θ = {show(edge)}?"
+    prompt = (
+        f"How many steps in all does run 1 take to reach the edge, at {{@theta}} = {show(edge)}?"
+    )
     return question(
         unbroken(working.filled(text)),
         working,
@@ -120,26 +124,27 @@ def across_a_kink(draw: Draw) -> Question:
     curve = number(steepness) * call("abs", Name("theta") - number(corner))
     why = "Both sides are straight: the loss falls up to the kink, and rises after it."
     working = descent_run(curve, start, rate, 3, why)
-    says = "As θ grows, the loss falls on the left of the kink, and rises on the right."
+    says = "As {@theta} grows, the loss falls on the left of the kink, and rises on the right."
     first = working.steps["g1"]
     working = working.extended(first.with_slips(WRONG_ARM.slip(-first.formula, says)))
     fixed = f"The slope's size is {steepness} on both sides, so every step is {show(stride)} long."
     fate = draw.choice(
         "fate",
-        "What happens if the steps go on, with the same η?",
-        "θ hops across the kink for ever.",
-        Option("θ closes in on the kink and settles.", KINK_SETTLES, fixed),
-        Option("θ swings out further and further.", BOUNCE_GROWS, fixed),
+        "What happens if the steps go on, with the same {@eta}?",
+        "{@theta} hops across the kink for ever.",
+        Option("{@theta} closes in on the kink and settles.", KINK_SETTLES, fixed),
+        Option("{@theta} swings out further and further.", BOUNCE_GROWS, fixed),
         why=(
             f"{fixed} Unlike a smooth valley, a V-shaped one never flattens out. To close in, "
-            "lower η."
+            "lower {@eta}."
         ),
         hint="Compare the lengths of your three steps.",
         skill=READING,
     )
     text = (
-        f"The loss `R = {steepness}·|θ − {corner}|` is V-shaped, with a kink at `θ = {corner}`. "
-        f"Start at `{{theta0=}}`, and take three steps, using {RULE} with `{{eta=}}`."
+        f"The loss `{{@R}} = {steepness}·|{{@theta}} − {corner}|` is V-shaped, with a kink at "
+        f"`{{@theta}} = {corner}`. Start at `{{theta0=}}`, and take three steps, using {RULE} with "
+        "`{eta=}`."
     )
     ends = [corner + offset for offset in (-3, 0, 3)]
     *points, spot = ((float(at), float(evaluate(curve, {"theta": at}))) for at in (*ends, start))

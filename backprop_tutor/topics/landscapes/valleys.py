@@ -26,8 +26,8 @@ VALLEY_MISJUDGED = Mistake("valley-misjudged", "misjudged which valley a start l
 DEEPEST_ASSUMED = Mistake("deepest-assumed", "expected descent to find the deepest valley")
 HILLTOP_FOR_VALLEY = Mistake("hilltop-for-valley", "took a hilltop for the bottom of a valley")
 
-RULE = "`new θ = θ − η·slope`"
-_AT_THIS_THETA = "Put the current value of θ into the formula for the slope."
+RULE = "`new {@theta} = {@theta} − {@eta}·slope`"
+_AT_THIS_THETA = "Put the current value of {@theta} into the formula for the slope."
 
 
 # The slope is 0 at each of these, which add up so that the loss has whole coefficients.
@@ -82,7 +82,7 @@ def one_step_down(draw: Draw) -> Question:
     crossing = f"The hill is between X and the {other} valley, and small steps never climb."
     ending = draw.choice(
         "ending",
-        "Where do many more small steps take θ?",
+        "Where do many more small steps take {@theta}?",
         f"To the bottom of the {side} valley",
         Option(
             f"To the bottom of the {other} valley",
@@ -99,7 +99,7 @@ def one_step_down(draw: Draw) -> Question:
         skill=VALLEYS,
     )
     return question(
-        unbroken(f"Descent starts at X, where the slope is ∂R/∂θ. Use {RULE}."),
+        unbroken(f"Descent starts at X, where the slope is {{@dR/dtheta}}. Use {RULE}."),
         working,
         "new_theta",
         ending,
@@ -149,7 +149,7 @@ def two_starts(draw: Draw) -> Question:
     )
     curve, slope = _two_valleys("theta", well, tilt), _slope("theta", well, tilt).formula
     text = (
-        f"The loss {written(curve, 'R = ')} has the slope {written(slope)}. Run 1 starts at "
+        f"The loss {written(curve, '{@R} = ')} has the slope {written(slope)}. Run 1 starts at "
         f"`{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
     )
     return question(
@@ -173,16 +173,16 @@ def two_steps(draw: Draw) -> Question:
     require_friendly(working, "theta2")
     formula = FormulaPart(
         name="formula",
-        prompt="Write the slope ∂R/∂θ as a formula in θ.",
+        prompt="Write the slope {@dR/dtheta} as a formula in {@theta}.",
         key=derivative.formula,
         symbols=("theta",),
         slips=tuple(derivative.usual_slips),
-        hint="Take each term in turn. The slope of 5θ³, say, is 3 × 5θ².",
+        hint="Take each term in turn. The slope of 5{@theta}³, say, is 3 × 5{@theta}².",
         why="In each term, multiply by the power, and then lower the power by 1.",
         skill=DESCENDING,
     )
     text = (
-        f"The loss {written(curve, 'R = ')} is non-convex. Take two steps of descent from "
+        f"The loss {written(curve, '{@R} = ')} is non-convex. Take two steps of descent from "
         f"`{{theta0=}}`, using {RULE} with `{{eta=}}`."
     )
     return question(unbroken(working.filled(text)), working, formula, "theta1", "theta2")
@@ -204,7 +204,7 @@ def trapped(draw: Draw) -> Question:
     end, other = draw.settled((shallow, deep), (shallow, deep), (deep, shallow))
     start = end + draw.number((-1.5, -0.75, -0.5, 0.5, 0.75, 1.5))
     require(sign(start - q) == sign(exact(end - q)), "the start is across the hill")
-    across = f"The hilltop at θ = {show(q)} is in the way, and small steps never climb."
+    across = f"The hilltop at {{@theta}} = {show(q)} is in the way, and small steps never climb."
 
     def loss_at(name: str, spot: str, why: str) -> Step:
         height = substitute(curve, {"theta": Name(spot)})
@@ -226,8 +226,8 @@ def trapped(draw: Draw) -> Question:
             ),
             skill=VALLEYS,
         ),
-        loss_at("R", "theta", "Put that θ into the loss.").with_slips(
-            PLACE_FOR_HEIGHT.slip("theta", "Put {theta=} into the formula for R.")
+        loss_at("R", "theta", "Put that {@theta} into the loss.").with_slips(
+            PLACE_FOR_HEIGHT.slip("theta", "Put {theta=} into the formula for {@R}.")
         ),
         loss_at("left_floor", "a", "The left-hand valley's floor is the loss at {a=}."),
         loss_at("right_floor", "b", "The right-hand valley's floor is the loss at {b=}."),
@@ -241,14 +241,14 @@ def trapped(draw: Draw) -> Question:
         ),
     )
     text = (
-        f"The loss {written(curve, 'R = ')} has slope 0 at just three spots: `θ = {show(p)}`, "
-        f"`θ = {show(q)}` and `θ = {show(r)}`. Descent starts at `θ = {show(start)}`, and takes "
-        "very many tiny steps."
+        f"The loss {written(curve, '{@R} = ')} has slope 0 at just three spots: `{{@theta}} = "
+        f"{show(p)}`, `{{@theta}} = {show(q)}` and `{{@theta}} = {show(r)}`. Descent starts at "
+        f"`{{@theta}} = {show(start)}`, and takes very many tiny steps."
     )
     return question(
         unbroken(text),
         working,
-        ask("theta", "At which θ does it settle?"),
-        ask("R", "What is the loss R there?"),
+        ask("theta", "At which {@theta} does it settle?"),
+        ask("R", "What is the loss {@R} there?"),
         ask("lowest", "What is the lowest loss anywhere on the curve?"),
     )

@@ -41,26 +41,29 @@ def _shape_steps(name: str, what: str, rows: str, columns: str, says: str) -> li
 
 def shapes(draw: Draw) -> Question:
     inputs, units = draw.random.sample(WIDTHS, 2)
-    like_w = "∂R/∂W is shaped like W: a row for each unit, and a column for each input."
-    like_x = "∂R/∂x = Wᵀδ has an entry for each of the {inputs} inputs. δ has one for each unit."
+    like_w = "{@dR/dW} is shaped like {@W}: a row for each unit, and a column for each input."
+    like_x = (
+        "{@dR/dx} = {@W}ᵀ{@delta} has an entry for each of the {inputs} inputs. {@delta} has one "
+        "for each unit."
+    )
     working = Working.of(
         {"inputs": inputs, "units": units},
-        *_shape_steps("gradient", "∂R/∂W", "units", "inputs", like_w),
+        *_shape_steps("gradient", "{@dR/dW}", "units", "inputs", like_w),
         step(
             "entries",
             "inputs",
-            "the count of entries in ∂R/∂x",
+            "the count of entries in {@dR/dx}",
             _SAME_SHAPE,
             SIDES_SWAPPED.slip("units", like_x),
             skill=SKILL,
         ),
     )
     text = unbroken(
-        "A layer with {inputs} inputs and {units} units finds `z = W·x + b`, where x and z are "
-        "columns. R is the loss, and ∂R/∂W is laid out like W."
+        "A layer with {inputs} inputs and {units} units finds `{@z} = {@W}·{@x} + {@b}`, where "
+        "{@x} and {@z} are columns. {@R} is the loss, and {@dR/dW} is laid out like {@W}."
     )
-    entries = ask("entries", "How many entries does ∂R/∂x have?", is_count=True)
-    return question(text, working, _shape_part("gradient", "What shape is ∂R/∂W?"), entries)
+    entries = ask("entries", "How many entries does {@dR/dx} have?", is_count=True)
+    return question(text, working, _shape_part("gradient", "What shape is {@dR/dW}?"), entries)
 
 
 def batch_shapes(draw: Draw) -> Question:
@@ -75,8 +78,8 @@ def batch_shapes(draw: Draw) -> Question:
         "loss = second(first(x).relu()).square().mean()\n"
         "loss.backward()"
     )
-    like_w = "nn.Linear keeps W with a row for each output, and its gradient is shaped the same."
-    like_x = "x.grad is shaped like x, with a row for each example."
+    like_w = "nn.Linear keeps {@W} with a row for each output, and its gradient is shaped the same."
+    like_x = "x.grad is shaped like {@x}, with a row for each example."
     summed = "The {batch} examples share the biases, so their gradients are added into one."
     working = Working.of(
         {"inputs": inputs, "hidden": hidden, "outputs": outputs, "batch": batch},
@@ -93,7 +96,9 @@ def batch_shapes(draw: Draw) -> Question:
         ),
     )
     return question(
-        unbroken("nn.Linear(inputs, outputs) finds `W·x + b` for each example, a row of x."),
+        unbroken(
+            "nn.Linear(inputs, outputs) finds `{@W}·{@x} + {@b}` for each example, a row of {@x}."
+        ),
         working,
         _shape_part("weight", f"What shape is {layer}.weight.grad?"),
         ask("entries", f"How many entries does {layer}.bias.grad have?", is_count=True),

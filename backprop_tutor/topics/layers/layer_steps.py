@@ -63,32 +63,45 @@ def layer_steps(layer: LayerNames) -> dict[str, Step]:
     steps = renamed(model, layer.from_solver)
     for j in range(1, layer.inputs + 1):
         column = ", ".join(f"{{W{k}{j}}}" for k in range(1, layer.units + 1))
-        rule = f"Entry {j} of Wᵀδ is column {j} of W, [{column}], times δ entry by entry, added up."
+        rule = (
+            f"Entry {j} of {{@W}}ᵀ{{@delta}} is column {j} of {{@W}}, [{column}], times {{@delta}} "
+            "entry by entry, added up."
+        )
         says = {
-            mistakes.TRANSPOSE_MISSED: f"That uses a row of W, as W·δ does. {rule}",
+            mistakes.TRANSPOSE_MISSED: (
+                f"That uses a row of {{@W}}, as {{@W}}·{{@delta}} does. {rule}"
+            ),
             mistakes.OUTGOING_WEIGHT_OMITTED: rule,
             mistakes.ONE_PATH_KEPT: f"Each input feeds every unit. {rule}",
         }
-        why = "∂R/∂x = Wᵀδ: each column of W times δ, entry by entry, added up."
+        why = (
+            "{@dR/dx} = {@W}ᵀ{@delta}: each column of {@W} times {@delta}, entry by entry, added "
+            "up."
+        )
         steps[f"dR/dx{j}"] = _reworded(steps[f"dR/dx{j}"], f"the gradient at input {j}", why, says)
         for k in range(1, layer.units + 1):
             name, meaning = f"dR/dW{k}{j}", f"the gradient of the weight to unit {k} from input {j}"
-            why = "∂R/∂W = δxᵀ: each entry is its row's δ times its column's x."
+            why = (
+                "{@dR/dW} = {@delta}{@x}ᵀ: each entry is its row's {@delta} times its column's "
+                "{@x}."
+            )
             steps[name] = _reworded(steps[name], meaning, why)
     for k in range(1, layer.units + 1):
-        why = "The Jacobian is diagonal: an entry passes where z is above 0, and is otherwise 0."
-        steps[f"delta{k}"] = _reworded(steps[f"delta{k}"], f"the gradient at unit {k}'s z", why)
+        why = "The Jacobian is diagonal: an entry passes where {@z} is above 0, and is otherwise 0."
+        steps[f"delta{k}"] = _reworded(
+            steps[f"delta{k}"], f"the gradient at unit {k}'s {{@z}}", why
+        )
         steps[f"J{k}{k}"] = _jacobian_entry(steps[f"A{k}"], k)
     return steps
 
 
 def _jacobian_entry(activation: Step, k: int) -> Step:
-    says = f"ReLU's slope is 1 if z is above 0, and otherwise 0. Here {{z{k}=}}."
+    says = f"ReLU's slope is 1 if {{@z}} is above 0, and otherwise 0. Here {{z{k}=}}."
     return step(
         f"J{k}{k}",
         local_slopes(activation, {f"z{k}"})[f"z{k}"],
         f"ReLU's slope at unit {k}",
-        "Each A depends only on its own z, with slope 1 if z is above 0 and otherwise 0.",
+        "Each {@A} depends only on its own {@z}, with slope 1 if {@z} is above 0 and otherwise 0.",
         mistakes.SLOPE_IS_ACTIVATION.slip(activation.formula, says),
         mistakes.MASK_FROM_GRADIENT.slip(call("relu_slope", Name(f"dR/dA{k}")), says),
     )

@@ -25,8 +25,8 @@ INPUTS = (-3, -2, 2, 3, 4)
 GRADIENTS = (-4, -3, -2, 2, 3, 5)
 SIZES = (2, 3, 4, 5)
 
-_LAYER = unbroken("A layer finds `z = W·x + b`, where x and z are columns")
-_DELTA = "δ is ∂R/∂z, the gradient of the loss R at z."
+_LAYER = unbroken("A layer finds `{@z} = {@W}·{@x} + {@b}`, where {@x} and {@z} are columns")
+_DELTA = "{@delta} is {@dR/dz}, the gradient of the loss {@R} at {@z}."
 
 
 def _filled(draw: Draw, quantity: Quantity, options: tuple[float, ...]) -> dict[str, Value | float]:
@@ -50,7 +50,7 @@ def weight_gradient(draw: Draw) -> Question:
     at_w, at_b = layer.per_weight("dR/dW"), layer.per_unit("dR/db")
     givens = _filled(draw, x, INPUTS) | _filled(draw, delta, GRADIENTS)
     working = excerpt(layer_steps(layer), givens, *at_w.cells, *at_b.cells)
-    parts = under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W."), at_b)
+    parts = under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b)
     return question(f"{_LAYER}. {_DELTA}", working, *parts, given=[x, delta])
 
 
@@ -59,7 +59,7 @@ def input_gradient(draw: Draw) -> Question:
     w, delta, at_x = layer.per_weight("W"), layer.per_unit("delta"), layer.per_input("dR/dx")
     givens = _filled(draw, w, WEIGHTS) | _filled(draw, delta, GRADIENTS)
     working = excerpt(layer_steps(layer), givens, *at_x.cells)
-    part = ask(at_x, "Find ∂R/∂x, the gradient that goes back to the layer before.")
+    part = ask(at_x, "Find {@dR/dx}, the gradient that goes back to the layer before.")
     return question(f"{_LAYER}. {_DELTA}", working, *under(TO_INPUTS, part), given=[w, delta])
 
 
@@ -69,16 +69,16 @@ def through_relu(draw: Draw) -> Question:
     delta = layer.per_unit("delta")
     targets = (*diagonal.cells, *layer.per_unit("A").cells, *delta.cells)
     text = unbroken(
-        "A layer ends with `A = ReLU(z)`, entry by entry. The gradient of the loss R has come "
-        "back as far as A."
+        "A layer ends with `{@A} = ReLU({@z})`, entry by entry. The gradient of the loss {@R} has "
+        "come back as far as {@A}."
     )
     return question(
         text,
         excerpt(layer_steps(layer), _at_relu(draw, layer), *targets),
         *under(
             THROUGH_RELU,
-            ask(diagonal, "The Jacobian J = ∂A/∂z is 0 off its diagonal. Give the diagonal."),
-            ask(delta, "Find δ = ∂R/∂z."),
+            ask(diagonal, "The Jacobian {@J} = {@dA/dz} is 0 off its diagonal. Give the diagonal."),
+            ask(delta, "Find {@delta} = {@dR/dz}."),
         ),
         given=[layer.per_unit("z"), layer.per_unit("dR/dA")],
     )
@@ -91,14 +91,14 @@ def whole_layer(draw: Draw) -> Question:
     givens = _at_relu(draw, layer) | _filled(draw, w, WEIGHTS) | _filled(draw, x, INPUTS)
     targets = (*layer.per_unit("A").cells, *at_w.cells, *at_x.cells)
     text = unbroken(
-        f"{_LAYER}, then `A = ReLU(z)`. The forward pass is done, and the gradient of the loss R "
-        "has come back as far as A. Take it through the layer."
+        f"{_LAYER}, then `{{@A}} = ReLU({{@z}})`. The forward pass is done, and the gradient of "
+        "the loss {@R} has come back as far as {@A}. Take it through the layer."
     )
     return question(
         text,
         excerpt(layer_steps(layer), givens, *targets),
-        *under(THROUGH_RELU, ask(delta, "Find δ = ∂R/∂z.")),
-        *under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W.")),
+        *under(THROUGH_RELU, ask(delta, "Find {@delta} = {@dR/dz}.")),
+        *under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
         *under(TO_INPUTS, at_x),
         given=[w, x, layer.per_unit("z"), layer.per_unit("dR/dA")],
     )
@@ -115,10 +115,10 @@ def batch_of_two(draw: Draw) -> Question:
             shown.append(of_example(stem, n))
             givens |= _filled(draw, shown[-1], options)
     at_w, at_b = LayerNames(2, 2).per_weight("dR/dW"), LayerNames(2, 2).per_unit("dR/db")
-    text = f"{_LAYER}. The loss R is a sum over a batch of two examples, marked ⁽¹⁾ and ⁽²⁾."
+    text = f"{_LAYER}. The loss {{@R}} is a sum over a batch of two examples, marked ⁽¹⁾ and ⁽²⁾."
     return question(
         f"{text} {_DELTA}",
         excerpt(batch_steps(), givens, *at_w.cells, *at_b.cells),
-        *under(TO_WEIGHTS, ask(at_w, "Find ∂R/∂W, laid out like W."), at_b),
+        *under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b),
         given=shown,
     )

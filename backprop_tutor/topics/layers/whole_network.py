@@ -52,15 +52,17 @@ def _gradient_matrix(layer: int) -> NumberPart:
     return ask(cells, f"Find {label(name)}, laid out like {label(f'W{layer}')}.")
 
 
-_TWO_LAYERS = unbroken("Here `A₁ = ReLU(z₁)`, with `z₁ = W₁·x`, and `f = W₂·A₁`.")
+_TWO_LAYERS = unbroken(
+    "Here `{@A1} = ReLU({@z1})`, with `{@z1} = {@W1}·{@x}`, and `{@f} = {@W2}·{@A1}`."
+)
 
 
 def two_layers(draw: Draw) -> Question:
     network, working = _two_layers(draw)
     last, first = vector("delta2", numbered("dR/df", 2)), vector("delta1", numbered("dR/dz1_", 2))
     parts = [
-        *under(TO_WEIGHTS, ask(last, "Find δ₂ = ∂R/∂f."), _gradient_matrix(2)),
-        *under(TO_INPUTS, ask(first, "Find δ₁ = ∂R/∂z₁.")),
+        *under(TO_WEIGHTS, ask(last, "Find {@delta2} = {@dR/df}."), _gradient_matrix(2)),
+        *under(TO_INPUTS, ask(first, "Find {@delta1} = {@dR/dz1}.")),
         *under(TO_WEIGHTS, _gradient_matrix(1)),
     ]
     forward = [vector(name, numbered(f"{name}_", 2)) for name in ("z1", "A1")]

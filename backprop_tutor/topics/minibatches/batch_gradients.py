@@ -47,15 +47,16 @@ def _data(draw: Draw, count: int, weight: Value) -> tuple[dict[str, Value], Tabl
     numbers = range(1, count + 1)
     givens = {f"x{at}": x for at, x in zip(numbers, xs, strict=True)}
     givens |= {f"y{at}": y for at, y in zip(numbers, ys, strict=True)}
-    rows = (("example", numbers), ("x", xs), ("y", ys))
+    rows = (("example", numbers), ("{@x}", xs), ("{@y}", ys))
     return givens, table(*([name, *map(show, row)] for name, row in rows))
 
 
 def _line_rules(loss: Loss) -> str:
-    each = "½e²" if loss == "half-squared" else "e²"
+    each = "½{@e}²" if loss == "half-squared" else "{@e}²"
     return (
-        f"The model is `f = w·x`. An example's residual is `e = y − f`, and its own loss is "
-        f"{each}. A batch's loss R is the mean of those, and a step is `new w = w − η·∂R/∂w`."
+        "The model is `{@f} = {@w}·{@x}`. An example's residual is `{@e} = {@e:terms}`, and its "
+        f"own loss is {each}. A batch's loss {{@R}} is the mean of those, and a step is `new "
+        "{@w} = {@w} − {@eta}·{@dR/dw}`."
     )
 
 
@@ -76,9 +77,9 @@ def average_the_gradients(draw: Draw) -> Question:
     require(sign(working["g"]), "the gradients cancel")
     require_friendly(working, "new_w")
     text = (
-        "Each of the {B} examples in a minibatch gives its own gradient for the weight `{w=}`. "
-        "The batch's loss is the mean of their losses. Take one step, `new w = w − η·g`, with "
-        "`{eta=}`."
+        "Each of the {B} examples in a minibatch gives its own gradient for the weight `{w=}`. The "
+        "batch's loss is the mean of their losses. Take one step, `new {@w} = {@w} − {@eta}·{@g}`, "
+        "with `{eta=}`."
     )
     return question(unbroken(working.filled(text)), working, "g", "new_w", given=names)
 
@@ -170,7 +171,7 @@ def one_epoch_by_hand(draw: Draw) -> Question:
     return question(
         unbroken(working.filled(text)),
         working,
-        ask("w_t1", "Find w(1), the weight after the first batch."),
-        ask("w_t2", "Find w(2), the weight at the end of the epoch."),
+        ask("w_t1", "Find {@w_t1}, the weight after the first batch."),
+        ask("w_t2", "Find {@w_t2}, the weight at the end of the epoch."),
         figures=[figure],
     )

@@ -73,7 +73,7 @@ def noise_against_cost(draw: Draw) -> Question:
             "variance",
             "V / B",
             "the variance of the batch's gradient",
-            "The mean of B independent values has 1/B of the variance of one.",
+            "The mean of {@B} independent values has 1/{@B} of the variance of one.",
             NOISE_UNCHANGED.slip("V", "The examples' errors partly cancel in a mean of {B}."),
             mistakes.SUM_FOR_MEAN.slip("V * B", "That is the variance of the sum, not the mean."),
             mistakes.DIVIDED_TWICE.slip("V / B^2", "Divide the variance by {B} only once."),
@@ -91,7 +91,7 @@ def noise_against_cost(draw: Draw) -> Question:
             "new_B",
             "B * k^2",
             "the batch size needed",
-            "To divide the standard deviation by k, the variance has to be divided by k².",
+            "To divide the standard deviation by {@k}, the variance has to be divided by {@k}².",
             VARIANCE_FOR_SPREAD.slip(
                 "B * k", "That divides the variance by {k}, and its square root by less."
             ),
@@ -123,7 +123,7 @@ def noise_against_cost(draw: Draw) -> Question:
         "The gradient from one random example has variance `{V=}`. A batch's gradient is the mean "
         "over `{B=}` examples, each drawn independently."
     )
-    needed = f"What batch size would make that standard deviation k = {gain} times smaller?"
+    needed = f"What batch size would make that standard deviation {{@k}} = {gain} times smaller?"
     return question(
         unbroken(working.filled(text)),
         working,

@@ -25,20 +25,21 @@ UNITS = (1, 2, 3)
 
 _PYTORCH = (
     "Dropout sets each unit to 0 with chance `{p=}`. As in PyTorch, the units that are kept are "
-    "scaled in training, so that a unit's average (counting its 0s) is unchanged."
+    "scaled in training, so that a unit's average (counting its 0{@s}) is unchanged."
 )
 
 
 def _scaled(name: str, value: str, meaning: str) -> Step:
-    kept = "A unit is kept with chance 1 − p, and {p=} is the chance that it is dropped."
+    kept = "A unit is kept with chance 1 − {@p}, and {p=} is the chance that it is dropped."
     return step(
         name,
         f"{value} / (1 - p)",
         meaning,
-        "A unit is kept only a share 1 − p of the time, so dividing by 1 − p restores its average.",
+        "A unit is kept only a share 1 − {@p} of the time, so dividing by 1 − {@p} restores its "
+        "average.",
         UNSCALED.slip(value, "Kept units grow, to make up for the times that they are dropped."),
         CHANCE_SWAPPED.slip(f"{value} / p", kept),
-        WRONG_WAY.slip(f"{value} * (1 - p)", "Kept units have to grow, so divide by 1 − p."),
+        WRONG_WAY.slip(f"{value} * (1 - p)", "Kept units have to grow, so divide by 1 − {@p}."),
         skill=SKILL,
     )
 
@@ -65,7 +66,7 @@ def _test_output(dropped: int) -> Step:
         SCALED_AT_TEST.slip(
             f"({_weighted()}) * (1 - p)", "Training did the scaling, so none is needed now."
         ),
-        SCALED_AT_TEST.slip(f"({_weighted()}) / (1 - p)", "Only training divides by 1 − p."),
+        SCALED_AT_TEST.slip(f"({_weighted()}) / (1 - p)", "Only training divides by 1 − {@p}."),
         DROPPED_AT_TEST.slip(_weighted(dropped), all_on),
         DROPPED_AT_TEST.slip(f"({_weighted(dropped)}) / (1 - p)", all_on),
         skill=SKILL,
@@ -73,7 +74,9 @@ def _test_output(dropped: int) -> Step:
 
 
 _LAYER = [vector(letter, [f"{letter}{unit}" for unit in UNITS]) for letter in "Aw"]
-_OUTPUT = "Three units with activations A feed the output `w₁·A₁ + w₂·A₂ + w₃·A₃`."
+_OUTPUT = (
+    "Three units with activations {@A} feed the output `{@w1}·{@A1} + {@w2}·{@A2} + {@w3}·{@A3}`."
+)
 
 
 def scale_a_unit(draw: Draw) -> Question:
@@ -135,10 +138,13 @@ def two_conventions(draw: Draw) -> Question:
             "original_output",
             "(1 - p) * test_output",
             "the original method's output at test time",
-            "In training each unit was there only a share 1 − p of the time, so shrink to match.",
-            UNSCALED.slip("test_output", "Training counted each unit only 1 − p of the time."),
-            CHANCE_SWAPPED.slip("p * test_output", "A unit was kept with chance 1 − p, not {p=}."),
-            WRONG_WAY.slip("test_output / (1 - p)", "The sum has to shrink: multiply by 1 − p."),
+            "In training each unit was there only a share 1 − {@p} of the time, so shrink to "
+            "match.",
+            UNSCALED.slip("test_output", "Training counted each unit only 1 − {@p} of the time."),
+            CHANCE_SWAPPED.slip(
+                "p * test_output", "A unit was kept with chance 1 − {@p}, not {p=}."
+            ),
+            WRONG_WAY.slip("test_output / (1 - p)", "The sum has to shrink: multiply by 1 − {@p}."),
             skill=SKILL,
         ),
     )

@@ -123,12 +123,12 @@ def count_a_deep_network(draw: Draw) -> Question:
         for at, (inputs, units) in enumerate(pairwise(sizes), 1)
     ]
     working = Working.of(sizes, *layers, _total(layers))
-    prompt = "Write its count of parameters as a formula in p, K, L and C."
+    prompt = "Write its count of parameters as a formula in {@p}, {@K}, {@L} and {@C}."
     formula = formula_part(working, "total", list(sizes), prompt)
     no_biases = BIASES_UNCOUNTED.slip("p*K + K*L + L*C", _BIASES)
     return question(
-        "A network has p inputs, hidden layers of K and then L units, and C output units. "
-        + _WIRING,
+        "A network has {@p} inputs, hidden layers of {@K} and then {@L} units, and {@C} output "
+        "units. " + _WIRING,
         working,
         replace(formula, slips=(*formula.slips, no_biases)),
         ask("total", "How many parameters is that, for the sizes given?", is_count=True),

@@ -34,8 +34,8 @@ _BUGS = {
     mistakes.LOSS_SIGN: ("It has lost a minus sign.", "the two differ only in sign"),
     mistakes.FACTOR_TWO: ("It is out by a factor of 2.", "one is twice the other"),
     mistakes.INPUT_OMITTED: (
-        "It does not multiply by the input x.",
-        "the estimate is x times the code's value",
+        "It does not multiply by the input {@x}.",
+        "the estimate is {@x} times the code's value",
     ),
 }
 
@@ -48,12 +48,14 @@ _CENTRAL = step(
     "central",
     "(R_up - R_down) / (2 * h)",
     "the central estimate of the slope",
-    "The two points are 2h apart, so divide the change in loss between them by 2h.",
-    HALF_THE_GAP.slip("(R_up - R_down) / h", "From w − h to w + h is a distance of 2h."),
-    CHANGE_FLIPPED.slip(
-        "(R_down - R_up) / (2 * h)", "Subtract the loss at w − h from that at w + h."
+    "The two points are 2{@h} apart, so divide the change in loss between them by 2{@h}.",
+    HALF_THE_GAP.slip(
+        "(R_up - R_down) / h", "From {@w} − {@h} to {@w} + {@h} is a distance of 2{@h}."
     ),
-    NUDGE_OMITTED.slip("R_up - R_down", "That is the change in loss. Divide it by 2h."),
+    CHANGE_FLIPPED.slip(
+        "(R_down - R_up) / (2 * h)", "Subtract the loss at {@w} − {@h} from that at {@w} + {@h}."
+    ),
+    NUDGE_OMITTED.slip("R_up - R_down", "That is the change in loss. Divide it by 2{@h}."),
     skill=ESTIMATING,
 )
 
@@ -62,9 +64,9 @@ def _nudged_losses(curve: Formula) -> list[Step]:
     w, h = Name("w"), Name("h")
     # Rounded onto the tangent line, a nudged loss would hide the estimate's error.
     spots = (
-        ("R", w, "w", None),
-        ("R_up", w + h, "w + h", Name("R") + h * Name("dR/dw")),
-        ("R_down", w - h, "w − h", Name("R") - h * Name("dR/dw")),
+        ("R", w, "{@w}", None),
+        ("R_up", w + h, "{@w} + {@h}", Name("R") + h * Name("dR/dw")),
+        ("R_down", w - h, "{@w} − {@h}", Name("R") - h * Name("dR/dw")),
     )
     return [
         step(
@@ -101,17 +103,24 @@ def check_a_slope(draw: Draw) -> Question:
     require(all(sign(working[name]) > 0 for name in ("R", "R_up", "R_down")), "a loss is below 0")
     moral = (
         "The one-sided estimate, {estimate}, is a little off. The central one is exact when the "
-        "highest power is w², and on other smooth curves it is usually much the closer."
+        "highest power is {@w}², and on other smooth curves it is usually much the closer."
     )
-    text = f"Check the gradient of {written(curve, 'R = ')} at `{{w=}}`, with a nudge of `{{h=}}`."
+    text = (
+        f"Check the gradient of {written(curve, '{@R} = ')} at `{{w=}}`, with a nudge of `{{h=}}`."
+    )
     return question(
         unbroken(working.filled(text)),
         working,
-        ask("R_up", "Find the loss at w + h."),
-        ask("estimate", "Estimate the slope from the losses at w and at w + h (one-sided)."),
-        ask("R_down", "Find the loss at w − h."),
-        ask("central", "Estimate the slope from the losses at w − h and at w + h (central)."),
-        ask("dR/dw", "Now differentiate, to find the exact gradient ∂R/∂w.", why=moral),
+        ask("R_up", "Find the loss at {@w} + {@h}."),
+        ask(
+            "estimate", "Estimate the slope from the losses at {@w} and at {@w} + {@h} (one-sided)."
+        ),
+        ask("R_down", "Find the loss at {@w} − {@h}."),
+        ask(
+            "central",
+            "Estimate the slope from the losses at {@w} − {@h} and at {@w} + {@h} (central).",
+        ),
+        ask("dR/dw", "Now differentiate, to find the exact gradient {@dR/dw}.", why=moral),
         given=["R"],
     )
 
@@ -149,9 +158,9 @@ def catch_the_bug(draw: Draw) -> Question:
     )
     text = (
         f"Someone's backprop code gives `{label(gradient)} = {show(claimed)}`, for a weight whose "
-        f"input is `x = {show(solved['x'])}`. To check it, you run the forward pass twice. With "
-        "that weight raised by `{h=}` the loss is {R_up}, and with it lowered by h the loss is "
-        "{R_down}."
+        f"input is `{{@x}} = {show(solved['x'])}`. To check it, you run the forward pass twice. "
+        "With that weight raised by `{h=}` the loss is {R_up}, and with it lowered by {@h} the "
+        "loss is {R_down}."
     )
     estimate = ask("central", "Estimate the gradient from these two losses.")
     return question(unbroken(working.filled(text)), working, estimate, verdict)
@@ -181,12 +190,16 @@ def error_of_an_estimate(draw: Draw) -> Question:
     require(all(sign(working[name]) > 0 for name in ("R", "R_up", "R_down")), "a loss is below 0")
     require_friendly(working, "error", figures=6)
     term = polynomial("h", {power - 1: working["error"] / working["h"] ** (power - 1)})
-    formula = formula_part(working, "estimate", ["w", "h"], "Write the estimate using w and h.")
-    says = "The estimate only nears that as h shrinks. Put the nudged values of w into the loss."
+    formula = formula_part(
+        working, "estimate", ["w", "h"], "Write the estimate using {@w} and {@h}."
+    )
+    says = (
+        "The estimate only nears that as {@h} shrinks. Put the nudged values of {@w} into the loss."
+    )
     formula = replace(
         formula,
         slips=(*formula.slips, EXACT_FOR_ESTIMATE.slip(slope.formula, says)),
-        hint="Put the nudged values of w into the loss. Multiplying out will help later.",
+        hint="Put the nudged values of {@w} into the loss. Multiplying out will help later.",
         why=f"Multiplied out, that is {written(slope.formula + term)}.",
         skill=ESTIMATING,
     )
@@ -194,7 +207,7 @@ def error_of_an_estimate(draw: Draw) -> Question:
     shrinks = 10 ** (power - 1)
     trend = draw.choice(
         "trend",
-        "With h ten times smaller, and exact arithmetic, what happens to the error?",
+        "With {@h} ten times smaller, and exact arithmetic, what happens to the error?",
         f"It becomes {shrinks} times smaller.",
         *(
             Option(f"It becomes {times} times smaller.", ERROR_ORDER, left)
@@ -202,10 +215,17 @@ def error_of_an_estimate(draw: Draw) -> Question:
             if times != shrinks
         ),
         why=left,
-        hint="Multiply out your formula, and see which power of h is left in it.",
+        hint="Multiply out your formula, and see which power of {@h} is left in it.",
         skill=CHECKING,
     )
-    rule = "`(R(w + h) − R(w − h))/(2h)`" if is_central else "`(R(w + h) − R(w))/h`"
-    text = f"The slope of {written(curve, 'R(w) = ')} is estimated by the finite difference {rule}."
+    rule = (
+        "`({@R}({@w} + {@h}) − {@R}({@w} − {@h}))/(2{@h})`"
+        if is_central
+        else "`({@R}({@w} + {@h}) − {@R}({@w}))/{@h}`"
+    )
+    text = (
+        f"The slope of {written(curve, '{@R}({@w}) = ')} is estimated by the finite difference "
+        f"{rule}."
+    )
     error = working.filled("Find the estimate minus the exact gradient, at {w=} with {h=}.")
     return question(unbroken(text), working, formula, ask("error", error), trend)

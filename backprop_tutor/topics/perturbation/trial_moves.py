@@ -43,7 +43,7 @@ def best_trial(draw: Draw) -> Question:
     slopes = draw.numbers(2, _SLOPES)
     require(abs(slopes[0]) != abs(slopes[1]), "two trials tie")
     losses = {
-        f"w{'₁₂'[at]} {word}": base + way * slope * size + draw.number((0.01, 0.02))
+        f"{{@w{at + 1}}} {word}": base + way * slope * size + draw.number((0.01, 0.02))
         for at, slope in enumerate(slopes)
         for word, way in (("up", 1), ("down", -1))
     }
@@ -94,10 +94,10 @@ def slope_from_a_nudge(draw: Draw) -> Question:
     )
     rose = sign(working["slope"]) > 0
     way, other = ("smaller", "larger") if rose else ("larger", "smaller")
-    seen = working.filled("Making w larger took the loss from {R} to {new_R}.")
+    seen = working.filled("Making {@w} larger took the loss from {R} to {new_R}.")
     direction = draw.choice(
         "direction",
-        "Going by this trial alone, how should w change to lower the loss?",
+        "Going by this trial alone, how should {@w} change to lower the loss?",
         f"Make it a little {way}.",
         Option(f"Make it a little {other}.", mistakes.UPHILL, seen),
         Option(
@@ -106,14 +106,14 @@ def slope_from_a_nudge(draw: Draw) -> Question:
             "A nudge shows the slope only nearby. Further off, the loss may rise again.",
         ),
         why=f"{seen} Move against the slope, and not far, since it was measured only here.",
-        hint="Did making w larger raise the loss, or lower it?",
+        hint="Did making {@w} larger raise the loss, or lower it?",
         skill=SKILL,
     )
     text = (
-        f"At `w = {show(weight)}` the loss is {{R}}. After a nudge of `{{h=}}`, to "
-        f"`w = {show(weight + size)}`, it is {{new_R}}."
+        f"At `{{@w}} = {show(weight)}` the loss is {{R}}. After a nudge of `{{h=}}`, to `{{@w}} = "
+        f"{show(weight + size)}`, it is {{new_R}}."
     )
-    slope = ask("slope", "Estimate the slope ∂R/∂w from these two losses.")
+    slope = ask("slope", "Estimate the slope {@dR/dw} from these two losses.")
     return question(unbroken(working.filled(text)), working, slope, direction)
 
 
@@ -124,7 +124,7 @@ def nudge_each_weight(draw: Draw) -> Question:
     require(losses["R1"] != losses["R2"])
     working = Working.of(
         {**weights, **losses, "R": base, "h": size, "eta": draw.number((0.2, 0.25, 0.5), "rate")},
-        *(one_sided(f"g{at}", f"R{at}", f"the slope for w{'₁₂'[at - 1]}", SKILL) for at in (1, 2)),
+        *(one_sided(f"g{at}", f"R{at}", f"the slope for {{@w{at}}}", SKILL) for at in (1, 2)),
         *(one for at in (1, 2) for one in descent_steps([f"w{at}"], SKILL, f"g{at}")),
     )
     first, second = weights.values()
@@ -134,11 +134,13 @@ def nudge_each_weight(draw: Draw) -> Question:
         ("trial 2", first, second + size, losses["R2"]),
     )
     text = (
-        "You have no gradient, so you nudge each weight up in turn by `{h=}` and measure the "
-        "loss. Estimate each slope g. Then step from where you are now, using `new w = w − η·g` "
-        "with `{eta=}`."
+        "You have no gradient, so you nudge each weight up in turn by `{h=}` and measure the loss. "
+        "Estimate each slope {@g}. Then step from where you are now, using `new {@w} = {@w} − "
+        "{@eta}·{@g}` with `{eta=}`."
     )
-    figure = table(["", "w₁", "w₂", "loss"], *([name, *map(show, row)] for name, *row in rows))
+    figure = table(
+        ["", "{@w1}", "{@w2}", "loss"], *([name, *map(show, row)] for name, *row in rows)
+    )
     parts = ("g1", "g2", "new_w1", "new_w2")
     return question(unbroken(working.filled(text)), working, *parts, figures=[figure])
 
@@ -157,7 +159,7 @@ def weigh_random_trials(draw: Draw) -> Question:
         require(sign(loss) > 0 and loss != base, "a trial changes nothing")
         givens |= {f"R{trial}": loss, f"{letter}1": move[0], f"{letter}2": move[1]}
         steps.append(one_sided(f"s{trial}", f"R{trial}", f"the slope along trial {trial}", SKILL))
-        rows.append([str(trial), f"{letter} = [{', '.join(map(show, move))}]", show(loss)])
+        rows.append([str(trial), f"{{@{letter}}} = [{', '.join(map(show, move))}]", show(loss)])
     for at in (1, 2):
         total = f"s1 * u{at} + s2 * v{at}"
         estimate = step(
@@ -173,10 +175,10 @@ def weigh_random_trials(draw: Draw) -> Question:
     require(sign(working["g1"]) and sign(working["g2"]), "an entry of the estimate is 0")
     require_friendly(working, "new_w1", "new_w2")
     text = (
-        "The loss at w is R. With no gradient, you move all the weights at once, by h times a "
-        "random direction, and measure it again. Each trial gives a slope, "
-        "`s = (trial's loss − R)/h`. Estimate the gradient as `g = (s₁·u + s₂·v)/2`, and step "
-        "from w, using `new w = w − η·g`."
+        "The loss at {@w} is {@R}. With no gradient, you move all the weights at once, by {@h} "
+        "times a random direction, and measure it again. Each trial gives a slope, `{@s} = "
+        "(trial's loss − {@R})/{@h}`. Estimate the gradient as `{@g} = ({@s1}·{@u} + "
+        "{@s2}·{@v})/2`, and step from {@w}, using `new {@w} = {@w} − {@eta}·{@g}`."
     )
     moral = (
         "The step moves towards trials that lowered the loss, and away from those that raised it."
@@ -184,7 +186,7 @@ def weigh_random_trials(draw: Draw) -> Question:
     return question(
         unbroken(text),
         working,
-        ask(vector("g", ["g1", "g2"]), "Find the estimate g."),
+        ask(vector("g", ["g1", "g2"]), "Find the estimate {@g}."),
         ask(vector("new_w", ["new_w1", "new_w2"]), "Find the new weights.", why=moral),
         given=[vector("w", ["w1", "w2"]), "R", "h", "eta"],
         figures=[table(["trial", "direction", "loss"], *rows)],

@@ -82,7 +82,7 @@ def _two_rounds(bug: Bug, *, clips: bool) -> Plan:
             (move,) = _update_steps(k, f"g{k}", clamps=False)
             steps.append(replace(move, why=f"{bug.why} {move.why}").with_slips(missed))
         elif bug is bugs.NO_ZERO_GRAD and k > 1:
-            says = "That is what w.grad holds. g₂ is only what round 2 adds to it."
+            says = "That is what w.grad holds. {@g2} is only what round 2 adds to it."
             steps[-1] = steps[-1].with_slips(
                 TOTAL_FOR_OWN.slip(steps[-1].formula + Name("g1"), says)
             )
@@ -125,7 +125,9 @@ def _tracing(draw: Draw, bug: Bug, *earlier: str, clips: bool = False) -> Questi
     if clips:
         givens["c"] = draw.number((2, 3, 4))
         lines["clip"] = f"clip_grad_norm_([w], {in_full(givens['c'])})"
-        text += " With one weight, clip_grad_norm_ clamps a stored gradient to between −c and c."
+        text += (
+            " With one weight, clip_grad_norm_ clamps a stored gradient to between −{@c} and {@c}."
+        )
     working = Working(_two_rounds(bug, clips=clips), givens)
     require_friendly(working, "w2", "g1", "g2", figures=3)
     require(all(sign(working[f"g{k}"]) for k in ROUNDS), "a gradient is 0")
@@ -146,7 +148,10 @@ def gradients_pile_up(draw: Draw) -> Question:
         step("final_w", "w0", "", WEIGHTS_STAY, stays.slip("w0 - stored", WEIGHTS_STAY)),
     )
     require(sign(working["g1"]) and sign(working["g2"]), "a gradient is 0")
-    text = "This loop goes round twice. g₁ and g₂ are the gradients for w of each round's own loss."
+    text = (
+        "This loop goes round twice. {@g1} and {@g2} are the gradients for w of each round's own "
+        "loss."
+    )
     return question(
         text,
         working,
@@ -237,9 +242,10 @@ def second_softmax(draw: Draw) -> Question:
         why="The loss is −ln of that, about {loss}. One softmax would give about {intended}.",
     )
     text = (
-        "By mistake, a model's outputs went through softmax before they reached the loss. They "
-        "are z₁ for class 0 and z₂ for class 1, and y holds the true class. Softmax turns scores "
-        "into probabilities: it divides exp of each score by S, the total of exp over all of them."
+        "By mistake, a model's outputs went through softmax before they reached the loss. They are "
+        "{@z1} for class 0 and {@z2} for class 1, and y holds the true class. Softmax turns scores "
+        "into probabilities: it divides exp of each score by {@S}, the total of exp over all of "
+        "them."
     )
     return question(text, working, *under(SKILL, part), figures=[Code(code)])
 
@@ -263,12 +269,12 @@ def best_weights(draw: Draw) -> Question:
     hint = "Find the last epoch in which line 4 runs. Can best still change after that?"
     history = table(
         ("after epoch", *map(str, range(1, epochs + 1))),
-        ("w", *(str(tenths / 10) for tenths in weights)),
+        ("{@w}", *(str(tenths / 10) for tenths in weights)),
         ("validation loss", *(f"{loss / 100:.2f}" for loss in losses)),
     )
     return question(
-        "This model has one weight, w. The code may have a bug.",
+        "This model has one weight, {@w}. The code may have a bug.",
         Working.of(named(numbered("w", epochs), [tenths / 10 for tenths in weights]), final),
-        ask("final_w", "What is w after the last line?", hint=hint, skill=SKILL),
+        ask("final_w", "What is {@w} after the last line?", hint=hint, skill=SKILL),
         figures=[Code("\n".join(code)), history],
     )

@@ -57,11 +57,11 @@ def _shape_choice(draw: Draw, loss: str, batch: int) -> ChoicePart:
         right, wrong = flat, Option(column, LABELS_AS_COLUMN, rule)
     else:
         otherwise = "warns and gives the wrong loss" if loss == MSE else "stops with an error"
-        rule = f"This loss needs y shaped just like the output. Given {flat}, it {otherwise}."
+        rule = f"This loss needs {{@y}} shaped just like the output. Given {flat}, it {otherwise}."
         right, wrong = column, Option(flat, bugs.TARGET_SHAPE.missed, rule)
     return draw.choice(
         "shape",
-        "y holds one number for each example. What shape does that loss need it in?",
+        "{@y} holds one number for each example. What shape does that loss need it in?",
         right,
         wrong,
         Option(f"(1, {batch})", TARGETS_AS_ROW, "The first size is always the count of examples."),
@@ -125,8 +125,8 @@ def target_scaling(draw: Draw) -> Question:
     )
     text = unbroken(
         "Large targets make large gradients, so a model of weekly rents trains on "
-        "`(y − mean) / spread`. Over the training set, the rents y have a mean of £{mean} and a "
-        "spread (standard deviation) of £{spread}."
+        "`({@y} − mean) / spread`. Over the training set, the rents {@y} have a mean of £{mean} "
+        "and a spread (standard deviation) of £{spread}."
     )
     parts = (
         ("scaled_y", "One rent is £{y}. What target does the model get for it?"),

@@ -27,8 +27,11 @@ STEPS = "steps with a penalty"
 _STRENGTHS = (0.1, 0.2, 0.5)
 _RATES = (0.1, 0.2)
 # In Σw², the names would suggest w₁₀ and not β₁.
-_WEIGHTS = "The weights are w₁₁, w₂₁, β₁ and β₂."
-_LOSS = "The loss is `R = L + λw²`: the loss L on the data, plus a ridge penalty on the weight w."
+_WEIGHTS = "The weights are {@w11}, {@w21}, {@beta1} and {@beta2}."
+_LOSS = (
+    "The loss is `{@R} = {@L} + {@lambda}{@w}²`: the loss {@L} on the data, plus a ridge penalty "
+    "on the weight {@w}."
+)
 
 
 def _lone_weight(draw: Draw) -> Working:
@@ -41,7 +44,7 @@ def _lone_weight(draw: Draw) -> Working:
 def one_weight(draw: Draw) -> Question:
     working = _lone_weight(draw)
     return question(
-        unbroken(f"{_LOSS} The bias b is not in the penalty. Take one step, {DESCENT_RULE}."),
+        unbroken(f"{_LOSS} The bias {{@b}} is not in the penalty. Take one step, {DESCENT_RULE}."),
         working,
         ask("dR/dw", skill=PENALTY),
         ask("new_w", skill=STEPS),
@@ -55,11 +58,15 @@ def step_formula(draw: Draw) -> Question:
     givens = {"g": lone["dL/dw"]} | {name: lone[name] for name in ("w", "lambda", "eta")}
     steps = (step.renamed({"dL/dw": Name("g")}) for step in lone.plan.route(["new_w"]))
     working = Working.of(givens, *steps)
-    formula = formula_part(working, "new_w", list(givens), "Write new w as a formula.")
-    why = "The step is also (1 − 2ηλ)·w − η·g: shrink the weight, then take the usual step."
+    formula = formula_part(working, "new_w", list(givens), "Write new {@w} as a formula.")
+    why = (
+        "The step is also (1 − 2{@eta}{@lambda})·{@w} − {@eta}·{@g}: shrink the weight, then take "
+        "the usual step."
+    )
     return question(
         unbroken(
-            f"{_LOSS} With `g = ∂L/∂w`, take one step of gradient descent on R, at the rate η."
+            f"{_LOSS} With `{{@g}} = {{@dL/dw}}`, take one step of gradient descent on {{@R}}, at "
+            "the rate {@eta}."
         ),
         working,
         replace(formula, skill=STEPS),

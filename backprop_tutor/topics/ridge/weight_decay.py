@@ -24,18 +24,22 @@ BIAS_SPARED = Mistake("bias-spared", "spared a bias from weight_decay")
 DECAY_DOUBLED = Mistake("weight-decay-doubled", "doubled weight_decay")
 
 _STRENGTHS = (0.001, 0.002, 0.003, 0.004, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.2, 0.3, 0.4)
-_SGD_RULE = "PyTorch's SGD adds weight_decay × w to the gradient of w."
-_TWICE = "The penalty adds 2λw to the gradient, so weight_decay plays the part of 2λ."
+_SGD_RULE = "PyTorch's SGD adds weight_decay × {@w} to the gradient of {@w}."
+_TWICE = (
+    "The penalty adds 2{@lambda}{@w} to the gradient, so weight_decay plays the part of 2{@lambda}."
+)
 _LAMBDA_FROM_DECAY = step(
     "lambda",
     "weight_decay/2",
     "the penalty's strength",
     _TWICE,
     DECAY_AS_LAMBDA.slip("weight_decay", _TWICE),
-    TWO_MISPLACED.slip("2*weight_decay", f"{_TWICE} So λ is half of {{weight_decay}}."),
+    TWO_MISPLACED.slip("2*weight_decay", f"{_TWICE} So {{@lambda}} is half of {{weight_decay}}."),
     skill=DECAY,
 )
-_ASK_LAMBDA = ask("lambda", "Which λ in a penalty λw² would give the weight the same step?")
+_ASK_LAMBDA = ask(
+    "lambda", "Which {@lambda} in a penalty {@lambda}{@w}² would give the weight the same step?"
+)
 
 
 def to_weight_decay(draw: Draw) -> Question:
@@ -53,21 +57,29 @@ def to_weight_decay(draw: Draw) -> Question:
         TWO_MISPLACED.slip("lambda/2", f"{_TWICE} Here {{lambda=}}."),
         skill=DECAY,
     )
-    text = f"On paper you add the penalty λw² to the loss, with {{lambda=}}. {_SGD_RULE}"
-    part = ask("weight_decay", "Which weight_decay gives w the same step, in place of the penalty?")
+    text = (
+        "On paper you add the penalty {@lambda}{@w}² to the loss, with {lambda=}. "
+        f"{_SGD_RULE}"
+    )
+    part = ask(
+        "weight_decay", "Which weight_decay gives {@w} the same step, in place of the penalty?"
+    )
     return question(text, Working.of({"lambda": strength}, decay), part)
 
 
 def _decayed_gradient(name: str) -> Step:
     data = f"`dL/d{name}`"
-    says = f"SGD adds weight_decay × {name}, with no 2. Here that is {{weight_decay}} × {{{name}}}."
+    says = (
+        f"SGD adds weight_decay × {{@{name}}}, with no 2. Here that is {{weight_decay}} × "
+        f"{{{name}}}."
+    )
     left_out = mistakes.RIDGE_OMITTED.slip(data, says)
     if name == "b":
         left_out = BIAS_SPARED.slip(data, "model.parameters() holds the bias, so it decays too.")
     return step(
         f"gradient_for_{name}",
         f"{data} + weight_decay*{name}",
-        f"the gradient that SGD uses for {name}",
+        f"the gradient that SGD uses for {{@{name}}}",
         "SGD adds weight_decay times the parameter to every gradient, a bias's included.",
         left_out,
         DECAY_DOUBLED.slip(f"{data} + 2*weight_decay*{name}", says),
@@ -93,8 +105,8 @@ def pytorch_step(draw: Draw) -> Question:
         ")"
     )
     text = (
-        "The loss L has no penalty in it, and its gradients are already found. "
-        "This optimiser now takes one step. Its lr is the learning rate η."
+        "The loss {@L} has no penalty in it, and its gradients are already found. This optimiser "
+        "now takes one step. Its lr is the learning rate {@eta}."
     )
     hint = "SGD first adds weight_decay × the parameter to each parameter's gradient."
     parts = [ask(name, hint=hint, skill=DECAY) for name in ("new_w", "new_b")]
@@ -105,15 +117,18 @@ def summed_to_mean(draw: Draw) -> Question:
     givens = {"n": draw.number((4, 5, 10, 20, 25, 50, 100, 200))}
     givens |= {"lambda": draw.number((0.1, 0.2, 0.5, 3, 4, 5))}
     givens |= {"eta": draw.number((0.001, 0.002, 0.005, 0.01), "rate")}
-    smaller = "MSELoss is the sum divided by {n=}, so its gradient is n times smaller."
-    scaled = "lr is n times η, and it multiplies the decay too, so the 2λ is divided by {n=}."
+    smaller = "MSELoss is the sum divided by {n=}, so its gradient is {@n} times smaller."
+    scaled = (
+        "lr is {@n} times {@eta}, and it multiplies the decay too, so the 2{@lambda} is divided by "
+        "{n=}."
+    )
     working = Working.of(
         givens,
         step(
             "lr",
             "n*eta",
             "the learning rate for SGD",
-            "MSELoss averages, so its gradient is n times smaller. The rate makes up for that.",
+            "MSELoss averages, so its gradient is {@n} times smaller. The rate makes up for that.",
             MEAN_IGNORED.slip("eta", smaller),
             MEAN_INVERTED.slip("eta/n", f"{smaller} The rate has to grow to make up for it."),
             skill=DECAY,
@@ -122,18 +137,24 @@ def summed_to_mean(draw: Draw) -> Question:
             "weight_decay",
             "2*lambda/n",
             "the setting for SGD",
-            "Divide the whole loss by n: the penalty becomes (λ/n)·w², whose slope is (2λ/n)·w.",
-            DECAY_AS_LAMBDA.slip("lambda/n", "The slope of λw² is 2λw, so a 2 is needed too."),
-            DECAY_AS_LAMBDA.slip("lambda", f"The slope of λw² is 2λw. Also, {scaled}"),
+            "Divide the whole loss by {@n}: the penalty becomes ({@lambda}/{@n})·{@w}², whose "
+            "slope is (2{@lambda}/{@n})·{@w}.",
+            DECAY_AS_LAMBDA.slip(
+                "lambda/n", "The slope of {@lambda}{@w}² is 2{@lambda}{@w}, so a 2 is needed too."
+            ),
+            DECAY_AS_LAMBDA.slip(
+                "lambda", f"The slope of {{@lambda}}{{@w}}² is 2{{@lambda}}{{@w}}. Also, {scaled}"
+            ),
             MEAN_IGNORED.slip("2*lambda", scaled),
             MEAN_INVERTED.slip("2*lambda*n", scaled),
             skill=DECAY,
         ),
     )
     text = (
-        "On paper you descend `R = Σe² + λ·Σw²` at the rate {eta=}, with {lambda=}. The first sum "
-        "is over {n=} examples. The model has one output and no biases. You want exactly the same "
-        "steps from this code, with all n examples in one batch and no penalty in its loss."
+        "On paper you descend `{@R} = Σ{@e}² + {@lambda}·Σ{@w}²` at the rate {eta=}, with "
+        "{lambda=}. The first sum is over {n=} examples. The model has one output and no biases. "
+        "You want exactly the same steps from this code, with all {@n} examples in one batch and "
+        "no penalty in its loss."
     )
     code = "loss_fn = torch.nn.MSELoss()\noptimiser = torch.optim.SGD(model.parameters(), lr=lr,\n"
     code += "                            weight_decay=weight_decay)"

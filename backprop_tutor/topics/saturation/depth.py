@@ -33,17 +33,22 @@ _GROWTH = {
     "holds": ("It holds: its size stays the same.", "of exactly 1"),
 }
 _CHAIN_OUTPUTS = (0.1, 0.2, 0.8, 0.9)
-_CHAIN_RULE = "Each layer has one sigmoid unit: `z₂ = b₂ + w₂·A₁` and `A₂ = σ(z₂)`, and so on."
+_CHAIN_RULE = (
+    "Each layer has one sigmoid unit: `{@z2} = {@b2} + {@w2}·{@A1}` and `{@A2} = σ({@z2})`, and so "
+    "on."
+)
 _UNWORKED_ALLOWED = "You may leave it as a calculation."
 
 
 def _after_many_layers() -> Step:
-    once = "Every one of the {n=} layers multiplies by {factor}, so that is raised to the power n."
+    once = (
+        "Every one of the {n=} layers multiplies by {factor}, so that is raised to the power {@n}."
+    )
     return step(
         "result",
         "g*factor^n",
-        "the gradient after all n layers",
-        "Each layer multiplies by the same factor, so n layers multiply by it n times.",
+        "the gradient after all {@n} layers",
+        "Each layer multiplies by the same factor, so {@n} layers multiply by it {@n} times.",
         TIMES_DEPTH.slip("g*factor*n", once),
         ONE_LAYER_ONLY.slip("g*factor", once),
         skill=CHAINS,
@@ -90,7 +95,7 @@ def _chain(draw: Draw) -> Working:
 
 def along_a_chain(draw: Draw) -> Question:
     working = _chain(draw)
-    text = f"A network is a chain of three layers. {_CHAIN_RULE} Take ∂R/∂A₃ back along it."
+    text = f"A network is a chain of three layers. {_CHAIN_RULE} Take {{@dR/dA3}} back along it."
     parts = [name for k in (3, 2, 1) for name in (f"dA{k}/dz{k}", f"dR/dz{k}")]
     return question(unbroken(text), working, *parts, given=list(working.givens))
 
@@ -102,8 +107,11 @@ def chain_formula(draw: Draw) -> Question:
     renamed = {"dR/dz3": Name("g")}
     steps = (s.renamed(renamed) for s in chain.plan.route(["dR/dz1"], renamed))
     working = Working.of(givens, *steps)
-    formula = formula_part(working, "dR/dz1", list(givens), "Write ∂R/∂z₁ as a formula.")
-    text = f"A network is a chain of layers. {_CHAIN_RULE} The gradient at z₃ is `g = ∂R/∂z₃`."
+    formula = formula_part(working, "dR/dz1", list(givens), "Write {@dR/dz1} as a formula.")
+    text = (
+        f"A network is a chain of layers. {_CHAIN_RULE} The gradient at {{@z3}} is `{{@g}} = "
+        "{@dR/dz3}`."
+    )
     return question(
         unbroken(text), working, replace(formula, skill=CHAINS), "dR/dz1", given=list(givens)
     )

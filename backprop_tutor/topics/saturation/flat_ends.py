@@ -29,14 +29,14 @@ def tiny_slope(draw: Draw) -> Question:
     draw.activation("sigmoid")
     givens = {"A1": draw.number(_SATURATED_OUTPUTS), "dR/dA1": draw.number(ARRIVING)}
     text = (
-        "A sigmoid unit's output `A₁ = σ(z₁)` is near the end of its range, so the unit is "
-        "saturated. How much of the gradient ∂R/∂A₁ gets back through it?"
+        "A sigmoid unit's output `{@A1} = σ({@z1})` is near the end of its range, so the unit is "
+        "saturated. How much of the gradient {@dR/dA1} gets back through it?"
     )
     return question(
         unbroken(text),
         Working(sigmoid_chain(1), givens),
-        ask("dA1/dz1", "Find ∂A₁/∂z₁, the sigmoid's slope."),
-        ask("dR/dz1", "Find ∂R/∂z₁, the gradient that gets through."),
+        ask("dA1/dz1", "Find {@dA1/dz1}, the sigmoid's slope."),
+        ask("dR/dz1", "Find {@dR/dz1}, the gradient that gets through."),
         given=list(givens),
     )
 
@@ -46,20 +46,26 @@ def flattest_point(draw: Draw) -> Question:
     side = draw.one_of(-1, 1)
     far = side * draw.number((4, 5, 6))
     opposite, middle = -side * draw.number((2, 2.5, 3)), draw.number((-1, -0.5, 0, 0.5, 1))
-    both_ends = "The curve flattens at both ends, so the z farthest from 0 has the smallest slope."
+    both_ends = (
+        "The curve flattens at both ends, so the {@z} farthest from 0 has the smallest slope."
+    )
     flattest = draw.choice(
         "flattest",
-        "At which of these z does a sigmoid unit let the least gradient back?",
-        f"z = {show(far)}",
-        Option(f"z = {show(opposite)}", FLAT_ONE_SIDE, both_ends),
-        Option(f"z = {show(middle)}", MIDDLE_AS_FLAT, "Near z = 0 the curve is at its steepest."),
+        "At which of these {@z} does a sigmoid unit let the least gradient back?",
+        f"{{@z}} = {show(far)}",
+        Option(f"{{@z}} = {show(opposite)}", FLAT_ONE_SIDE, both_ends),
+        Option(
+            f"{{@z}} = {show(middle)}",
+            MIDDLE_AS_FLAT,
+            "Near {@z} = 0 the curve is at its steepest.",
+        ),
         why=both_ends,
         hint="The gradient is multiplied by the curve's slope. Where is the curve flattest?",
         skill=SPOTTING,
     )
     curve = ((at / 4, evaluate(_SIGMOID, {"z": exact(at / 4)})) for at in range(-24, 25))
-    plot = Plot("z", "σ(z)", (series("σ(z)", curve),))
-    text = "This is the sigmoid, A = σ(z)."
+    plot = Plot("{@z}", "σ({@z})", (series("σ({@z})", curve),))
+    text = "This is the sigmoid, {@A} = σ({@z})."
     return question(text, Working.of({}), flattest, figures=[plot])
 
 
@@ -85,8 +91,8 @@ def _one_unit_saturated(draw: Draw) -> tuple[Network, Working, int]:
 def saturated_unit(draw: Draw) -> Question:
     network, working, k = _one_unit_saturated(draw)
     why = (
-        f"{label(f'z{k}')} is far from 0, so unit {k} is saturated: its slope A(1 − A) is tiny, "
-        f"and it learns much more slowly than unit {3 - k}."
+        f"{label(f'z{k}')} is far from 0, so unit {k} is saturated: its slope {{@A}}(1 − {{@A}}) "
+        f"is tiny, and it learns much more slowly than unit {3 - k}."
     )
     parts = [ask("dR/dz1", skill=SLOPES), ask("dR/dz2", why=why, skill=SLOPES)]
     text = "One of these units is saturated. Compare the gradients that get back through them."

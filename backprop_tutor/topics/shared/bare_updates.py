@@ -36,7 +36,7 @@ def entries(name: str, count: int) -> Quantity:
 
 
 def ask_new_theta(count: int) -> NumberPart:
-    return ask(entries("new_theta", count), "Find new θ, the parameters after the step.")
+    return ask(entries("new_theta", count), "Find new {@theta}, the parameters after the step.")
 
 
 def vector_givens(count: int) -> list[str | Quantity]:
@@ -87,5 +87,8 @@ def bowl(draw: Draw, update: Update, gradient: Sequence[Value]) -> tuple[Working
     a, b = (exact(size) for size in draw.random.sample((0.5, 1, 2), 2))
     loss = number(a) * Name("x") ** 2 + number(b) * Name("y") ** 2
     start = (("x", gradient[0] / (2 * a)), ("y", gradient[1] / (2 * b)))
-    words = f"The loss {written(loss, 'L = ')} has the parameters {unbroken('`θ = [x, y]`')}."
+    words = (
+        f"The loss {written(loss, '{@L} = ')} has the parameters "
+        f"{unbroken('`{@theta} = [{@x}, {@y}]`')}."
+    )
     return working_of(Graph(start, (("L", loss),), update=update)), words

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache, partial
 
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask
 from backprop_tutor.solver.layout import Layout
@@ -66,7 +65,7 @@ def line_gradient(loss: Loss, at: int, weight: str, whose: str) -> tuple[Step, .
         f"the prediction for {whose}",
         f"the residual for {whose}",
         f"how {whose}'s loss changes with its prediction",
-        f"the gradient for w of {whose}'s own loss {label(f'R{at}')}",
+        f"the gradient for {{@w}} of {whose}'s own loss {{@R{at}}}",
     )
     route = Plan(steps.values()).route([f"g{at}"])
     return tuple(replace(one, meaning=says) for one, says in zip(route, meanings, strict=True))

@@ -13,7 +13,7 @@ from backprop_tutor.solver.updates import Recipe, Updater
 PENALISED_WEIGHTS = (-5, -4, -3, -1.5, -0.5, 0.5, 1.5, 3, 4, 5)
 DATA_GRADIENTS = (-6, -4, -3, -2, 2, 3, 4, 6)
 
-DESCENT_RULE = "`new θ = θ − η·∂R/∂θ` for each parameter θ"
+DESCENT_RULE = "`new {@theta} = {@theta} − {@eta}·{@dR/dtheta}` for each parameter {@theta}"
 
 _PENALTY = step("penalty", "lambda*w^2", "the penalty", "")
 
@@ -30,7 +30,8 @@ PENALISED_STEP = (
         "dR/dw",
         Name("dL/dw") + local_slopes(_PENALTY, {"w"})["w"],
         "the weight's gradient with the penalty",
-        "The penalty λw² adds its own slope, 2λw, to the gradient from the data.",
+        "The penalty {@lambda}{@w}² adds its own slope, 2{@lambda}{@w}, to the gradient from the "
+        "data.",
         *penalty_slips(Name("dL/dw"), "w"),
     ),
     step(

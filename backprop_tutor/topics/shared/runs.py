@@ -16,7 +16,7 @@ from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
 from backprop_tutor.topics.shared.curves import slope_step
 
-COUNTING_STEPS = "Subscripts count the steps: step 1 uses g₁, and takes θ₀ to θ₁."
+COUNTING_STEPS = "Subscripts count the steps: step 1 uses {@g1}, and takes {@theta0} to {@theta1}."
 
 
 def handed_run(update: Update, start: Value, gradients: Sequence[Value]) -> Working:
@@ -58,5 +58,5 @@ def _numbered(name: str, time: int) -> str:
 
 
 def _gradient(loss: Formula) -> Step:
-    why = "Take the slope of the loss at the θ that this step starts from."
+    why = "Take the slope of the loss at {@theta}, where this step starts."
     return replace(slope_step(loss, "theta", "updates"), name="g", meaning="the gradient", why=why)

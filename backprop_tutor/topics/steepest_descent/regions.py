@@ -27,7 +27,7 @@ from backprop_tutor.topics.shared.bare_updates import (
 RATES = (0.1, 0.2, 0.25, 0.5)
 RADII = (0.3, 0.5, 0.6, 0.7, 0.9, 1.3, 1.4, 1.5, 2, 2.6)
 SIZES = (0.5, 2, 3, 4, 6, 7, 12)
-LENGTH = ask("length", "Find the length of the gradient g.")
+LENGTH = ask("length", "Find the length of the gradient {@g}.")
 SURROGATES = "surrogates and trust regions"
 
 REGION_MISREAD = Mistake("region-misread", "matched a step to the wrong trust region")
@@ -45,7 +45,10 @@ def box_step(draw: Draw) -> Question:
     first, second, third = draw.random.sample(SIZES, 3)
     gradient = signed(draw, (first, second, draw.one_of(third, 0)))
     working = vector_update(update, draw.numbers(3, STARTS), gradient)
-    text = f"The trust region is a box: no entry of θ may move by more than η.\n{rules(update)}"
+    text = (
+        "The trust region is a box: no entry of {@theta} may move by more than {@eta}.\n"
+        f"{rules(update)}"
+    )
     return question(text, working, ask_new_theta(3), given=vector_givens(3))
 
 
@@ -53,7 +56,10 @@ def ball_step(draw: Draw) -> Question:
     update, gradient = draw_ball(draw, 2)
     working = vector_update(update, draw.numbers(2, STARTS), gradient)
     require_friendly(working, "new_theta1", "new_theta2")
-    text = f"The trust region is a ball: the whole move may be no longer than η.\n{rules(update)}"
+    text = (
+        "The trust region is a ball: the whole move may be no longer than {@eta}.\n"
+        f"{rules(update)}"
+    )
     return question(text, working, LENGTH, ask_new_theta(2), given=vector_givens(2))
 
 
@@ -75,8 +81,8 @@ def ball_and_box(draw: Draw) -> Question:
     working = Working.of(givens, *steps(ball, "ball"), *in_a_box)
     require_friendly(working, *entries("ball", count).cells)
     parts = (
-        ask(entries("ball", count), "Find θ after the ball step."),
-        ask(entries("box", count), "Start again from θ, and find it after the box step."),
+        ask(entries("ball", count), "Find {@theta} after the ball step."),
+        ask(entries("box", count), "Start again from {@theta}, and find it after the box step."),
     )
     text = f"Try two shapes of trust region from the same start.\n{rules(ball)}\n{rules(box)}"
     return question(text, working, LENGTH, *parts, given=vector_givens(count))
@@ -90,21 +96,24 @@ def name_the_region(draw: Draw) -> Question:
         return PLAIN.array([[show(working[cell]) for cell in entries("new_theta", 2).cells]])
 
     regions: dict[Rule, tuple[str, str]] = {
-        "normalised": ("A ball: the move's length is at most η.", "A ball gives −η·g/length"),
-        "sign": ("A box: each entry moves by at most η.", "A box gives −η·sign(g)"),
-        "gd": ("Neither: it is plain gradient descent.", "Plain descent gives −η·g"),
+        "normalised": (
+            "A ball: the move's length is at most {@eta}.",
+            "A ball gives −{@eta}·{@g}/length",
+        ),
+        "sign": ("A box: each entry moves by at most {@eta}.", "A box gives −{@eta}·sign({@g})"),
+        "gd": ("Neither: it is plain gradient descent.", "Plain descent gives −{@eta}·{@g}"),
     }
     facts = {rule: f"{gives}, which is {move(rule)}." for rule, (_, gives) in regions.items()}
     used = draw.one_of(*regions)
     choice = draw.choice(
         "region",
-        "Which trust region of size η has this as its best move?",
+        "Which trust region of size {@eta} has this as its best move?",
         regions[used][0],
         *(Option(regions[r][0], REGION_MISREAD, facts[r]) for r in regions if r != used),
         why=facts[used],
-        hint="Compare the size of each entry of the move with η, and then the move's length.",
+        hint="Compare the size of each entry of the move with {@eta}, and then the move's length.",
         skill=SURROGATES,
     )
-    text = unbroken(f"With the gradient g, one step moved the parameters by `{move(used)}`.")
+    text = unbroken(f"With the gradient {{@g}}, one step moved the parameters by `{move(used)}`.")
     working = Working.of({"eta": ball.rate, "g1": gradient[0], "g2": gradient[1]})
     return question(text, working, choice, given=["eta", entries("g", 2)])

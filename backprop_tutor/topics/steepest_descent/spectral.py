@@ -21,14 +21,15 @@ RATES = (0.1, 0.2, 0.5)
 WEIGHTS = (-3, -2, -1, 1, 2, 3)
 CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
 RULE = unbroken(
-    "Spectral step: write the gradient as `G = UΣVᵀ`, with its singular values in Σ. Setting them "
-    "to 1 leaves `Q = UVᵀ`, and `new W = W − η·Q`. Matrices are written row by row."
+    "Spectral step: write the gradient as `{@G} = {@U}Σ{@V}ᵀ`, with its singular values in Σ. "
+    "Setting them to 1 leaves `{@Q} = {@U}{@V}ᵀ`, and `new {@W} = {@W} − {@eta}·{@Q}`. Matrices "
+    "are written row by row."
 )
 
-SIGN_FOR_SPECTRAL = Mistake("sign-for-spectral", "took each entry's sign for UVᵀ")
+SIGN_FOR_SPECTRAL = Mistake("sign-for-spectral", "took each entry's sign for the spectral step")
 ROWS_FOR_COLUMNS = Mistake("rows-for-columns", "scaled the rows in place of the columns")
 BALL_FOR_SPECTRAL = Mistake("ball-for-spectral", "divided the whole matrix by one length")
-SIGNS_LOST = Mistake("spectral-signs-lost", "dropped the gradient's signs from UVᵀ")
+SIGNS_LOST = Mistake("spectral-signs-lost", "dropped the gradient's signs from the spectral step")
 
 _UPDATE = Update(ZERO, "spectral")
 
@@ -74,8 +75,8 @@ def _turn(draw: Draw, across: float, up: float) -> list[Value]:
 
 def _asked(text: str, working: Working, given: list[str | Quantity], why: str = "") -> Question:
     parts = (
-        ask(_square("Q"), "Find Q, the matrix UVᵀ.", why=why),
-        ask(_square("new_W"), "Find new W, the weights after the step."),
+        ask(_square("Q"), "Find {@Q}, the matrix {@U}{@V}ᵀ.", why=why),
+        ask(_square("new_W"), "Find new {@W}, the weights after the step."),
     )
     given = ["eta", _square("W"), *given]
     return question(f"{text}\n{RULE}", working, *parts, given=given)
@@ -86,8 +87,8 @@ def spectral_from_factors(draw: Draw) -> Question:
         return add(*(Name(f"U{i}{k}") * middle(k) * Name(f"V{j}{k}") for k in (1, 2)))
 
     def by_hand(entry: Step, i: int, j: int) -> Step:
-        why = "Leave Σ out. Each entry of UVᵀ is a row of U times a row of V, added up."
-        says = "Vᵀ has V's rows as its columns, so a row of U meets a row of V."
+        why = "Leave Σ out. Each entry of {@U}{@V}ᵀ is a row of {@U} times a row of {@V}, added up."
+        says = "{@V}ᵀ has {@V}'s rows as its columns, so a row of {@U} meets a row of {@V}."
         kept = [replace(s, formula=product(i, j, lambda k: Name(f"s{k}"))) for s in entry.slips]
         return replace(entry, formula=product(i, j), why=why, slips=()).with_slips(
             *kept, mistakes.TRANSPOSE_MISSED.slip(f"U{i}1*V1{j} + U{i}2*V2{j}", says)
@@ -97,7 +98,7 @@ def spectral_from_factors(draw: Draw) -> Question:
     factors = _filled("U", _turn(draw, 0.6, 0.8)) | _filled("V", [ZERO, -quarter, quarter, ZERO])
     sizes = {"s1": draw.number((10, 15, 20)), "s2": draw.number((2.5, 5))}
     working = _stepping(draw, factors | sizes, by_hand)
-    text = "A gradient has these factors U and V. Σ holds its singular values, {s1} and {s2}."
+    text = "A gradient has these factors {@U} and {@V}. Σ holds its singular values, {s1} and {s2}."
     return _asked(text, working, [_square("U"), _square("V")])
 
 
@@ -110,7 +111,7 @@ def _by_columns(
     """G is a turn times a diagonal matrix, so UVᵀ is that turn."""
 
     def by_hand(entry: Step, i: int, j: int) -> Step:
-        why = "The columns of G are at right angles, so divide each by its own length."
+        why = "The columns of {@G} are at right angles, so divide each by its own length."
         return replace(entry, formula=Name(f"G{i}{j}") / Name(f"s{j}"), why=why).with_slips(
             *slips(i, j)
         )
@@ -131,19 +132,21 @@ def _by_columns(
 
 def spectral_of_a_diagonal(draw: Draw) -> Question:
     def slips(i: int, j: int) -> list[Slip]:
-        says = "A singular value is never negative, so a minus sign stays behind in UVᵀ."
+        says = "A singular value is never negative, so a minus sign stays behind in {@U}{@V}ᵀ."
         return [SIGNS_LOST.slip(f"abs(G{i}{j})/s{j}", says)]
 
     first, second = map(exact, draw.one_of((-1, 1), (1, -1), (-1, -1)))
     directions = draw.one_of([first, ZERO, ZERO, second], [ZERO, first, second, ZERO])
     sizes = [exact(size) for size in draw.random.sample((0.5, 2, 3, 4, 6, 8), 2)]
     text = "This gradient's singular values are the sizes of its two non-zero entries."
-    why = "Here Q is just the signs of G, because of where its zeros lie. In general it is not."
+    why = (
+        "Here {@Q} is just the signs of {@G}, because of where its zeros lie. In general it is not."
+    )
     return _asked(text, _by_columns(draw, directions, sizes, slips), [_square("G")], why)
 
 
 def spectral_from_columns(draw: Draw) -> Question:
     sizes = [exact(size) for size in draw.random.sample((2.5, 5, 10, 15, 20), 2)]
     working = _by_columns(draw, _turn(draw, 0.6, 0.8), sizes, _other_scalings)
-    text = "The columns of G are at right angles, so their lengths are its singular values."
+    text = "The columns of {@G} are at right angles, so their lengths are its singular values."
     return _asked(text, working, [_square("G")])

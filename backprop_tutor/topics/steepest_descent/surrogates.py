@@ -24,7 +24,9 @@ from backprop_tutor.topics.shared.bare_updates import (
 )
 from backprop_tutor.topics.steepest_descent.regions import SURROGATES, draw_ball
 
-SURROGATE = unbroken("The surrogate predicts `L + g₁·d₁ + g₂·d₂` for the loss after a move d.")
+SURROGATE = unbroken(
+    "The surrogate predicts `{@L} + {@g1}·{@d1} + {@g2}·{@d2}` for the loss after a move {@d}."
+)
 
 CHANGE_FOR_VALUE = Mistake("change-for-value", "gave the change and not the new loss")
 CHANGE_SUBTRACTED = Mistake("change-subtracted", "subtracted the predicted change")
@@ -61,7 +63,7 @@ def surrogate_value(draw: Draw) -> Question:
     )
     working = Working.of(givens | {"L": draw.number(range(6, 13))}, predicted)
     part = ask("estimate", "What loss does the surrogate predict after this move?")
-    text = f"The loss is now L, and its gradient is g. {SURROGATE}"
+    text = f"The loss is now {{@L}}, and its gradient is {{@g}}. {SURROGATE}"
     return question(text, working, part, given=["L", g, d])
 
 
@@ -75,7 +77,7 @@ def surrogate_and_truth(draw: Draw) -> Question:
     says = "The move is each new parameter minus its old value."
     at_position = Name("L") + add(*(Name(f"dL/d{name}") * Name(f"new_{name}") for name in "xy"))
     predicted = predicted.with_slips(POSITION_FOR_MOVE.slip(at_position, says))
-    why = "Put the new x and y into the loss itself."
+    why = "Put the new {@x} and {@y} into the loss itself."
     truth = replace(
         working.steps["new_L"], why=why, skill=SURROGATES, near=Name(predicted.name)
     ).with_slips(SURROGATE_AS_LOSS.slip(Name(predicted.name), why))
@@ -102,15 +104,15 @@ def ball_formula(draw: Draw) -> Question:
     update, gradient = draw_ball(draw, 2)
     working = vector_update(update, draw.numbers(2, STARTS), gradient)
     k = draw.one_of(1, 2)
-    name, shown = f"new_theta{k}", f"new θ{'₁₂'[k - 1]}"
+    name, shown = f"new_theta{k}", f"{{@new_theta{k}}}"
     require_friendly(working, name)
     prompt = f"Write {shown} as a formula, with sqrt(…) for a square root."
     formula = formula_part(working, name, [f"theta{k}", "eta", "g1", "g2"], prompt)
     text = unbroken(
         f"{SURROGATE} Steepest descent takes the move that makes this smallest, among all moves "
-        "with `d₁² + d₂² ≤ η²`. Then `new θ = θ + d`."
+        "with `{@d1}² + {@d2}² ≤ {@eta}²`. Then `new {@theta} = {@theta} + {@d}`."
     )
     hint = "The allowed moves fill a ball. Go straight against the gradient, as far as its edge."
-    why = "The allowed moves fill a ball, so the best is −η times g over its own length."
+    why = "The allowed moves fill a ball, so the best is −{@eta} times {@g} over its own length."
     formula = replace(formula, hint=hint, why=why, skill=SKILLS["normalised"])
     return question(text, working, formula, name, given=vector_givens(2))
