@@ -8,7 +8,7 @@ glossary:
   weight / {@w}: A number that an input is multiplied by.
   bias / intercept: A number that is added on, whatever the input is.
   parameter / {@theta}: Any number that training may change, so a weight or a bias.
-  "{@beta}": In a network with one output, that output's bias and weights; in Adam, the share of an average that is kept.
+  "{@beta}": In the network with two hidden units, the output's bias and weights; in Adam, the share of an average that is kept.
   weighted sum / {@z} / pre-activation: Each input times its weight, plus the bias.
   activation / {@A}: What a unit passes on, after bending its weighted sum.
   activation function / g({@z}): The bend that a unit gives its weighted sum, such as ReLU or the sigmoid; some notes write it g({@z}).

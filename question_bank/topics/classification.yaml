@@ -8,9 +8,9 @@ lesson: |
 
   Here exp({@z}) is 2.718… to the power {@z}, and ln, the natural logarithm, undoes it.
 
-  The second way is softmax. Its probabilities add up to 1, and its target {@y} is one-hot: 1 for the right class and 0 for the rest.
+  The second way is softmax. Its probabilities add up to 1, and its target {@y} is one-hot: 1 for the true class and 0 for the rest.
 
-  The loss is the cross-entropy: −ln of the probability that was given to the right class. It is near 0 for a confident right answer, and large for a confident wrong one.
+  The loss is the cross-entropy: −ln of the probability that was given to the true class. It is near 0 for a confident right answer, and large for a confident wrong one.
 
     Sigmoid:  {@R} = −{@y}·ln {@f} − (1 − {@y})·ln(1 − {@f})
     Softmax:  {@R} = −Σ {@y}·ln {@f}
@@ -19,7 +19,7 @@ lesson: |
 
     {@dR/dz} = {@f} − {@y}
 
-  There is no 2, and no {@f}(1 − {@f}) to multiply by: that is already in it. Under softmax the right class gets {@f} − 1, which is negative, and each wrong class gets its own {@f}. So a step pushes the right logit up and the others down.
+  There is no 2, and no {@f}(1 − {@f}) to multiply by: that is already in it. Under softmax the true class gets {@f} − 1, which is negative, and each wrong class gets its own {@f}. So a step pushes the true class's logit up and the others down.
 
   From there it is ordinary backpropagation. A bias gets {@f} − {@y}, and a weight gets ({@f} − {@y}) times its input.
 questions:
@@ -30,7 +30,7 @@ questions:
       - name: worst
         prompt: Which has the largest cross-entropy?
         hint: Only one of the three probabilities enters the loss.
-        why: The loss is −ln of the right class's probability, so the smallest such probability, 0.2, is the worst.
+        why: The loss is −ln of the true class's probability, so the smallest such probability, 0.2, is the worst.
         skill: probabilities and their loss
         options:
           - {text: "0.2, 0.4, 0.4", right: true}
@@ -45,12 +45,12 @@ questions:
     level: 2
     text: >-
       A new classifier gives the same logit to each of its {C} classes. Its loss is the cross-entropy
-      {@R} = −ln {@f}, where {@f} is the softmax probability of the right class.
+      {@R} = −ln {@f}, where {@f} is the softmax probability of the true class.
     variables: {C: [4, 5, 8, 10, 20, 25, 50, 100]}
     steps:
       - name: f
         formula: 1/C
-        meaning: the probability of the right class
+        meaning: the probability of the true class
         why: Equal logits get equal shares of a total of 1.
         skill: probabilities and their loss
         mistakes:
@@ -104,7 +104,7 @@ questions:
         why: The other two are wrong classes, so class 3 is the true one, and its {@y} is 1.
         skill: the gradient at the logits
         mistakes:
-          - {id: loss-sign, formula: 1 - f3, says: "The gradient is {@f} − {@y}, which is negative for the right class."}
+          - {id: loss-sign, formula: 1 - f3, says: "The gradient is {@f} − {@y}, which is negative for the true class."}
           - id: target-not-subtracted
             did: did not subtract the target
             formula: f3

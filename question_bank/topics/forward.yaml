@@ -9,7 +9,11 @@ lesson: |
 
   Some notes write g({@z}) for whichever of the two is in use.
 
-  The output is one more weighted sum, this time of the activations: {@f} = {@beta0} + {@beta1}·{@A1} + {@beta2}·{@A2}. Its weights are {@beta1} and {@beta2}, and its bias is {@beta0}. So in this network, the names that end in 0 are the biases.
+  The output is one more weighted sum, this time of the activations:
+
+    {@f} = {@beta0} + {@beta1}·{@A1} + {@beta2}·{@A2}
+
+  Its weights are {@beta1} and {@beta2}, and its bias is {@beta0}. So in this network, the names that end in 0 are the biases.
 
   To score the prediction, take the residual {@e} = {@e:terms}, the {@e:words}. The loss is {@R} = {@e}². Some courses use ½{@e}², so check which one a question asks for. Adding {@e}² over all the examples gives the residual sum of squares, or RSS.
 

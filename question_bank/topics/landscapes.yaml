@@ -5,6 +5,8 @@ lesson: |
 
     new {@theta} = {@theta} − {@eta}·slope
 
+  To find the slope of a sum of powers, multiply each term by its power, and then lower the power by 1. So {@theta}⁴ − 3{@theta}² + 2{@theta} has the slope 4{@theta}³ − 6{@theta} + 2.
+
   A convex loss is one bowl. A network's loss is non-convex, and may have many valleys. Small steps run down into the valley that they start above, and settle at its floor, a local minimum. That need not be the global minimum, the lowest of all. Another start may end somewhere else.
 
   In a big network this matters less than it sounds. In practice most of the valleys that descent finds have a low loss, so any of them is good enough. That is experience, and not a guarantee.

@@ -123,7 +123,7 @@ questions:
           opt.step()
     parts:
       - name: effect
-        prompt: What does this code do to the weights?
+        prompt: How does this code move the weights?
         hint: What does .grad hold after the second backward()?
         why: backward() adds the two halved gradients, which gives the mean over both batches. This is how a batch too large for memory is split.
         skill: finding bugs in a loop

@@ -112,7 +112,7 @@ def count_a_run(draw: Draw) -> Question:
             skill=SKILL,
         ),
     )
-    dropping = "How many would there be with drop_last=True, which skips a short batch?"
+    dropping = "How many updates would there be with drop_last=True, which skips a short batch?"
     return question(
         f"{_SETTING} {_KEEPS_LAST} Training runs for {{epochs}} epochs.",
         working,
@@ -151,8 +151,8 @@ def read_the_loader(draw: Draw) -> Question:
         "        optimiser.step()"
     )
     return question(
-        "In this PyTorch code, data holds {n} examples. A DataLoader keeps a short last batch "
-        "unless it is given drop_last=True.",
+        "In this PyTorch code, the data set has {n} examples. A DataLoader keeps a short last "
+        "batch unless it is given drop_last=True.",
         working,
         ask("updates", "How many times does optimiser.step() run?", is_count=True),
         ask("used", "How many examples does the model see in one epoch?", is_count=True),

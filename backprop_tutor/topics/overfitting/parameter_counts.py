@@ -105,7 +105,7 @@ def parameters_against_data(draw: Draw) -> Question:
         f"{_WIRING} The network is trained on {{n}} examples.",
         working,
         ask("hidden_layer", "How many parameters does the hidden layer have?", is_count=True),
-        ask("output_layer", "How many does the output unit have?", is_count=True),
+        ask("output_layer", "How many parameters does the output unit have?", is_count=True),
         ask("ratio", "How many parameters are there in all, per training example?"),
         verdict,
     )
