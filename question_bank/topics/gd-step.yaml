@@ -116,6 +116,7 @@ questions:
     steps:
       - name: new_theta1
         formula: theta1 - 0.1*g1
+        meaning: the first parameter after the step
         why: Each parameter moves against its own entry of ∇{@R}.
         skill: updates
         mistakes:
@@ -123,12 +124,10 @@ questions:
           - {id: rate-omitted, formula: theta1 - g1, says: "Multiply each entry of ∇{@R} by {@eta} = 0.1 first."}
       - name: new_theta2
         formula: theta2 - 0.1*g2
+        meaning: the second parameter after the step
         why: Each parameter moves against its own entry of ∇{@R}.
         skill: updates
         mistakes:
           - {id: uphill, formula: theta2 + 0.1*g2, says: "∇{@R} points uphill, so subtract."}
           - {id: rate-omitted, formula: theta2 - g2, says: "Multiply each entry of ∇{@R} by {@eta} = 0.1 first."}
-    parts:
-      - name: new_theta
-        prompt: Find new {@theta}, both parameters after the step.
-        cells: [new_theta1, new_theta2]
+    parts: [new_theta1, new_theta2]
