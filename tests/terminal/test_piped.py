@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -65,7 +66,7 @@ def test_another_steps_label_costs_nothing_and_a_false_link_is_pointed_out():
 
 @pytest.mark.parametrize(("typed", "score"), [("1.514", 1), ("1.51", 0.5), ("1.5", 0)])
 def test_an_exam_gives_half_for_too_few_figures_and_nothing_for_the_weight_as_given(typed, score):
-    out = run("exam", "-n", 1, "-l", 1, "-t", "gd-step", "--seed", 7, typed=typed).out
+    out = run("exam", Path(__file__).parents[1] / "cases" / "small-update.yaml", typed=typed).out
     assert "new w₁₁ = w₁₁ − η · ∂R/∂w₁₁ ≈ 1.5 − 0.1 × (−0.1449)" in out
     assert f"Score: {score} of 2" in out
 
