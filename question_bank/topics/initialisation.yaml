@@ -9,7 +9,7 @@ lesson: |
 
   Units stay copies from any start at which they have equal weights in, equal biases and equal weights out. This is called symmetry. However many copies there are, they do the work of one unit. Random weights break the tie; the biases may then all start at 0.
 
-  Why small? Large weights make large weighted sums, far out where the curve is flat. These saturate sigmoids, so that their gradients vanish. And where nothing saturates, as with ReLU, large weights multiply the gradient layer after layer, and can make it explode. But weights that are too small let the gradient vanish. With {@n} inputs of size about 1, and random weights of typical size {@s}:
+  Why small? Large weights make large weighted sums, far out where a sigmoid is flat. Such sums saturate sigmoids, so that their gradients vanish. And where nothing saturates, as with ReLU, large weights multiply the gradient layer after layer, and can make it explode. But weights that are too small let the gradient vanish. With {@n} inputs of size about 1, and random weights of typical size {@s}:
 
     typical size of {@z} = {@s} × √{@n}
 
