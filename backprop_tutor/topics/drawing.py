@@ -13,6 +13,7 @@ from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, 
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.naming import with_symbols_written
 
 MOST_TRIES = 1500
 FRIENDLY_FIGURES = 5
@@ -89,6 +90,14 @@ class Draw:
     def activation(self, *allowed: Activation) -> Activation:
         return self._constrained("activation", self._constraints.activation, allowed)
 
+    def relu_unless_told(self) -> Activation:
+        """The sigmoid's values are long, so it takes a constraint to get it."""
+        return self.activation("relu", "sigmoid") if self._constraints.activation else "relu"
+
+    @property
+    def is_given_numbers(self) -> bool:
+        return bool(self._constraints.pools)
+
     def loss(self, *allowed: Loss) -> Loss:
         return self._constrained("loss", self._constraints.loss, allowed)
 
@@ -152,5 +161,5 @@ def fair_draw(
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return drawn
+            return with_symbols_written(drawn)
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")
