@@ -49,6 +49,8 @@ class Constraints:
     activation: Activation | None = None
     loss: Loss | None = None
     pools: Mapping[Pool, Sequence[Value]] = field(default_factory=dict)
+    usual_loss: Loss | None = None
+    """Kept to wherever a generator has that choice. Unlike the others, it rules none out."""
 
     @property
     def names(self) -> set[str]:
@@ -90,6 +92,8 @@ class Draw:
         return self._constrained("activation", self._constraints.activation, allowed)
 
     def loss(self, *allowed: Loss) -> Loss:
+        if (usual := self._constraints.usual_loss) and usual in allowed:
+            allowed = allowed if self._constraints.loss else (usual,)
         return self._constrained("loss", self._constraints.loss, allowed)
 
     def _constrained(self, name: str, fixed: Item | None, allowed: Sequence[Item]) -> Item:

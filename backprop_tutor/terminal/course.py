@@ -1,0 +1,39 @@
+"""The course in force, and the plan for its exam."""
+
+from collections.abc import Sequence
+
+from backprop_tutor.session.plan import Plan
+from backprop_tutor.session.progress import readiness
+from backprop_tutor.terminal.console import text
+from backprop_tutor.terminal.layout import Lines, flow, heading, paragraph, spaced
+from backprop_tutor.terminal.progress import plan_lines
+from backprop_tutor.topics.course import EVERY_TOPIC
+
+_LOSSES = {"squared": "e²", "half-squared": "½e²", None: "e² or ½e², as each question says"}
+
+
+def course_lines(plan: Plan, built_in: Sequence[str]) -> Lines:
+    course = plan.course
+    exam = plan_lines(readiness(plan))
+    if not exam:
+        state = f"{course.exam_date} has passed" if course.exam_date else "not set"
+        exam = _row("Exam day", f"{state}. To plan for one: course --exam-date YYYY-MM-DD")
+    if course.name == EVERY_TOPIC.name:
+        words = (
+            f"No course is chosen, so all {len(course.topics)} topics are taught. To keep to one, "
+            f"run 'backprop-tutor course NAME' with {', '.join(built_in)} or a course file."
+        )
+        return spaced(paragraph(words), exam)
+    topics = [text(f"{topic} ({weight:g})") for topic, weight in course.weights.items()]
+    lines = flow(topics, "  ", text("Topics, with weights: ", "heading"), "  ")
+    lines += _row("Loss", _LOSSES[course.loss])
+    if course.notation:
+        lines += _row(
+            "Notation", ", ".join(f"{old}: {new}" for old, new in course.notation.items())
+        )
+    leaving = paragraph("To go back to every topic: backprop-tutor course all", "aside")
+    return heading(course.title, course.name) + spaced(lines + exam, leaving)
+
+
+def _row(title: str, words: str) -> Lines:
+    return paragraph(words, lead=text(f"{title}: ", "heading"))
