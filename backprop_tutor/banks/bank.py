@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate, compress, count, cycle, islice, repeat
-from random import Random
 from typing import Protocol
 
 from backprop_tutor.banks.deck import Deck
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.course import EVERY_TOPIC, Course
 from backprop_tutor.topics.drawing import Constraints
-from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.index import LEVELS
 
 
 class Source(Protocol):
@@ -31,6 +31,8 @@ class Generated:
     constraints: Constraints = field(default_factory=Constraints)
     spread_over: int = 1
     """Levels rise evenly over this many questions."""
+    seen: set[int] | None = field(default=None, compare=False)
+    """What the bank's earlier entries have drawn."""
 
     def labels(self) -> Iterator[tuple[str, int]]:
         for index, topic in enumerate(cycle(self.topics)):
@@ -40,7 +42,8 @@ class Generated:
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         @cache
         def deck(topic: str, level: int, variant: int) -> Deck:
-            return Deck(topic, level, seed, self.constraints, variant=variant)
+            seen = self.seen if variant == 1 else None
+            return Deck(topic, level, seed, self.constraints, variant=variant, seen=seen)
 
         for topic, level in self.labels():
             first = deck(topic, level, 1).next()
@@ -101,7 +104,10 @@ class Bank:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}
         positions = count(1)
+        seen: set[int] = set()
         for entry in self.entries:
+            if isinstance(entry.source, Generated):
+                entry = replace(entry, source=replace(entry.source, seen=seen))
             for name, question in zip(
                 entry.ids(), entry.questions(self.seed, variant), strict=True
             ):
@@ -112,13 +118,17 @@ class Bank:
 
 
 def bank_of_topics(
-    topics: Sequence[str], level: int | None, size: int, seed: int, rising: Sequence[int] = LEVELS
+    topics: Sequence[str],
+    level: int | None,
+    size: int,
+    seed: int,
+    rising: Sequence[int] = LEVELS,
+    course: Course = EVERY_TOPIC,
+    examined: Mapping[str, int] | None = None,
 ) -> Bank:
-    """With no topic named, a spread of them all in teaching order."""
-    if not topics:
-        chosen = Random(f"{seed}/topics").sample(
-            list(TOPICS)[3:], max(0, min(size, len(TOPICS)) - 3)
-        )
-        topics = [topic for at, topic in enumerate(TOPICS) if at < 3 or topic in chosen]
-    source = Generated(topics, [level] if level else rising, spread_over=size)
+    """With no topic named, a spread of the course's."""
+    topics = topics or course.spread(size, seed, examined)
+    source = Generated(
+        topics, [level] if level else rising, Constraints(usual_loss=course.loss), size
+    )
     return Bank([Entry(source, size)], seed=seed)

@@ -9,10 +9,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.builtin import written_entries
-from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.questions.parts import lettered_lines
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.problems import Network
+from backprop_tutor.solver.problems import Activation
 from backprop_tutor.topics.drawing import Constraints, Maker, NoFairDraw, fair_draw
 
 if TYPE_CHECKING:
@@ -58,6 +57,8 @@ def fingerprint(question: Question) -> Hashable:
 
 
 class Deck:
+    """Decks that share `seen` do not repeat each other's questions."""
+
     def __init__(
         self,
         topic: str,
@@ -67,6 +68,7 @@ class Deck:
         *,
         variant: int = 1,
         easiest_first: bool = False,
+        seen: set[int] | None = None,
     ) -> None:
         self.topic, self.level = topic, level
         self._random = Random(f"{seed}/{topic}/{level}/{variant}")
@@ -81,15 +83,30 @@ class Deck:
             turns.shuffle(self._generated)
             # Never a written question first: their loader would hold up the start.
             self._drawn = turns.randrange(_WRITTEN_EVERY - 1)
-        self._seen: set[int] = set()
+        self._seen = set() if seen is None else seen
         self._starts_gently = easiest_first
 
     def next(self) -> Question:
-        """Each kind takes its turn, with a written question now and then."""
+        """Each kind takes its turn, with a written question now and then.
+
+        A kind that has nothing new to ask is passed over, unless that is true of them all.
+        """
         self._drawn += 1
-        if self._written and self._drawn % _WRITTEN_EVERY == 0:
-            self._written.append(self._written.pop(0))
-            return self.of_kind(self._written[-1])
+        written = [self._next_written] * len(self._written)
+        generated = [self._next_generated] * len(self._generated)
+        is_written = self._drawn % _WRITTEN_EVERY == 0
+        for draw in written + generated if is_written else generated + written:
+            before = len(self._seen)
+            question = draw()
+            if len(self._seen) > before:
+                break
+        return question
+
+    def _next_written(self) -> Question:
+        self._written.append(self._written.pop(0))
+        return self.of_kind(self._written[-1])
+
+    def _next_generated(self) -> Question:
         while True:
             kind = self._generated.pop(0)
             try:
@@ -106,8 +123,11 @@ class Deck:
             return question
 
     def _gentle_start(self, kind: str) -> Question | None:
-        is_start = self._starts_gently and self._drawn == 1
-        return self.testing(None, kind, Constraints(activation="relu")) if is_start else None
+        if self._starts_gently and self._drawn == 1:
+            with suppress(NoFairDraw):
+                question = self._draw(kind, replace(self._constraints, activation="relu"))
+                return question if self._is_new(question) else None
+        return None
 
     def of_kind(self, kind: str) -> Question:
         for _ in range(_TRIES_FOR_A_NEW_ONE):
@@ -125,28 +145,12 @@ class Deck:
                 break
         return question
 
-    def similar(self, like: Question, mistake: str | None) -> Question | None:
-        """A new question, of the same kind if there can be one, on which the mistake would show."""
-        self._is_new(like)
-        constraints = Constraints()
-        if isinstance(like.problem, Network):
-            constraints = Constraints(activation=like.problem.layers[0].activation)
-        return self.testing(mistake, like.kind, constraints)
-
-    def testing(
-        self, mistake: str | None, kind: str, preferred: Constraints | None = None
-    ) -> Question | None:
-        every_kind = [*self._generated, *self._written]
-        same = [kind] * _TRIES_FOR_A_NEW_ONE if kind in every_kind else []
-        others = [other for other in every_kind if other != kind] if mistake else []
-        for attempt, candidate in enumerate([*same, *others, *others]):
-            constraints = preferred if preferred and not attempt % 2 else Constraints()
-            with suppress(NoFairDraw):
-                question = self._draw(candidate, constraints)
-                tests_it = not mistake or Audit(question).would_show(mistake)
-                if tests_it and self._is_new(question):
-                    return question
-        return None
+    def candidate(self, kind: str, activation: Activation | None = None) -> Question:
+        """One that does not count as seen. It has that activation, if its kind has the choice."""
+        with suppress(NoFairDraw):
+            if activation:
+                return self._draw(kind, replace(self._constraints, activation=activation))
+        return self._draw(kind, self._constraints)
 
     def _is_new(self, question: Question) -> bool:
         before = len(self._seen)
