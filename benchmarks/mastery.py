@@ -10,6 +10,7 @@ from itertools import count, islice
 from random import Random
 from statistics import median
 
+from backprop_tutor.banks.deck import Deck
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, Part, letters
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.chooser import Chooser
@@ -19,7 +20,7 @@ from backprop_tutor.session.practice import SUMMARY_EVERY, Practice
 from backprop_tutor.session.summary import summarise
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.problems import Network
-from backprop_tutor.topics.index import TOPICS
+from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.marking.paper import WRONG_RULES
 from tests.marking.students import HAND_BACKPROP, HandStudent
 
@@ -108,10 +109,6 @@ class Learning:
     def practise(self, topic: str) -> None:
         self._skill[topic] += self._gain[topic]
 
-    def count_needed_for_every_topic(self) -> int:
-        gaps = ((self.THRESHOLD - skill) / self._gain[t] for t, skill in self._skill.items())
-        return math.ceil(max(gaps))
-
     def __call__(self, question: Question, part: Part) -> str | None:
         margin = self._skill[question.topic] - 0.75 * (question.level - 1)
         if self._random.random() < (1 - self.CARELESS) / (1 + math.exp(-margin)):
@@ -138,6 +135,28 @@ def questions_to_master_all(seed: int, gain: float) -> tuple[int, int]:
     return truly, believed
 
 
+def three_in_a_row(seed: int, gain: float) -> tuple[int, int]:
+    """The baseline: each topic in order until three questions on end are right, then the next.
+
+    The run of three is at levels 1, 2 and 3, and a miss starts it again. After the last topic it
+    goes round again. Gives the questions until all is truly known, and those in the first round.
+    """
+    student, asked, first_round = Learning(seed, gain), 0, 0
+    decks = {(topic, level): Deck(topic, level, str(seed)) for topic in TOPICS for level in LEVELS}
+    truly = MOST_QUESTIONS
+    while not first_round or asked < truly:
+        for topic in TOPICS:
+            run = 0
+            while run < len(LEVELS) and asked < (truly if first_round else MOST_QUESTIONS):
+                question = decks[topic, LEVELS[run]].next()
+                answers = [student(question, part) == question.key(part) for part in question.parts]
+                run, asked = run + 1 if all(answers) else 0, asked + 1
+                student.practise(topic)
+                truly = min(truly, asked) if student.knows_all else truly
+        first_round = first_round or asked
+    return truly, first_round
+
+
 def enough_for_most(counts: list[int]) -> int:
     return sorted(counts)[math.ceil(SHARE_OF_STUDENTS * len(counts)) - 1]
 
@@ -156,12 +175,13 @@ def main() -> None:
     )
     for pace, gain in GAINS.items():
         truly, believed = zip(*(questions_to_master_all(seed, gain) for seed in seeds), strict=True)
-        each = enough_for_most([Learning(s, gain).count_needed_for_every_topic() for s in seeds])
-        fixed, adaptive = each * len(TOPICS), enough_for_most(list(truly))
+        baseline, rounds = zip(*(three_in_a_row(seed, gain) for seed in seeds), strict=True)
+        adaptive, fixed = enough_for_most(list(truly)), enough_for_most(list(baseline))
         print(
             f"Half known, {pace}: {SHARE_OF_STUDENTS:.0%} master all in {adaptive} questions, "
-            f"against {fixed} in fixed order: {adaptive / fixed:.2f}. The median is "
-            f"{median(truly):g}, and the tutor first believes it at {median(believed):g}"
+            f"against {fixed} by three in a row: {adaptive / fixed:.2f}. The medians are "
+            f"{median(truly):g} and {median(baseline):g}. The tutor first believes it at "
+            f"{median(believed):g}, and the baseline's first round ends at {median(rounds):g}"
         )
 
 

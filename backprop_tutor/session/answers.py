@@ -45,8 +45,12 @@ class Answer:
         return self.marks * (_SHARE_AFTER_A_HINT if self.hints else 1)
 
     @property
+    def is_blank(self) -> bool:
+        return self.verdict == "blank"
+
+    @property
     def is_attempt(self) -> bool:
-        return self.mode != PROBE and self.verdict not in (SHOWN, SKIPPED, "blank")
+        return self.mode != PROBE and self.verdict not in (SHOWN, SKIPPED) and not self.is_blank
 
     @property
     def is_evidence(self) -> bool:

@@ -6,8 +6,9 @@ from datetime import date, datetime
 
 from backprop_tutor.session.answers import Answer
 from backprop_tutor.session.learner import Learner
-from backprop_tutor.session.reviews import next_review
-from backprop_tutor.topics.index import TOPICS
+from backprop_tutor.session.plan import Plan
+from backprop_tutor.session.reviews import day_of
+from backprop_tutor.topics.course import EVERY_TOPIC, Course
 
 TREND_BLOCK = 10
 
@@ -34,6 +35,25 @@ class MistakeProgress:
 
 
 @dataclass(frozen=True)
+class ExamProgress:
+    date: str
+    right: float
+    parts: int
+    blank: int
+
+
+@dataclass(frozen=True)
+class Readiness:
+    exam_date: str
+    days_left: int
+    questions_left: int
+    """An estimate, from what a level has cost this student so far."""
+    needed_a_day: int
+    pace: float
+    on_course: bool
+
+
+@dataclass(frozen=True)
 class Progress:
     answered: int
     right: int
@@ -43,11 +63,15 @@ class Progress:
     mistakes: list[MistakeProgress]
     due: list[str]
     weakest: str | None
-    """The topic of the commonest mistake not yet mended, or else the least known with a miss."""
+    weakest_mistake: str | None
+    course: str
+    exams: list[ExamProgress]
+    plan: Readiness | None
 
 
-def progress_of(learner: Learner, now: float) -> Progress:
-    states = {topic: learner.topic(topic) for topic in TOPICS}
+def progress_of(learner: Learner, now: float, course: Course = EVERY_TOPIC) -> Progress:
+    plan = Plan(learner, course, day_of(now))
+    states = {topic: learner.topic(topic) for topic in course.topics}
     topics = [
         TopicProgress(
             id=topic,
@@ -56,32 +80,60 @@ def progress_of(learner: Learner, now: float) -> Progress:
             mastered=state.is_mastered,
             level=state.level,
             skills={skill: round(known, 3) for skill, known in state.skills.items()},
-            review_on=str(date.fromordinal(next_review(state.due, now)))
-            if state.is_mastered
-            else None,
+            review_on=str(date.fromordinal(plan.review_day(topic))) if state.is_mastered else None,
         )
         for topic, state in states.items()
     ]
     recent = learner.recent
     starts = range(len(recent) % TREND_BLOCK, len(recent), TREND_BLOCK)
-    habits = sorted(learner.habits.items(), key=lambda pair: -pair[1].times)[:_MOST_MISTAKES]
+    habits = [pair for pair in learner.habits.items() if pair[1].topic in ("", *states)]
+    habits = sorted(habits, key=lambda pair: -pair[1].times)[:_MOST_MISTAKES]
+    weakest, mistake = _weakest(learner, course)
     return Progress(
         answered=learner.answered,
         right=learner.right,
         topics=topics,
         trend=[recent[start : start + TREND_BLOCK].count("1") / TREND_BLOCK for start in starts],
         mistakes=[MistakeProgress(name, h.did, h.times, h.is_mended) for name, h in habits],
-        due=[topic for topic, state in states.items() if state.is_due(now)],
-        weakest=_weakest(learner),
+        due=list(filter(plan.is_due, states)),
+        weakest=weakest,
+        weakest_mistake=mistake,
+        course=course.name,
+        exams=[
+            ExamProgress(str(date.fromtimestamp(p.time)), p.right, p.parts, p.blank)
+            for p in learner.papers
+        ],
+        plan=readiness(plan),
     )
 
 
-def _weakest(learner: Learner) -> str | None:
-    live = [h for h in learner.habits.values() if h.times > 1 and h.topic and not h.is_mended]
+def readiness(plan: Plan) -> Readiness | None:
+    if plan.days_left is None:
+        return None
+    return Readiness(
+        str(plan.course.exam_date),
+        plan.days_left,
+        plan.questions_left,
+        plan.needed_a_day,
+        round(plan.pace, 1),
+        plan.is_on_course,
+    )
+
+
+def _weakest(learner: Learner, course: Course) -> tuple[str | None, str | None]:
+    """A repeated mistake not got right since, or else the least mastered topic with a miss."""
+    live = [
+        (habit.times, habit.topic, mistake)
+        for mistake, habit in learner.habits.items()
+        if habit.times > 1 and not habit.passes_since and habit.topic in course.weights
+    ]
     if live:
-        return max(live, key=lambda habit: habit.times).topic
-    missed = [t for t, state in learner.topics.items() if state.misses and not state.is_mastered]
-    return min(missed, key=lambda topic: learner.topic(topic).known, default=None)
+        return max(live)[1:]
+    states = {topic: learner.topic(topic) for topic in course.topics}
+    missed = [topic for topic, state in states.items() if state.misses and not state.is_mastered]
+    topic = min(missed, key=lambda t: (t not in learner.left_open, states[t].mastery), default=None)
+    miss = learner.left_open.get(topic or "")
+    return topic, (miss.mistake or None) if miss else None
 
 
 def answer_rows(answers: Iterable[Answer]) -> Iterator[list[str]]:

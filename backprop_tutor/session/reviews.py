@@ -35,7 +35,6 @@ def reviewed(stored_card: str, score: float, time: float) -> tuple[str, int]:
     return card.to_json(), card.due.toordinal()
 
 
-def next_review(due: int, now: float) -> int:
+def next_review(due: int, today: int) -> int:
     """One that is further off than any can be was set by a wrong clock, and is due today."""
-    today = day_of(now)
     return today if due > today + LONGEST_GAP_DAYS else due

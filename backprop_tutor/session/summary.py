@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backprop_tutor.session.answers import SHOWN, Answer
+from backprop_tutor.session.answers import EXAM, SHOWN, Answer
 
 _STRONG_SHARE = 0.8
 _MOST_SKILLS = 3
@@ -34,6 +34,10 @@ class Summary:
     """Each completes "you …": "left out the input twice"."""
     weakest: tuple[str, int] | None
     """The topic and level that most need practice."""
+    mistake: str = ""
+    """The id of what goes wrong there, if it has one."""
+    is_open: bool = False
+    """Whether any miss has yet to be put right."""
 
 
 def times(count: int) -> str:
@@ -50,12 +54,13 @@ def summarise(answers: Sequence[Answer]) -> Summary:
         for skill, tried in by_skill.items()
         if skill
     ]
-    strong = [tally for tally in tallies if tally.unaided >= _STRONG_SHARE * tally.tried]
-    weak = [tally for tally in tallies if tally not in strong]
+    still_open = _still_open(answers)
+    open_skills = {answer.skill for answer in still_open}
+    weak = [tally for tally in tallies if tally.skill in open_skills]
+    strong = [t for t in tallies if t not in weak and t.unaided >= _STRONG_SHARE * t.tried]
     strong.sort(key=lambda tally: -tally.unaided)
     weak.sort(key=lambda tally: (tally.unaided + 1) / (tally.tried + 2))
-    missed = [a for a in (by_skill[weak[0].skill] if weak else parts) if a.credit < 1]
-    shaky = [answer for answer in (*missed, *_live_habit(answers)) if answer.topic]
+    worst = _worst([answer for answer in still_open if answer.topic], answers)
     return Summary(
         right=sum(answer.marks == 1 for answer in parts),
         parts=len(parts),
@@ -64,8 +69,47 @@ def summarise(answers: Sequence[Answer]) -> Summary:
         strong=strong[:_MOST_SKILLS],
         weak=weak[:_MOST_SKILLS],
         slips=_slips(answers),
-        weakest=(shaky[-1].topic, shaky[-1].level) if shaky else None,
+        weakest=(worst.topic, worst.level) if worst else None,
+        mistake=next(iter(worst.mistakes), "") if worst else "",
+        is_open=bool(still_open),
     )
+
+
+def _still_open(answers: Sequence[Answer]) -> list[Answer]:
+    """The misses and hinted answers that no later question has put right. An exam puts none right.
+
+    A named mistake needs a clean question that would have shown it. Any other needs a clean answer
+    in its skill. A clean question at a higher level of the topic puts either right.
+    """
+    still_open: list[Answer] = []
+    for answer in answers:
+        if answer.mistakes or (answer.is_evidence and answer.credit < 1):
+            still_open.append(answer)
+        elif answer.is_evidence and answer.mode != EXAM:
+            is_clean = answer.is_last and all(a.question != answer.question for a in still_open)
+            still_open = [miss for miss in still_open if not _puts_right(answer, miss, is_clean)]
+    return still_open
+
+
+def _puts_right(answer: Answer, miss: Answer, ends_a_clean_question: bool) -> bool:
+    if answer.question == miss.question:
+        return False
+    if ends_a_clean_question and answer.topic == miss.topic and answer.level > miss.level:
+        return True
+    if miss.mistakes and miss.kind:
+        return ends_a_clean_question and not miss.mistakes.keys().isdisjoint(answer.tested)
+    return answer.skill == miss.skill
+
+
+def _worst(still_open: Sequence[Answer], answers: Sequence[Answer]) -> Answer | None:
+    """One with a repeated mistake; or else the latest in the topic that has most open."""
+    counts, topics = _counts(answers), Counter(answer.topic for answer in still_open)
+
+    def badness(answer: Answer) -> tuple[int, int, bool]:
+        repeats = max((counts[did] - 1 for did in answer.mistakes.values()), default=0)
+        return repeats, topics[answer.topic], bool(answer.mistakes)
+
+    return max(reversed(still_open), key=badness, default=None)
 
 
 def _counts(answers: Sequence[Answer]) -> Counter[str]:
@@ -74,12 +118,6 @@ def _counts(answers: Sequence[Answer]) -> Counter[str]:
 
 def _habits(counts: Counter[str]) -> list[str]:
     return [did for did, count in counts.most_common(_MOST_OLD_HABITS) if count > 1]
-
-
-def _live_habit(answers: Sequence[Answer]) -> list[Answer]:
-    """The answers in the later half that show the commonest repeated mistake."""
-    commonest = _habits(_counts(answers))[:1]
-    return [a for a in answers[len(answers) // 2 :] if set(commonest) & set(a.mistakes.values())]
 
 
 def _slips(answers: Sequence[Answer]) -> list[str]:

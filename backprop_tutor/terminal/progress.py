@@ -4,29 +4,59 @@ from statistics import fmean
 
 from rich.text import Text
 
-from backprop_tutor.session.progress import TREND_BLOCK, Progress, TopicProgress
+from backprop_tutor.session.progress import TREND_BLOCK, Progress, Readiness, TopicProgress
 from backprop_tutor.session.summary import times
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, columns, folded, heading, paragraph, spaced
 from backprop_tutor.terminal.summaries import practise_command
+from backprop_tutor.topics.course import EVERY_TOPIC
 
 _BAR_WIDTH = 16
 _SPARKS = "▁▂▃▄▅▆▇█"
 _SHAKY_BELOW = 0.5
 _BLOCKS_COMPARED = 5
+_EXAMS_LISTED = 3
 
 
 def progress_lines(progress: Progress) -> Lines:
     started = [topic for topic in progress.topics if topic.questions]
-    if not progress.answered and not started:
-        return paragraph("Nothing answered yet. Run backprop-tutor to start.")
-    title = heading("Progress", f"{progress.right:,} of {progress.answered:,} answers right")
+    if not progress.answered and not started and not progress.exams:
+        nothing = paragraph("Nothing answered yet. Run backprop-tutor to start.")
+        return nothing + plan_lines(progress.plan)
+    course = "" if progress.course == EVERY_TOPIC.name else f" in {progress.course}"
+    title = heading(
+        f"Progress{course}", f"{progress.right:,} of {progress.answered:,} answers right"
+    )
     bars = columns([_topic_row(topic, topic.id in progress.due) for topic in started])
     if waiting := [topic.id for topic in progress.topics if not topic.questions]:
         bars += paragraph(", ".join(waiting), "aside", text("Not started: ", "aside"))
-    return title + spaced(
-        folded(bars), _trend(progress.trend), _mistakes(progress), _next(progress)
-    )
+    results = _trend(progress.trend) + _exams(progress)
+    return title + spaced(folded(bars), results, _mistakes(progress), _next(progress))
+
+
+def plan_lines(plan: Readiness | None) -> Lines:
+    if plan is None:
+        return []
+    when = {0: "today", 1: "tomorrow"}.get(plan.days_left, f"in {plan.days_left} days")
+    work = f"about {plan.questions_left} more question{'s' * (plan.questions_left > 1)}"
+    work += f", or {plan.needed_a_day} a day" * (plan.days_left > 1)
+    if not plan.questions_left:
+        verdict = "You are ready: every topic is mastered and has had its last review."
+    elif not plan.pace:
+        verdict = f"You are not on course yet. Being ready takes {work}."
+    else:
+        will = "will be" if plan.on_course else "will not be"
+        verdict = f"At your pace of {plan.pace:g} a day you {will} ready. It takes {work}."
+    return paragraph(f"{plan.exam_date}, {when}. {verdict}", lead=text("Exam day: ", "heading"))
+
+
+def _exams(progress: Progress) -> Lines:
+    lines = [
+        f"{exam.date}: {exam.right:g} of {exam.parts} parts right ({exam.right / exam.parts:.0%})"
+        + f", {exam.blank} left blank" * bool(exam.blank)
+        for exam in progress.exams[-_EXAMS_LISTED:]
+    ]
+    return paragraph("\n".join(lines), lead=text("Exams: ", "heading")) if lines else []
 
 
 def _topic_row(topic: TopicProgress, is_due: bool) -> list[Text]:
@@ -68,5 +98,6 @@ def _mistakes(progress: Progress) -> Lines:
 def _next(progress: Progress) -> Lines:
     lines = paragraph(", ".join(progress.due) or "nothing today", lead=text("Due: ", "heading"))
     if progress.weakest:
-        lines += paragraph(practise_command(progress.weakest), lead=text("Weakest: ", "heading"))
-    return lines
+        command = practise_command(progress.weakest, mistake=progress.weakest_mistake or "")
+        lines += paragraph(command, lead=text("Weakest: ", "heading"))
+    return lines + plan_lines(progress.plan)

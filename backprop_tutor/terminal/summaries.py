@@ -1,11 +1,15 @@
 """A summary of strengths and slips."""
 
+from backprop_tutor.banks.mistake_index import homes_of
 from backprop_tutor.session.summary import Summary
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, flow, paragraph
 
 
-def practise_command(topic: str, level: int = 0) -> str:
+def practise_command(topic: str, level: int = 0, mistake: str = "") -> str:
+    # The id of a written option has dots, and only that one question would test it.
+    if mistake and "." not in mistake and homes_of(mistake):
+        return f"backprop-tutor practice --mistake {mistake}"
     return f"backprop-tutor practice --topic {topic}" + (f" --level {level}" if level else "")
 
 
@@ -23,10 +27,12 @@ def summary_lines(summary: Summary, *, with_count: bool = True) -> Lines:
     if summary.weak:
         lines += _row("Practise:", "notice", ", ".join(map(str, summary.weak)))
     if summary.weakest:
-        command = text(practise_command(*summary.weakest), "bold")
+        command = text(practise_command(*summary.weakest, summary.mistake), "bold")
         lines += flow([command], lead=text(f"{'Run:':<10}", "notice"))
-    elif not summary.weak:
-        lines += _row("Practise:", "notice", "nothing has gone wrong, so keep going")
+    elif not summary.weak and not summary.is_open:
+        is_flawless = summary.right == summary.parts and not summary.hinted
+        state = "nothing has gone wrong" if is_flawless else "you have put each miss right"
+        lines += _row("Practise:", "notice", f"{state}, so keep going")
     return lines
 
 
