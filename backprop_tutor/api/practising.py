@@ -6,18 +6,25 @@ from contextlib import closing
 from numbers import Integral
 from pathlib import Path
 
-from backprop_tutor.api.choices import narrowed, seed_or_new, topic_ids
+from backprop_tutor.api.choices import (
+    course_in_force,
+    mistake_ids,
+    narrowed,
+    seed_or_new,
+    topic_ids,
+)
 from backprop_tutor.api.sources import Source, file_or_text, read_source
 from backprop_tutor.api.startup import get_ready_while_the_student_reads
 from backprop_tutor.banks.bank import Bank
+from backprop_tutor.banks.by_mistake import ByMistake
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import MOST_QUESTIONS
 from backprop_tutor.session.chooser import Chooser
 from backprop_tutor.session.history import History, history_path
 from backprop_tutor.session.memory import Memory
-from backprop_tutor.session.practice import Practice
-from backprop_tutor.session.set_order import SetOrder
+from backprop_tutor.session.practice import Order, Practice
+from backprop_tutor.session.set_order import MistakeOrder, SetOrder
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.terminal.screen import Screen
 from backprop_tutor.terminal.view import View
@@ -34,31 +41,39 @@ def practice(
     count: int | None = None,
     seed: int | None = None,
     find: str | Sequence[str] | None = None,
+    mistake: str | Sequence[str] | None = None,
+    course: str | os.PathLike[str] | None = None,
     save: bool = True,
 ) -> None:
     """Answer questions, marked step by step, in a terminal or a notebook. Type quit to stop.
 
     `file` is a bank, or a problem in any form that `solve` takes. For a problem, `find` names the
-    results to ask for. With `save=False`, nothing is added to the history.
+    results to ask for. `mistake` asks only what tests those mistakes. `course` is a name or a file,
+    for this call only. With `save=False`, nothing is added to the history.
     """
     topics, results = topic_ids(_names("topic", topic)), _names("find", find)
     _check_whole("level", level, LEVELS)
     _check_whole("count", count, range(1, MOST_QUESTIONS + 1))
     _check_whole("seed", seed)
+    if not isinstance(course, str | os.PathLike | None):
+        raise TutorError("'course' takes the name of a course, or its file.")
+    mistakes, in_force = mistake_ids(_names("mistake", mistake)), course_in_force(course)
     bank = None
     if file is not None:
-        bank = narrowed(_bank(file, results), _name(file), topics, level, count, seed)
+        bank = narrowed(_bank(file, results), _name(file), topics, level, count, seed, mistakes)
     elif results:
         raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} Name a problem too.")
 
     screen = Screen()
     is_repeatable = seed is not None and level is not None
     with closing(Memory(History(history_path()), recalls=not is_repeatable, saves=save)) as memory:
-        order = (
-            SetOrder(bank, follows_up=screen.is_attended)
-            if bank
-            else Chooser(memory, seed_or_new(seed), topics, level)
-        )
+        order: Order
+        if bank:
+            order = SetOrder(bank, follows_up=screen.is_attended)
+        elif mistakes:
+            order = MistakeOrder(ByMistake.of(mistakes, in_force, topics, level), seed_or_new(seed))
+        else:
+            order = Chooser(memory, seed_or_new(seed), topics, level, in_force)
         glossary = Glossary(bank.glossary if bank else None)
         sitting = Practice(
             order, memory, None if bank else count, glossary, is_attended=screen.is_attended

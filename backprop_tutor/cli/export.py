@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backprop_tutor.api.choices import seed_or_new, topic_ids
+from backprop_tutor.api.choices import course_in_force, mistake_ids, seed_or_new, topic_ids
 from backprop_tutor.cli.options import (
     Count,
+    CourseName,
     File,
     Force,
     Level,
+    Mistakes,
     Seed,
     Topics,
     bank_in,
@@ -21,6 +23,7 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths
 from backprop_tutor.files import data_folder
 from backprop_tutor.limits import MOST_VARIANTS
+from backprop_tutor.topics.course import Course
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
@@ -60,6 +63,8 @@ def export(
     level: Level = None,
     count: Count = None,
     seed: Seed = None,
+    mistakes: Mistakes = None,
+    course: CourseName = None,
     variants: Variants = 1,
     format_name: FormatName = None,
     no_answers: NoAnswers = False,
@@ -76,14 +81,16 @@ def export(
         )
     groups = _paths(format, output, variants, not no_answers, file)
 
-    from backprop_tutor.banks.bank import bank_of_topics
     from backprop_tutor.exports.job import Job
     from backprop_tutor.terminal.console import report
 
+    in_force = course_in_force(course)
     if file:
-        bank = bank_in(file, topics, level, count, seed)
+        bank = bank_in(file, topics, level, count, seed, mistakes)
     else:
-        bank = bank_of_topics(topic_ids(topics), level, count or _USUAL_COUNT, seed_or_new(seed))
+        bank = _built_in(
+            in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
+        )
     job = Job(bank, format, variants, not no_answers)
     needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
     if output and (output.is_file() or not output.exists()):
@@ -102,6 +109,28 @@ def export(
         report(f"The seed is {bank.seed}. Add --seed {bank.seed} to get these questions again.")
     for note in job.notes():
         report(f"Note: {note}", "notice")
+
+
+def _built_in(
+    course: Course,
+    topics: list[str] | None,
+    mistakes: list[str] | None,
+    level: int | None,
+    size: int,
+    seed: int,
+) -> "Bank":
+    from backprop_tutor.banks.bank import bank_of_topics
+    from backprop_tutor.banks.by_mistake import ByMistake, advice_on
+    from backprop_tutor.terminal.console import report
+
+    if not (ids := mistake_ids(mistakes)):
+        return bank_of_topics(topic_ids(topics), level, size, seed, course=course)
+    bank = ByMistake.of(ids, course, topic_ids(topics), level).bank(size, seed)
+    for advice in filter(None, map(advice_on, ids)):
+        report(f"Note: {advice}", "notice")
+    if len(bank) < size:
+        report(f"Note: the set has only {len(bank)}, as no other question tests that.", "notice")
+    return bank
 
 
 def _paths(

@@ -7,8 +7,9 @@ import typer
 
 from backprop_tutor import __version__
 from backprop_tutor.api.startup import collect_garbage_seldom
-from backprop_tutor.cli import bank, check, export, learn, mark, practice, progress, solve
+from backprop_tutor.cli import bank, check, course, export, learn, mark, practice, progress, solve
 from backprop_tutor.cli.leaving import quietly_if_the_terminal_goes
+from backprop_tutor.cli.options import with_each_mistake_flagged
 from backprop_tutor.errors import TutorError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ for command in (
     learn.learn,
     solve.solve,
     progress.progress,
+    course.course,
     export.export,
 ):
     app.command()(command)
@@ -49,7 +51,7 @@ def main() -> None:
     collect_garbage_seldom()
     try:
         with quietly_if_the_terminal_goes():
-            app(prog_name="backprop-tutor")
+            app(with_each_mistake_flagged(sys.argv[1:]), prog_name="backprop-tutor")
     except TutorError as error:
         from backprop_tutor.terminal.console import report
 

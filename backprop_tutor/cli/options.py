@@ -1,17 +1,21 @@
 """The options that several commands share, and what they select."""
 
 import json
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backprop_tutor.api.choices import narrowed, topic_ids
+from backprop_tutor.api.choices import mistake_ids, narrowed, topic_ids
 from backprop_tutor.limits import MOST_QUESTIONS
 from backprop_tutor.topics.index import TOPICS
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
+
+_FILE_ENDINGS = (".yaml", ".yml", ".json", ".txt", ".md", ".tex")
 
 File = Annotated[
     Path | None,
@@ -27,6 +31,27 @@ Topics = Annotated[
         autocompletion=lambda incomplete: [t for t in TOPICS if t.startswith(incomplete)],
     ),
 ]
+
+
+def _mistakes_starting(incomplete: str) -> list[str]:
+    from backprop_tutor.banks.mistake_index import indexed_mistakes
+
+    return [mistake for mistake in indexed_mistakes() if mistake.startswith(incomplete)]
+
+
+Mistakes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--mistake",
+        metavar="ID...",
+        help="Questions that test these mistakes, as mark, check and progress name them.",
+        autocompletion=_mistakes_starting,
+    ),
+]
+CourseName = Annotated[
+    str | None,
+    typer.Option("--course", metavar="COURSE", help="A course's name or file, for this run only."),
+]
 Level = Annotated[
     int | None, typer.Option("--level", "-l", min=1, max=3, help="1 is easiest, 3 is exam level.")
 ]
@@ -41,14 +66,30 @@ NoSave = Annotated[bool, typer.Option("--no-save", help="Leave no trace in the h
 
 
 def bank_in(
-    file: Path, topics: list[str] | None, level: int | None, count: int | None, seed: int | None
+    file: Path,
+    topics: list[str] | None,
+    level: int | None,
+    count: int | None,
+    seed: int | None,
+    mistakes: list[str] | None = None,
 ) -> "Bank":
     """The file's questions, narrowed by any options given."""
     from backprop_tutor.api.sources import file_or_example
     from backprop_tutor.banks.loading import load_bank
 
     bank = load_bank(file_or_example(file))
-    return narrowed(bank, str(file), topic_ids(topics), level, count, seed)
+    return narrowed(bank, str(file), topic_ids(topics), level, count, seed, mistake_ids(mistakes))
+
+
+def with_each_mistake_flagged(arguments: Sequence[str]) -> list[str]:
+    """`--mistake a b` as `--mistake a --mistake b`, since an option takes only one value."""
+    flagged: list[str] = []
+    for word in arguments:
+        is_a_file = word.lower().endswith(_FILE_ENDINGS) or os.path.isfile(word)  # noqa: PTH113
+        if flagged[-2:-1] == ["--mistake"] and not word.startswith("-") and not is_a_file:
+            flagged.append("--mistake")
+        flagged.append(word)
+    return flagged
 
 
 def print_json(data: object) -> None:

@@ -5,12 +5,14 @@ from typing import Annotated
 import typer
 
 import backprop_tutor as tutor
-from backprop_tutor.api.choices import seed_or_new, topic_ids
+from backprop_tutor.api.choices import course_in_force, seed_or_new, topic_ids
 from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.cli.options import (
     Count,
+    CourseName,
     File,
     Level,
+    Mistakes,
     NoSave,
     Seed,
     Topics,
@@ -32,11 +34,21 @@ def practice(
         list[str] | None,
         typer.Option(metavar="NAME", help="Ask only this result of a problem. Repeat it for more."),
     ] = None,
+    mistake: Mistakes = None,
+    course: CourseName = None,
     no_save: NoSave = False,
 ) -> None:
     """Answer questions, marked step by step."""
     tutor.practice(
-        file, topic=topic, level=level, count=count, seed=seed, find=find, save=not no_save
+        file,
+        topic=topic,
+        level=level,
+        count=count,
+        seed=seed,
+        find=find,
+        mistake=mistake,
+        course=course,
+        save=not no_save,
     )
 
 
@@ -47,13 +59,15 @@ def exam(
     count: Count = None,
     minutes: Annotated[float | None, typer.Option("--minutes", "-m", help="A time limit.")] = None,
     seed: Seed = None,
+    course: CourseName = None,
     no_save: NoSave = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with an unfinished exam.")
     ] = False,
 ) -> None:
     """Sit a mock exam, marked at the end."""
-    if resume and (file or topic or level or count or minutes or seed is not None or no_save):
+    has_options = file or topic or level or count or minutes or course or no_save
+    if resume and (has_options or seed is not None):
         raise TutorError("--resume goes on with the exam as it was. Leave out the other options.")
     if minutes is not None and not 0 < minutes <= _LONGEST_EXAM_MINUTES:
         raise TutorError(f"--minutes has to be above 0 and at most {_LONGEST_EXAM_MINUTES}.")
@@ -77,11 +91,15 @@ def exam(
         saved = unfinished.pop()
         sitting = Exam(*saved.load(), memory, saved)
     else:
-        size = count or USUAL_QUESTIONS
+        size, in_force = count or USUAL_QUESTIONS, course_in_force(course)
+        # A seed gives the same paper, whatever has been sat before.
+        examined = {t: s.examined for t, s in memory.learner.topics.items() if seed is None}
         bank = (
             bank_in(file, topic, level, count, seed)
             if file
-            else bank_of_topics(topics, level, size, seed_or_new(seed), EXAM_LEVELS)
+            else bank_of_topics(
+                topics, level, size, seed_or_new(seed), EXAM_LEVELS, in_force, examined
+            )
         )
         new = None if no_save else SavedExam.new(data_folder())
         sitting = Exam.begun(bank.questions(), minutes, memory, new)

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.cli.options import AsJson, Force, print_json
+from backprop_tutor.api.choices import course_in_force
+from backprop_tutor.cli.options import AsJson, CourseName, Force, print_json
 from backprop_tutor.errors import TutorError
 
 
@@ -17,10 +18,11 @@ def progress(
         Path | None, typer.Option(metavar="FILE", help="Write every answer to a CSV file.")
     ] = None,
     force: Force = False,
+    course: CourseName = None,
     reset: Annotated[bool, typer.Option("--reset", help="Erase the history.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Reset without being asked first.")] = False,
 ) -> None:
-    """Show your mastery, mistakes and reviews due."""
+    """Show your mastery, mistakes, exams and reviews due."""
     from backprop_tutor.files import written_whole
     from backprop_tutor.session.history import History, history_path
     from backprop_tutor.session.progress import answer_rows, progress_of
@@ -29,7 +31,7 @@ def progress(
     from backprop_tutor.terminal.progress import progress_lines
 
     history = History(history_path())
-    standing = progress_of(history.learner(), time.time())
+    standing = progress_of(history.learner(), time.time(), course_in_force(course))
     if csv:
         from backprop_tutor.exports.spreadsheet import write_rows
 

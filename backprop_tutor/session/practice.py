@@ -63,6 +63,8 @@ class Practice(Sitting):
         self._reason = pick.reason
         if pick.example:
             yield events.Demonstrated(pick.example)
+        if pick.note:
+            yield Said(pick.note, "notice")
         yield from self._trouble()
 
     def _reply(self, typed: str) -> Iterator[Event]:
