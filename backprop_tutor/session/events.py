@@ -123,6 +123,7 @@ class HandedIn:
     reviewed: Sequence[tuple[int, Turn]]
     """The questions that have something to look at again, with their numbers."""
     summary: Summary
+    turns: Sequence[Turn]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from time import monotonic
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.answers import EXAM
+from backprop_tutor.session.answers import EXAM, Answer
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.saved_exam import ExamState, SavedExam
 from backprop_tutor.session.turn import Result, Turn
@@ -32,6 +32,8 @@ class Exam:
         self._deadline = None if state.seconds_left is None else monotonic() + state.seconds_left
         self._saved_at = monotonic()
         self._trouble = ""
+        self.answers: list[Answer] = []
+        """One for each part, blank or not, once the paper is handed in."""
         self.has_moved = False
         """Whether another terminal has gone on with it."""
         self._open(state.question, state.part)
@@ -124,7 +126,6 @@ class Exam:
         return result
 
     def skip(self) -> None:
-        self._state.skipped.append(self.at)
         self._open(self.at + 1)
         self._save()
 
@@ -142,11 +143,13 @@ class Exam:
         self._save()
         marked, turns = Memory(clock=self.memory.clock), []
         for at, question in enumerate(self.questions):
-            turns.append(_answered(question, self._typed[at], marked, f"{self._state.id}-{at}"))
+            typed = self._typed[at] + [""] * (len(question.parts) - len(self._typed[at]))
+            turns.append(_answered(question, typed, marked, f"{self._state.id}-{at}"))
             turns[-1].hand_in()
-            if at in self._state.skipped:
-                turns[-1].skip()
-        self.memory.record(*marked.answers, may_repeat=True)
+        # A paper that was only looked at says nothing about the student.
+        if any(map(any, self._typed)):
+            self.memory.record(*marked.answers, may_repeat=True)
+        self.answers = marked.answers
         return turns
 
     def close(self) -> None:

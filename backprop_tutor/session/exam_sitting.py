@@ -98,7 +98,8 @@ class ExamSitting(Sitting):
         yield events.HandedIn(
             f"Score: {exam.score:g} of {exam.out_of} ({share}%)",
             [(number, turn) for number, turn in enumerate(turns, 1) if not turn.is_flawless],
-            summarise(exam.memory.answers),
+            summarise(exam.answers),
+            turns,
         )
         exam.close()
 

@@ -25,6 +25,7 @@ class ExamState:
     """For each question, the answers so far."""
     seconds_left: float | None = None
     skipped: list[int] = field(default_factory=list)
+    """Only in earlier files: a skipped question is a blank one."""
     question: int = 0
     part: int = 0
     is_handed_in: bool = False

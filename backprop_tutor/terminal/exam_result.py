@@ -10,25 +10,28 @@ from backprop_tutor.session.events import HandedIn
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.board import Board, prompt_lines, title_lines
+from backprop_tutor.terminal.exam_table import result_table
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
 from backprop_tutor.terminal.summaries import summary_lines
 
 
 def result_pages(paper: HandedIn) -> Iterator[Lines]:
     score = paragraph(paper.score, "bold")
-    yield [*heading("Result"), *score, Text()]
+    yield [*heading("Result"), *score, *result_table(paper.turns, paper.summary), Text()]
     yield from (_review(number, turn) for number, turn in paper.reviewed)
-    yield [*heading("In all"), *score, *summary_lines(paper.summary, with_count=False)]
+    if paper.reviewed:
+        yield [*heading("In all"), *score, *summary_lines(paper.summary, with_count=False)]
 
 
 def _review(number: int, turn: Turn) -> Lines:
     question = turn.question
     verdicts: Lines = []
-    for result in turn.results:
+    left = [r.part for r in turn.results if r.mark and r.mark.verdict is Verdict.BLANK]
+    for result in (r for r in turn.results if r.part not in left):
         if result.mark and (result.mark.remark or result.mark.verdict is not Verdict.CORRECT):
             verdicts += prompt_lines(question, result.part)
             verdicts += feedback.verdict_lines(question, result)
-    if left := question.parts[len(turn.results) :]:
+    if left:
         verdicts += paragraph(f"Not answered: {', '.join(label(p.name) for p in left)}.", "notice")
     right = sum(result.is_right for result in turn.results)
     title = title_lines(question, number, None, f"{right} of {len(question.parts)} right")
