@@ -4,7 +4,8 @@ import pytest
 
 from backprop_tutor.banks.deck import fingerprint
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.session.chooser import Chooser
+from backprop_tutor.questions.kinds import whole_kind
+from backprop_tutor.session.chooser import LEFT_OPEN, Chooser
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.topics.index import TOPICS
@@ -12,6 +13,7 @@ from benchmarks import mastery
 from tests.marking.paper import WRONG_RULES
 from tests.marking.students import HandStudent
 from tests.session.answers import DAY, START, answer, mastering
+from tests.support import of_kind
 
 
 def asked(student, count, seed=1):
@@ -72,20 +74,20 @@ def test_a_slip_earns_new_numbers_that_test_it(seed):
         first = chooser.next(None).question
     turn = sat(first, memory, HandStudent(first, "exact", "input-omitted").answer)
     second = chooser.next(turn).question
-    assert second.kind == first.kind
+    assert whole_kind(second.kind) == first.kind
     assert fingerprint(second) != fingerprint(first)
     assert "input-omitted" in [mistake.id for mistake in Audit(second).tested()]
 
 
 def test_a_stuck_student_gets_a_worked_example_and_smaller_steps():
     memory = remembering(*mastering("backprop")[:2])
-    chooser, turn, picks = Chooser(memory, 1, ["backprop"]), None, []
-    for _ in range(3):
-        picks.append(chooser.next(turn))
-        turn = sat(picks[-1].question, memory, None)
-    assert [pick.question.level for pick in picks] == [3, 3, 2]
-    assert [pick.example is not None for pick in picks] == [False, False, True]
-    assert fingerprint(picks[2].example) != fingerprint(picks[2].question)
+    chooser = Chooser(memory, 1, ["backprop"])
+    (first,) = of_kind("backprop", 3, "hidden-gradients", 1)
+    second = chooser.next(sat(first, memory, None))
+    third = chooser.next(sat(second.question, memory, None))
+    assert second.example is None
+    assert fingerprint(third.example) != fingerprint(third.question)
+    assert third.question.asked == tuple(step.name for step in second.question.route)
 
 
 def test_a_recurring_mistake_comes_back_until_it_is_gone():
@@ -96,8 +98,8 @@ def test_a_recurring_mistake_comes_back_until_it_is_gone():
         pick = chooser.next(turn)
         reasons.append(pick.reason)
         turn = sat(pick.question, memory, pick.question.key)
-    assert reasons[0] == "earlier you left out the input"
-    assert reasons[0] not in reasons[8:]
+    assert reasons[0] == LEFT_OPEN
+    assert "earlier you left out the input" not in reasons[8:]
     assert memory.learner.habits["input-omitted"].is_mended
 
 

@@ -51,7 +51,7 @@ def test_reviews_come_further_apart_but_stay_within_a_course():
     learner, day, gaps = after(*mastering("forward")), 0, []
     for _ in range(6):
         due = learner.topic("forward").due - day_of(START)
-        assert not learner.topic("forward").is_due(START + day * DAY)
+        assert not progress_of(learner, START + day * DAY).due
         gaps.append(due - day)
         day = due
         learner.note(answer(level=3, day=day))

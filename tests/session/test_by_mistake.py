@@ -1,0 +1,95 @@
+import pytest
+
+import backprop_tutor as tutor
+from backprop_tutor.banks.by_mistake import ByMistake
+from backprop_tutor.banks.deck import kinds
+from backprop_tutor.banks.drills import Drills
+from backprop_tutor.banks.mistake_index import homes_of, indexed_mistakes
+from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.solver.mistakes import BY_ID
+from backprop_tutor.topics.course import EVERY_TOPIC
+from backprop_tutor.topics.extras import EXTRAS
+from backprop_tutor.topics.index import LEVELS, TOPICS
+from tests.marking.paper import WRONG_RULES
+from tests.marking.students import HandStudent, refused
+from tests.support import of_every_kind, questions_from, run
+
+STALE = "run: python -m benchmarks.index_mistakes"
+OWN_BANK = """
+questions:
+  - {id: plain, text: Add 1 and 1., parts: [{name: a, answer: 2}]}
+  - id: square
+    text: Square 3.
+    parts: [{name: a, answer: 9, mistakes: [{id: doubled-it, answer: 6, says: Not twice.}]}]
+"""
+
+
+def test_every_mistake_has_a_question():
+    assert set(BY_ID) <= set(indexed_mistakes()), STALE
+    for mistake in indexed_mistakes():
+        homes = homes_of(mistake)
+        assert all(h in EXTRAS or h.kind in kinds(h.topic, h.level) for h in homes), STALE
+        _, question = next(ByMistake.of([mistake], EVERY_TOPIC, (), None).dealt(Drills("1")))
+        assert [question.key(part) for part in question.parts]
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_the_index_has_the_mistakes_of_every_kind_of_question(topic):
+    questions = [question for level in LEVELS for question in of_every_kind(topic, level, 1)]
+    tested = {mistake.id for question in questions for mistake in Audit(question).tested()}
+    assert tested - set(indexed_mistakes()) == set(), STALE
+
+
+@pytest.mark.parametrize("rule", [rule for rule in WRONG_RULES if " " not in rule])
+def test_a_student_with_the_mistake_gets_an_exported_question_wrong(rule):
+    topics = "forward,backprop,gd-step"
+    questions = questions_from(
+        run("export", "--mistake", rule, "-t", topics, "-n", 2, "--seed", 1).out
+    )
+    for question in questions:
+        assert refused(question, HandStudent(question, "exact").answer) == []
+        assert refused(question, HandStudent(question, "exact", rule).answer)
+    assert len(questions) == 2
+
+
+def test_several_ids_take_turns_however_they_are_listed():
+    for listed in (
+        ["uphill", "tanh-twice"],
+        ["Uphill,tanh_twice"],
+        ["uphill", "--mistake", "tanh-twice"],
+    ):
+        out = run("practice", "--mistake", *listed, "-n", 2, typed="skip\n" * 2).out
+        assert out.index("· uphill") < out.index("· tanh-twice")
+
+
+def test_variants_share_their_headings(tmp_path):
+    run("export", "--mistake", "input-omitted", "-n", 3, "--variants", 2, "-o", tmp_path / "s.yaml")
+    first, second = (questions_from(f.read_text("utf-8")) for f in sorted(tmp_path.glob("s*.yaml")))
+    assert [q.asked for q in first] == [q.asked for q in second]
+    assert [q.working.givens for q in first] != [q.working.givens for q in second]
+
+
+def test_a_plain_slip_gets_advice_and_a_typo_gets_near_ids():
+    assert "counting the minus signs" in " ".join(
+        run("practice", "--mistake", "sign-slip").out.split()
+    )
+    ran = run("export", "--mistake", "input-omited")
+    assert (ran.code, ran.out) == (1, "")
+    assert "Did you mean input-omitted" in ran.err
+    with pytest.raises(tutor.TutorError, match="sigmoid-twice"):
+        tutor.practice(mistake="sigmoid-twise")
+
+
+def test_a_mistake_that_one_fixed_question_tests_gives_it_once():
+    ran = run("export", "--mistake", "half-stops-at-the-output")
+    assert len(questions_from(ran.out)) == 1
+    assert "only 1" in ran.err
+
+
+def test_a_banks_own_mistake_is_found_in_that_bank(tmp_path):
+    (file := tmp_path / "bank.yaml").write_text(OWN_BANK)
+    assert [q.id for q in questions_from(run("export", "--mistake", "doubled-it", file).out)] == [
+        "square"
+    ]
+    assert "Did you mean doubled-it" in run("practice", file, "--mistake", "doubled").err
+    assert "name the bank" in " ".join(run("practice", "--mistake", "zzz").err.split())
