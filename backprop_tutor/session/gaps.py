@@ -55,7 +55,7 @@ def _gap(turn: Turn, miss: Result) -> Gap:
 def _slips_that_fit(
     question: Question, route: Sequence[Step], typed: Values
 ) -> Iterator[tuple[str, Formula]]:
-    """Each step and wrong formula that gives what was typed. It may be too rare to have been named."""
+    """Each step and wrong formula that gives what was typed, even one too rare to be named."""
     if not typed or not question.kind:
         return
     working = question.working
