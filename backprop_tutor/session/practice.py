@@ -66,6 +66,8 @@ class Practice(Sitting):
         self._take_up(Turn(pick.question, self.memory, probes=self._is_attended), pick.reason)
         if pick.example:
             yield events.Demonstrated(pick.example)
+        if pick.note:
+            yield Said(pick.note, "notice")
         yield from self._trouble()
 
     def meaning_of(self, typed: str) -> str:

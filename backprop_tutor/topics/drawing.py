@@ -50,6 +50,8 @@ class Constraints:
     activation: Activation | None = None
     loss: Loss | None = None
     pools: Mapping[Pool, Sequence[Value]] = field(default_factory=dict)
+    usual_loss: Loss | None = None
+    """Kept to wherever a generator has that choice. Unlike the others, it rules none out."""
 
     @property
     def names(self) -> set[str]:
@@ -99,6 +101,8 @@ class Draw:
         return bool(self._constraints.pools)
 
     def loss(self, *allowed: Loss) -> Loss:
+        if (usual := self._constraints.usual_loss) and usual in allowed:
+            allowed = allowed if self._constraints.loss else (usual,)
         return self._constrained("loss", self._constraints.loss, allowed)
 
     def _constrained(self, name: str, fixed: Item | None, allowed: Sequence[Item]) -> Item:
