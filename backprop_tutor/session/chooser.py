@@ -45,6 +45,7 @@ class Pick:
     """To be shown fully worked, before the question."""
     note: str = ""
     """To be said beside its first prompt."""
+    follows_a_miss: bool = False
 
 
 class Chooser:
@@ -86,7 +87,7 @@ class Chooser:
         self._gaps = [] if last.is_skipped else gaps_in(last) or self._gaps
         if self._gaps and self._follow_ups < _MOST_FOLLOW_UPS:
             self._follow_ups += 1
-            return self._follow_up(self._gaps.pop(0))
+            return replace(self._follow_up(self._gaps.pop(0)), follows_a_miss=True)
         self._follow_ups, self._gaps = 0, []
         return self._fresh(was_stuck=bool(last.misses))
 

@@ -40,10 +40,9 @@ class Practice(Sitting):
         self.asked = 0
         self._order, self._count, self._is_attended = order, count, is_attended
         self._turn: Turn | None = None
-        self._before: Turn | None = None
+        self._before: tuple[Turn, Pick] | None = None
         """The last question, until the next has had an answer."""
         self._put_aside: Pick | None = None
-        self._reason = ""
         self._summarised = 0
 
     def begin(self) -> Iterator[Event]:
@@ -55,7 +54,8 @@ class Practice(Sitting):
         assert turn
         passed = self.memory.learner.topic(turn.question.topic).passed
         explains = passed < _LEVEL_THAT_KNOWS_THE_WORDS
-        return Prompt(turn, self.asked, self._count, turn.asked.known, self._reason, {}, explains)
+        known, reason = turn.asked.known, self._pick.reason
+        return Prompt(turn, self.asked, self._count, known, reason, {}, explains)
 
     def _next_question(self) -> Iterator[Event]:
         pick, self._put_aside = self._put_aside, None
@@ -63,7 +63,7 @@ class Practice(Sitting):
             yield from self.stop(Stop.DONE)
             return
         self.asked += 1
-        self._take_up(Turn(pick.question, self.memory, probes=self._is_attended), pick.reason)
+        self._take_up(Turn(pick.question, self.memory, probes=self._is_attended), pick)
         if pick.example:
             yield events.Demonstrated(pick.example)
         if pick.note:
@@ -74,7 +74,7 @@ class Practice(Sitting):
         return self._talk.meaning_of(typed)
 
     def at_a_pause(self, typed: str) -> events.Reply | events.Left | None:
-        last = self._before or self.prompt.turn
+        last = self._before[0] if self._before else self.prompt.turn
         return Conversation(last, self.glossary).looking_back(typed) or super().at_a_pause(typed)
 
     def _reply(self, typed: str) -> Iterator[Event]:
@@ -82,8 +82,8 @@ class Practice(Sitting):
         if command in ("quit", "help"):
             yield from self.send(command)
             return
-        if command == "undo" and self._before and self._before.can_undo:
-            self._go_back(self._before)
+        if command == "undo" and self._before and self._before[0].can_undo:
+            self._go_back(*self._before)
         turn = self.prompt.turn
         yield from self._talk.reply(typed)
         if turn.results or turn.probe:
@@ -91,21 +91,21 @@ class Practice(Sitting):
         if not turn.is_over:
             yield from self._trouble()
             return
-        self._before = turn
+        self._before = turn, self._pick
         yield events.Finished(self.prompt)
         if self.asked % SUMMARY_EVERY == 0:
             yield self._summary(f"After {self.asked} questions")
             self._summarised = len(self.memory.answers)
         yield from self._next_question()
 
-    def _go_back(self, before: Turn) -> None:
-        """The question that has just been drawn is kept for afterwards."""
-        self._put_aside = Pick(self.prompt.turn.question, "")
+    def _go_back(self, turn: Turn, pick: Pick) -> None:
+        """The question that has just been drawn is kept for afterwards, unless the typo drew it."""
+        self._put_aside = None if self._pick.follows_a_miss else self._pick
         self.asked -= 1
-        self._take_up(before, "")
+        self._take_up(turn, pick)
 
-    def _take_up(self, turn: Turn, reason: str) -> None:
-        self._turn, self._reason = turn, reason
+    def _take_up(self, turn: Turn, pick: Pick) -> None:
+        self._turn, self._pick = turn, pick
         self._talk = Conversation(turn, self.glossary, is_attended=self._is_attended)
 
     def _last_words(self, why: Stop) -> Iterator[Event]:

@@ -26,7 +26,7 @@ class SetOrder:
         if self._follows_up and entry and last:
             for gap in gaps_in(last)[:1]:
                 if similar := self._similar(entry, last.question, gap):
-                    return Pick(similar, SAME_AGAIN)
+                    return Pick(similar, SAME_AGAIN, follows_a_miss=True)
         for position, (entry, question) in self._waiting:
             self._entry = entry
             return Pick(question, f"{position} of {self._size} in the set" * (self._size > 1))

@@ -8,7 +8,7 @@ from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import gradient_sides
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session import events
-from backprop_tutor.session.chooser import Pick
+from backprop_tutor.session.chooser import SAME_AGAIN, SAME_SLIP, Chooser, Pick
 from backprop_tutor.session.history import History, history_path
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.practice import Practice
@@ -195,6 +195,18 @@ def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
     assert (again.verdict, again.hints) == ("correct", 1)
     assert history.learner() == memory.learner
     assert (memory.learner.habits, memory.learner.right) == ({}, memory.learner.answered)
+
+
+def test_a_typo_that_is_taken_back_earns_no_follow_up():
+    memory = Memory()
+    sitting = Practice(Chooser(memory, 1), memory, is_attended=False)
+    list(sitting.begin())
+    turn = sitting.prompt.turn
+    *keys, last = map(turn.question.key, turn.question.parts)
+    for typed in (*keys, "987", "undo", last):
+        list(sitting.send(typed))
+    assert sitting.prompt.number == 2
+    assert sitting.prompt.reason not in (SAME_SLIP, SAME_AGAIN)
 
 
 def test_a_right_answer_is_not_taken_back():
