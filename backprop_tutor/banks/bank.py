@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate, compress, count, cycle, islice, repeat
-from random import Random
+from itertools import accumulate, compress, count, cycle, islice, repeat, tee
 from typing import Protocol
 
 from backprop_tutor.banks.deck import Deck
@@ -13,11 +12,9 @@ from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.marking.marks import with_marks
 from backprop_tutor.questions.question import Question
+from backprop_tutor.topics.course import EVERY_TOPIC, Course
 from backprop_tutor.topics.drawing import Constraints
-from backprop_tutor.topics.index import LEVELS, TOPICS
-
-
-_MOST_REMEMBERED = 300
+from backprop_tutor.topics.index import LEVELS
 
 
 class Source(Protocol):
@@ -37,8 +34,10 @@ class Generated:
     constraints: Constraints = field(default_factory=Constraints)
     spread_over: int = 1
     """Levels rise evenly over this many questions."""
-    _firsts: dict[tuple[str, int], Question] = field(default_factory=dict, compare=False)
-    """Variant 1 of a short entry, which every other variant is drawn to match."""
+    seen: set[int] | None = field(default=None, compare=False)
+    """What the bank's earlier entries have drawn."""
+    _firsts: dict[str, Iterator[Question]] = field(default_factory=dict, compare=False)
+    """For each seed, variant 1, which is drawn once however many are made to match it."""
 
     def labels(self) -> Iterator[tuple[str, int]]:
         for index, topic in enumerate(cycle(self.topics)):
@@ -48,14 +47,14 @@ class Generated:
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         @cache
         def deck(topic: str, level: int, variant: int) -> Deck:
-            return Deck(topic, level, seed, self.constraints, variant=variant)
+            seen = self.seen if variant == 1 else None
+            return Deck(topic, level, seed, self.constraints, variant=variant, seen=seen)
 
-        is_known = (seed, self.spread_over - 1) in self._firsts and variant > 1
-        for at, (topic, level) in enumerate(self.labels()):
-            first = self._firsts[seed, at % self.spread_over] if is_known else deck(topic, level, 1).next()
-            if variant > 1 and at < self.spread_over <= _MOST_REMEMBERED:
-                self._firsts[seed, at] = first
-            yield first if variant == 1 else deck(topic, level, variant).twin(first)
+        firsts: Iterator[Question] = (deck(*label, 1).next() for label in self.labels())
+        if variant == 1:
+            return firsts
+        self._firsts[seed], firsts = tee(self._firsts.get(seed, firsts))
+        return (deck(first.topic, first.level, variant).twin(first) for first in firsts)
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,10 @@ class Bank:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}
         positions = count(1)
+        seen: set[int] = set()
         for entry in self.entries:
+            if isinstance(entry.source, Generated):
+                entry = replace(entry, source=replace(entry.source, seen=seen))
             for name, question in zip(
                 entry.ids(), entry.questions(self.seed, variant), strict=True
             ):
@@ -131,13 +133,17 @@ class Bank:
 
 
 def bank_of_topics(
-    topics: Sequence[str], level: int | None, size: int, seed: int, rising: Sequence[int] = LEVELS
+    topics: Sequence[str],
+    level: int | None,
+    size: int,
+    seed: int,
+    rising: Sequence[int] = LEVELS,
+    course: Course = EVERY_TOPIC,
+    examined: Mapping[str, int] | None = None,
 ) -> Bank:
-    """With no topic named, a spread of them all in teaching order."""
-    if not topics:
-        chosen = Random(f"{seed}/topics").sample(
-            list(TOPICS)[3:], max(0, min(size, len(TOPICS)) - 3)
-        )
-        topics = [topic for at, topic in enumerate(TOPICS) if at < 3 or topic in chosen]
-    source = Generated(topics, [level] if level else rising, spread_over=size)
+    """With no topic named, a spread of the course's."""
+    topics = topics or course.spread(size, seed, examined)
+    source = Generated(
+        topics, [level] if level else rising, Constraints(usual_loss=course.loss), size
+    )
     return Bank([Entry(source, size)], seed=seed)

@@ -2,25 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
-from backprop_tutor.banks.deck import kinds
+from backprop_tutor.banks.mistake_index import PLAIN_SLIPS, homes_of
 from backprop_tutor.classroom.costs import mistake_costs
 from backprop_tutor.classroom.results import Marked, Result
-from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.mistakes import BY_ID, PLAIN, TANH_SLOPE_OF_Z
 from backprop_tutor.solver.problems import Network
-from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.index import TOPICS
 
 _MOST_FOLLOWED_UP = 3
-
-TESTED_BY_SOME_TOPIC = frozenset(
-    id
-    for id, mistake in BY_ID.items()
-    if not mistake.is_rare and mistake not in (*PLAIN, TANH_SLOPE_OF_Z)
-)
 
 
 def practice_command(marked: Marked) -> str:
@@ -51,16 +42,7 @@ def _repeated(option: str, values: Sequence[str]) -> str:
 
 def _testable(marked: Marked) -> list[str]:
     ids = (cause.mistake.id for cause in marked.diagnosis.named)
-    return [id for id in ids if id in TESTED_BY_SOME_TOPIC or id in _own_to(marked.question)]
-
-
-@lru_cache(maxsize=4096)
-def _own_to(question: Question) -> frozenset[str]:
-    """The mistakes that a built-in question sets out to test."""
-    is_labelled = question.topic in TOPICS and question.level in LEVELS
-    if is_labelled and question.kind in kinds(question.topic, question.level):
-        return frozenset(mistake.id for mistake in Audit(question).tested())
-    return frozenset()
+    return [id for id in ids if homes_of(id) and id not in PLAIN_SLIPS]
 
 
 def _topic(question: Question) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from backprop_tutor.api.choices import seed_or_new, topic_ids
+from backprop_tutor.api.choices import course_in_force, mistake_ids, seed_or_new, topic_ids
 from backprop_tutor.banks.paper_details import (
     LONGEST_COURSE_NAME,
     LONGEST_EXAM_MINUTES,
@@ -18,9 +18,11 @@ from backprop_tutor.banks.paper_details import (
 )
 from backprop_tutor.cli.options import (
     Count,
+    CourseName,
     File,
     Force,
     Level,
+    Mistakes,
     Seed,
     Student,
     StudentColumns,
@@ -32,6 +34,7 @@ from backprop_tutor.exports.file_names import in_brief
 from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths
 from backprop_tutor.files import data_folder, refuse_the_source
 from backprop_tutor.limits import MOST_VARIANTS
+from backprop_tutor.topics.course import Course
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
@@ -67,7 +70,7 @@ Roster = Annotated[
     Path | None,
     typer.Option(metavar="CLASS.csv", help="Give each student in this table their own numbers."),
 ]
-CourseName = Annotated[
+CourseHeading = Annotated[
     str | None, typer.Option(metavar="TEXT", help="The course, as it heads the paper.")
 ]
 Instructions = Annotated[
@@ -94,6 +97,8 @@ def export(
     level: Level = None,
     count: Count = None,
     seed: Seed = None,
+    mistakes: Mistakes = None,
+    course: CourseName = None,
     variants: Variants = 1,
     roster: Roster = None,
     student_columns: StudentColumns = None,
@@ -102,7 +107,7 @@ def export(
     no_answers: NoAnswers = False,
     output: Output = None,
     force: Force = False,
-    course_name: CourseName = None,
+    course_name: CourseHeading = None,
     instructions: Instructions = None,
     minutes: Minutes = None,
     size: PaperSize = None,
@@ -122,7 +127,6 @@ def export(
     groups = [] if roster else _paths(format, output, variants, not no_answers, file)
 
     from backprop_tutor.api.sources import class_set_in
-    from backprop_tutor.banks.bank import bank_of_topics
     from backprop_tutor.cli.class_export import ClassExport
     from backprop_tutor.exports.job import Job
     from backprop_tutor.terminal.console import report
@@ -133,14 +137,17 @@ def export(
         ClassExport, format, output, [file, roster], with_answers=not no_answers, force=force
     )
     if class_set := class_set_in(file, student):
-        if roster or variants > 1 or topics or level or count or seed is not None:
+        if roster or variants > 1 or topics or mistakes or level or count or seed is not None:
             raise TutorError(f"The papers in {file} are fixed. To draw others, export the bank.")
         for_class().from_set(class_set, student, detailed)
         return
+    in_force = course_in_force(course)
     if file:
-        bank = bank_in(file, topics, level, count, seed)
+        bank = bank_in(file, topics, level, count, seed, mistakes)
     else:
-        bank = bank_of_topics(topic_ids(topics), level, count or _USUAL_COUNT, seed_or_new(seed))
+        bank = _built_in(
+            in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
+        )
     bank = detailed(bank)
     if roster:
         is_seeded = bool(file) or seed is not None
@@ -182,6 +189,28 @@ def _with_details(bank: "Bank", /, **options: Any) -> "Bank":
         if len(given.get(name, "")) > limit:
             raise TutorError(f"{option} is over the limit of {limit:,} characters. Shorten it.")
     return replace(bank, paper=replace(bank.paper, **given))
+
+
+def _built_in(
+    course: Course,
+    topics: list[str] | None,
+    mistakes: list[str] | None,
+    level: int | None,
+    size: int,
+    seed: int,
+) -> "Bank":
+    from backprop_tutor.banks.bank import bank_of_topics
+    from backprop_tutor.banks.by_mistake import ByMistake, advice_on
+    from backprop_tutor.terminal.console import report
+
+    if not (ids := mistake_ids(mistakes)):
+        return bank_of_topics(topic_ids(topics), level, size, seed, course=course)
+    bank = ByMistake.of(ids, course, topic_ids(topics), level).bank(size, seed)
+    for advice in filter(None, map(advice_on, ids)):
+        report(f"Note: {advice}", "notice")
+    if len(bank) < size:
+        report(f"Note: the set has only {len(bank)}, as no other question tests that.", "notice")
+    return bank
 
 
 def _paths(

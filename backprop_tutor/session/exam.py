@@ -9,7 +9,7 @@ from time import monotonic
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.marks import earned, marks_in_words
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.answers import EXAM
+from backprop_tutor.session.answers import EXAM, Answer
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.saved_exam import ExamState, SavedExam
 from backprop_tutor.session.turn import Result, Turn
@@ -35,6 +35,8 @@ class Exam:
         self._deadline = None if state.seconds_left is None else monotonic() + state.seconds_left
         self._saved_at = monotonic()
         self._trouble = ""
+        self.answers: list[Answer] = []
+        """One for each part, blank or not, once the paper is handed in."""
         self.has_moved = False
         """Whether another terminal has gone on with it."""
         self._copies = [_students_copy(question) for question in questions]
@@ -134,7 +136,6 @@ class Exam:
         return result
 
     def skip(self) -> None:
-        self._state.skipped.append(self.at)
         self._open(self.at + 1)
         self._save()
 
@@ -152,11 +153,13 @@ class Exam:
         self._save()
         marked, turns = Memory(clock=self.memory.clock), []
         for at, question in enumerate(self.questions):
-            turns.append(_answered(question, self._typed[at], marked, f"{self._state.id}-{at}"))
+            typed = self._typed[at] + [""] * (len(question.parts) - len(self._typed[at]))
+            turns.append(_answered(question, typed, marked, f"{self._state.id}-{at}"))
             turns[-1].hand_in()
-            if at in self._state.skipped:
-                turns[-1].skip()
-        self.memory.record(*marked.answers, may_repeat=True)
+        # A paper that was only looked at says nothing about the student.
+        if any(map(any, self._typed)):
+            self.memory.record(*marked.answers, may_repeat=True)
+        self.answers = marked.answers
         return turns
 
     def close(self) -> None:

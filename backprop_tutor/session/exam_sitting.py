@@ -115,7 +115,8 @@ class ExamSitting(Sitting):
         yield events.HandedIn(
             f"Score: {marks_text(marks)} of {marks_text(out_of)} ({round(100 * marks / out_of)}%)",
             [(number, turn) for number, turn in enumerate(turns, 1) if not turn.is_flawless],
-            summarise(exam.memory.answers),
+            summarise(exam.answers),
+            turns,
         )
         exam.close()
 

@@ -1,19 +1,25 @@
 format: 1
 title: Loss landscapes
 lesson: |
-  Plot the loss against a parameter θ and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet. (The made-up curves in this topic can dip below 0. Only their shape matters.)
+  Plot the loss against a parameter {@theta} and you get a landscape. Gradient descent walks it in fog: it feels only the slope under its feet. (The made-up curves in this topic can dip below 0. Only their shape matters.)
 
-    new θ = θ − η·slope
+    new {@theta} = {@theta} − {@eta}·slope
+
+  To find the slope of a sum of powers, multiply each term by its power, and then lower the power by 1. So {@theta}⁴ − 3{@theta}² + 2{@theta} has the slope 4{@theta}³ − 6{@theta} + 2.
 
   A convex loss is one bowl. A network's loss is non-convex, and may have many valleys. Small steps run down into the valley that they start above, and settle at its floor, a local minimum. That need not be the global minimum, the lowest of all. Another start may end somewhere else.
+
+  In a big network this matters less than it sounds. In practice most of the valleys that descent finds have a low loss, so any of them is good enough. That is experience, and not a guarantee.
 
   Three other kinds of ground give trouble:
 
     Plateau: the slope is nearly 0, so steps are tiny.
     Cliff: the slope is huge, so one step flies far away.
-    Kink: the slope jumps. In a V, steps hop from side to side.
+    Kink: the slope jumps. At a V-shaped dip, steps hop from side to side.
 
-  A slope of 0 does not prove that you are at a minimum. Hilltops and saddle points are level too.
+  Exactly at a kink there is no one slope. PyTorch still gives a gradient there, with no error: 0 for ReLU at 0, and 0 for abs at 0.
+
+  A slope of 0 does not prove that you are at a minimum. Hilltops are level too, and so are saddle points, where the ground curves up one way and down another.
 
   Why not set every gradient to 0, and solve? For a straight line with squared error that works, because the equations are linear. In a network the weights multiply each other and sit inside activations, so in general no closed formula solves the equations. We take steps instead.
 questions:
@@ -44,7 +50,7 @@ questions:
         prompt: What can you be sure of?
         skill: local minima
         hint: Think of every kind of place where the ground is level.
-        why: A step is η times the gradient, so it is 0. The spot could be a valley floor, a hilltop, a saddle point or a flat stretch.
+        why: A step is {@eta} times the gradient, so it is 0. The spot could be a valley floor, a hilltop, a saddle point or a flat stretch.
         options:
           - {text: More steps of plain descent will not move it., right: true}
           - text: No other parameters anywhere give a lower loss.
@@ -73,34 +79,34 @@ questions:
           - text: One has a bug, since descent finds the lowest loss.
             id: deepest-assumed
             did: expected descent to find the deepest valley
-            says: Small steps are sure to find the lowest loss only on ground such as one smooth bowl.
+            says: Descent finds the floor of the valley that it starts above, which need not be the lowest.
           - text: Each start gives the landscape a different shape.
             id: start-shapes-landscape
             did: thought that the start changes the landscape
             says: The network, the data and the loss fix the landscape. The start is only a place on it.
   - id: saddle
     level: 3
-    text: The loss R = {c} + {p}·a² − {q}·b² depends on two parameters, a and b. At a = 0 and b = 0, both gradients are 0.
+    text: The loss {@R} = {c} + {p}·{@a}² − {q}·{@b}² depends on two parameters, {@a} and {@b}. At {@a} = 0 and {@b} = 0, both gradients are 0.
     variables: {c: [4, 5, 6, 8], p: [2, 3, 4], q: [2, 4, 6]}
     parts:
       - name: spot
         prompt: What kind of spot is that?
         skill: reading a landscape
-        hint: Nudge a alone, and then b alone. What does the loss do each time?
-        why: Moving a raises the loss, and moving b lowers it. A level spot like that is a saddle point. Descent slows down near one, though lower ground is close by.
+        hint: Nudge {@a} alone, and then {@b} alone. What does the loss do each time?
+        why: Moving {@a} raises the loss, and moving {@b} lowers it. A level spot like that is a saddle point. Descent slows down near one, though lower ground is close by.
         options:
           - {text: A saddle point, right: true}
           - text: A local minimum
             id: hilltop-for-valley
             did: took a hilltop for the bottom of a valley
-            says: Along b it is a hilltop, since moving b either way lowers the loss.
+            says: Along {@b} it is a hilltop, since moving {@b} either way lowers the loss.
           - text: A hilltop in every direction
             id: feature-misread
             did: took one kind of ground for another
-            says: Moving a either way raises the loss.
+            says: Moving {@a} either way raises the loss.
   - id: formula-for-a-bowl
     level: 3
-    text: The model f = w·x is fitted to two examples, so its loss is R = ({y1} − {x1}·w)² + ({y2} − {x2}·w)². Here the best w can be found with no descent.
+    text: The model {@f} = {@w}·{@x} is fitted to two examples, so its loss is {@R} = ({y1} − {x1}·{@w})² + ({y2} − {x2}·{@w})². Here the best {@w} can be found with no descent.
     variables: {x1: [2], x2: [4, 6], y1: [1, 3, 4, 5], y2: [2, 5, 7, 8]}
     where: y1 * x2 != y2 * x1
     show: []
@@ -108,18 +114,18 @@ questions:
       - name: w
         formula: (x1*y1 + x2*y2) / (x1^2 + x2^2)
         meaning: the best weight
-        why: The slope is −2·x₁·(y₁ − x₁·w) − 2·x₂·(y₂ − x₂·w), with x₁ = {x1}, y₁ = {y1}, x₂ = {x2} and y₂ = {y2}. Set it to 0, and solve for w.
+        why: The slope is −2·{@x1}·({@y1} − {@x1}·{@w}) − 2·{@x2}·({@y2} − {@x2}·{@w}), with {@x1} = {x1}, {@y1} = {y1}, {@x2} = {x2} and {@y2} = {y2}. Set it to 0, and solve for {@w}.
         skill: why we take steps
         mistakes:
           - formula: (y1 + y2) / (x1 + x2)
             id: input-omitted
             says: By the chain rule, each bracket's slope is also multiplied by its own input, {x1} or {x2}.
     parts:
-      - {name: w, prompt: "Set the slope to 0, and solve for the best w."}
+      - {name: w, prompt: "Set the slope to 0, and solve for the best {@w}."}
       - name: network
         prompt: Which change to the model would, in general, leave no closed formula?
         skill: why we take steps
-        hint: The equation was easy to solve because it was linear in w.
+        hint: The equation was easy to solve because it was linear in {@w}.
         why: With more examples, more inputs or a bias, the equations stay linear. Weights inside a sigmoid make them non-linear.
         options:
           - {text: Adding a layer of sigmoid units, right: true}
@@ -131,3 +137,41 @@ questions:
             id: data-blamed
             did: blamed the amount of data for the lack of a formula
             says: More examples only make the sums in the formula longer.
+  - id: good-enough
+    level: 2
+    text: You train a big network from five random starts. The runs end with very different weights, and all five have a low loss on new data.
+    parts:
+      - name: reading
+        prompt: What should you make of that?
+        skill: local minima
+        hint: What do you want from training, one special set of weights or a low loss?
+        why: A big network has many valleys, and in practice most that descent finds are good enough. You do not need the global minimum.
+        options:
+          - {text: "It is usual: many valleys are good enough to use.", right: true}
+          - text: Four runs failed, as only the global minimum is of use.
+            id: only-global-minimum-useful
+            did: took only the global minimum to be of any use
+            says: A network is judged by its loss on new data, and all five do well there.
+          - text: There is a bug, as every run should reach one spot.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: The loss is non-convex, so different starts can lead to different valleys.
+  - id: gradient-at-a-kink
+    level: 2
+    text: ReLU has a kink at 0. Its slope is 0 to the left and 1 to the right. You ask PyTorch for the gradient of ReLU({@z}) at exactly {@z} = 0.
+    parts:
+      - name: result
+        prompt: What does PyTorch do?
+        skill: reading a landscape
+        hint: A network that starts at all zeros sits on this kink. Does its training stop?
+        why: There is no one true slope at a kink, so PyTorch uses a fixed choice. For ReLU that is 0, and training carries on.
+        options:
+          - {text: "It gives 0, the slope to the left.", right: true}
+          - text: It stops with an error message.
+            id: error-expected
+            did: expected PyTorch to stop with an error
+            says: PyTorch has a value ready for the kink, and does not even warn.
+          - text: It gives 0.5, the mean of the two.
+            id: kink-slopes-averaged
+            did: expected PyTorch to average the slopes at ReLU's kink
+            says: Nudging each way would give 0.5. PyTorch does not nudge, and takes ReLU's slope there to be 0.

@@ -1,5 +1,6 @@
 """The commands and examples in the instructors' pages work as written."""
 
+import csv
 import re
 import shlex
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from tests.banks.test_problem_files import problem
 from tests.support import run
 
 DOCS = Path(__file__).parents[2] / "docs"
+AS_ADA = "2.5\n0.5\n2\nquit\n"
 
 
 def page(name):
@@ -29,18 +31,34 @@ def words(text):
 
 def test_the_guide_runs_from_start_to_end(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    printed = ""
     for language, block in blocks("instructors"):
         if language != "console":
             name, _, content = block.partition("\n")
             Path(name.removeprefix("# ")).write_text(content, "utf-8")
             continue
+        for folder in re.findall(r"(?m)^\$ mkdir (.*)", block):
+            Path(folder).mkdir()
         for command, shown in re.findall(r"(?m)^\$ backprop-tutor (.*)\n([^$]*)", block):
             if "pdf" not in command or find_spec("typst"):
-                ran = run(*shlex.split(command))
+                ran = run(*shlex.split(command), typed=AS_ADA)
                 assert ran.code == 0, (command, ran.err)
                 assert words(shown) in words(ran.out)
-    grades = Path("grades.csv").read_text("utf-8").splitlines()[1:]
-    assert [row.split(",")[:2] for row in grades] == [["s1", "3"], ["s2", "2"], ["s3", "2"]]
+                printed += ran.out
+    grades = csv.DictReader(Path("grades.csv").read_text("utf-8").splitlines())
+    assert [(row["Email"][:3], row["score"], row["out_of"]) for row in grades] == [
+        ("ada", "2", "10"),
+        ("ben", "2", "10"),
+        ("chi", "0", "10"),
+    ]
+    (follow_up,) = re.findall(r"backprop-tutor (export --mistake .*)", printed)
+    assert run(*follow_up.split()).code == 0
+    assert "forward-bias-dropped" in Path("follow-up.yaml").read_text("utf-8")
+    pages = "".join(path.read_text("utf-8") for path in Path("feedback").iterdir())
+    suggested = set(re.findall(r"backprop-tutor (practice [^<]*)", pages))
+    assert "practice --mistake forward-bias-dropped" in suggested
+    for command in suggested:
+        assert "Question 1" in run(*command.split()).out
 
 
 @pytest.mark.parametrize("name", ["banks", "problem-files"])

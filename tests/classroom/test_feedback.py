@@ -8,11 +8,9 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from backprop_tutor.banks.bank import bank_of_topics
-from backprop_tutor.classroom.practice_advice import TESTED_BY_SOME_TOPIC
-from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.index import TOPICS
 from tests.classroom.support import FLIPPED, NO_BIAS, PARTS, RIGHT, marked, refusal, written
-from tests.support import as_yaml, of_every_kind, run
+from tests.support import as_yaml, run
 
 pytestmark = pytest.mark.usefixtures("lecture")
 
@@ -145,12 +143,3 @@ def test_an_authors_own_mistake_falls_back_on_the_topic(topic, command):
     assert "dropped the 2" in record["says"]
     assert record["practice"] == (command and f"backprop-tutor practice {command}")
     assert ("export" in ran.err) == bool(command)
-
-
-def test_every_mistake_that_may_be_suggested_is_tested_by_a_built_in_question():
-    untested = set(TESTED_BY_SOME_TOPIC)
-    for topic in TOPICS:
-        for level in LEVELS:
-            for question in of_every_kind(topic, level, 3):
-                untested -= {mistake.id for mistake in Audit(question).tested()}
-    assert not untested

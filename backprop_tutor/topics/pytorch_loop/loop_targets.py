@@ -57,11 +57,11 @@ def _shape_choice(draw: Draw, loss: str, batch: int) -> ChoicePart:
         right, wrong = flat, Option(column, LABELS_AS_COLUMN, rule)
     else:
         otherwise = "warns and gives the wrong loss" if loss == MSE else "stops with an error"
-        rule = f"This loss needs y shaped just like the output. Given {flat}, it {otherwise}."
+        rule = f"This loss needs {{@y}} shaped just like the output. Given {flat}, it {otherwise}."
         right, wrong = column, Option(flat, bugs.TARGET_SHAPE.missed, rule)
     return draw.choice(
         "shape",
-        "y holds one number for each example. What shape does that loss need it in?",
+        "{@y} holds one number for each example. What shape does that loss need it in?",
         right,
         wrong,
         Option(f"(1, {batch})", TARGETS_AS_ROW, "The first size is always the count of examples."),
@@ -91,7 +91,7 @@ def target_scaling(draw: Draw) -> Question:
     givens = {"mean": mean, "spread": spread, "output": output}
     givens |= {"y": mean + spread * draw.number([scaled]), "loss": draw.number((0.04, 0.09, 0.25))}
     undo = "Undo the scaling in reverse: multiply by {spread=}, then add {mean=}."
-    squared = "Each miss grows {spread} times, so its square grows {spread}² times."
+    squared = "Each error grows {spread} times, so its square grows {spread}² times."
     working = Working.of(
         givens,
         step(
@@ -117,7 +117,7 @@ def target_scaling(draw: Draw) -> Question:
             "unscaled_loss",
             "loss*spread^2",
             "the mean squared error in pounds squared",
-            "The mean cancels in each miss, and the spread is squared along with the miss.",
+            "The mean cancels in each error, and the spread is squared along with the error.",
             SPREAD_NOT_SQUARED.slip("loss*spread", squared),
             SCALED_WRONG_WAY.slip("loss/spread^2", squared),
             skill=SKILL,
@@ -125,8 +125,8 @@ def target_scaling(draw: Draw) -> Question:
     )
     text = unbroken(
         "Large targets make large gradients, so a model of weekly rents trains on "
-        "`(y − mean) / spread`. Over the training set, the rents y have a mean of £{mean} and a "
-        "spread (standard deviation) of £{spread}."
+        "`({@y} − mean) / spread`. Over the training set, the rents {@y} have a mean of £{mean} "
+        "and a spread (standard deviation) of £{spread}."
     )
     parts = (
         ("scaled_y", "One rent is £{y}. What target does the model get for it?"),
