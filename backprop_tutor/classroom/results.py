@@ -84,6 +84,7 @@ def mark_class(
         _mark_question(question, sitting, after_each_question)
         if count % _QUESTIONS_BETWEEN_COLLECTIONS == 0:
             gc.collect()  # A diagnosis leaves cycles, which are too old for the usual collections.
+            gc.freeze()  # What is left is mostly marks, which need not be scanned again.
     if len(collected.papers) > 1 and not all(
         s.is_checked or s.is_empty for s in collected.submissions
     ):

@@ -110,7 +110,10 @@ def _take_up(path: Path, handout: Handout, state: ExamState) -> None:
     data = read_bytes(path, LARGEST_FILE_MB)
     begun = read_hand_in(str(path), data) if is_a_hand_in(data) else None
     if not (begun and _same(begun, _hand_in(handout, state))):
-        raise TutorError(f"{path} already exists, and is not for this paper. Choose another name.")
+        whose = f" It was begun with --student {begun.student[:60]}." if begun else ""
+        raise TutorError(
+            f"{path} already exists, and is not for this paper and id.{whose} Choose another name."
+        )
     if begun.is_finished:
         raise TutorError(f"{path} already holds your finished paper. Send it, or name a new file.")
     answered = zip(handout.questions, begun.questions, strict=True)
