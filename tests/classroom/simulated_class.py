@@ -35,7 +35,7 @@ def write_bank(path, size, seed):
     """Of built-in questions whose every part is a step that these students know."""
     entries = [
         {"id": f"{topic}-{level}-{copy}", "topic": topic, "level": level}
-        for copy in range(3)
+        for copy in range(size)
         for level in (2, 3)
         for topic in TOPICS
     ]
