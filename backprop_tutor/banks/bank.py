@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate, compress, count, cycle, islice, repeat
 from typing import Protocol
 
-from backprop_tutor.banks.deck import Deck
+from backprop_tutor.banks.deck import Deck, fingerprint
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
@@ -42,11 +42,20 @@ class Generated:
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         @cache
         def deck(topic: str, level: int, variant: int) -> Deck:
-            seen = self.seen if variant == 1 else None
-            return Deck(topic, level, seed, self.constraints, variant=variant, seen=seen)
+            return Deck(topic, level, seed, self.constraints, variant=variant)
+
+        @cache
+        def spares(topic: str, level: int) -> Deck:
+            """Apart from the others, so that only a repeated question changes."""
+            return Deck(topic, level, f"{seed}/spare", self.constraints, seen=seen)
+
+        seen = set() if self.seen is None else self.seen
 
         for topic, level in self.labels():
             first = deck(topic, level, 1).next()
+            if hash(fingerprint(first)) in seen:
+                first = spares(topic, level).next()
+            seen.add(hash(fingerprint(first)))
             yield first if variant == 1 else deck(topic, level, variant).twin(first)
 
 

@@ -184,7 +184,10 @@ def test_adding_an_entry_leaves_the_others_numbers_alone(added):
     before = MIXED.replace("q6", "fixed") + TEMPLATE
     after = before.replace("questions:\n", f"questions:\n  - {added}\n")
     old, new = ([fingerprint(q) for q in questions_from(text)] for text in (before, after))
-    assert new[-len(old) :] == old
+    added, others = new[: -len(old)], new[-len(old) :]
+    assert [now == was for now, was in zip(others, old, strict=True)] == [
+        was not in added for was in old
+    ]
 
 
 def test_an_entry_with_an_id_keeps_its_numbers_when_it_is_reworded():
