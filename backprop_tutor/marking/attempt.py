@@ -17,7 +17,7 @@ from backprop_tutor.marking.diagnosis.evidence import Answered, Written
 from backprop_tutor.marking.diagnosis.theories import Theories
 from backprop_tutor.marking.formulas import mark_formula, worked_out
 from backprop_tutor.marking.letters import mark_choice, mark_order
-from backprop_tutor.marking.marks import Mark
+from backprop_tutor.marking.marks import Diagnosis, Mark
 from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
 from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.marking.verdicts import Verdict
@@ -135,7 +135,9 @@ class Attempt:
             return Mark(Verdict.BLANK), None
         try:
             if isinstance(part, ChoicePart):
-                return mark_choice(part, text), None
+                # After a wrong number that was never put right, the choice may only follow from it.
+                mark, is_misled = mark_choice(part, text), self._waits and self._earlier.astray
+                return replace(mark, diagnosis=Diagnosis()) if is_misled else mark, None
             if isinstance(part, OrderPart):
                 return mark_order(part, text), None
             if isinstance(part, FormulaPart):

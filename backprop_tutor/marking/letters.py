@@ -11,7 +11,10 @@ from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.spelling import DASHES, visible
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
 
-_LEAD_IN = r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE)? ?[:=]? ?"
+_LEAD_IN = (
+    r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE"
+    r"|I(?:['’]?(?:D|LL))? (?:GO WITH|PICK|CHOOSE|SAY|GUESS))? ?[:=]? ?"
+)
 _ONE_DASH = str.maketrans(dict.fromkeys(DASHES, "-"))
 _BEFORE_A_REMARK = r"(?:[)\]'\"’”.:,;] | ?- | \(| (?:BECAUSE|SINCE) )"
 

@@ -46,6 +46,8 @@ _LATEX: Rewrites = (
     (r"\\[dt]frac", r"\\frac"),
     (r"\\(?!frac)(?=[A-Za-z%])", " "),
 )
+_SIGNS_IN_WORDS = {"times": "*", "plus": "+", "minus": "-", "divided by": "/"}
+_SIGNS_IN_WORDS |= {"squared": "^2", "cubed": "^3"}
 _AROUND_AN_ANSWER: Rewrites = (
     (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
@@ -55,20 +57,39 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
     (r"(?i)^([A-Z][^:=]*):|[-=]>| <- | is |^it'?s ", r"\1="),
     (r"\|([^|]+)\|", r" (abs(\1))"),
+    *(
+        (rf"(?<=[\w)])(?<!and) {word}(?= \S|(?<=ed)$)", sign)
+        for word, sign in _SIGNS_IN_WORDS.items()
+    ),
 )
 _UNITS = (
     "step|update|epoch|(?:mini)?batch|example|point|parameter|weight|bias|unit|layer|pass|time"
-    "|pound"
+    "|pound|row|column|entry|entrie|number|value|input|output"
 )
+_COUNTING_WORDS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
 _WORDS_IN_NUMBERS: Rewrites = (
     (r"(?i)^(?:about|around|roughly|approx(?:imately|\.)?) ?", ""),
     (rf"(?i)^(?:{_UNITS}) (?=[0-9]+$)|(?<=[0-9])(?:st|nd|rd|th)?(?: (?:{_UNITS})(?:e?s)?)?$", ""),
     (r"(?i)\b(?:minus|negative) ", "-"),
     (r"£ ?", ""),
-    (r"(?i)\bzero\b", "0"),
+    *((rf"(?i)\b{word}\b", str(count)) for count, word in enumerate(_COUNTING_WORDS)),
     (r"(?i) ?per ?cent\b", "%"),
-    (r"(?i),? and ", ", "),
-    (r"(?<=[0-9)\]]) ?(?:[xX]|times) ?(?=-? ?[0-9(.\[])", "*"),
+    (r"(?i),? and |(?<=[0-9]) by (?=[0-9])", ", "),
+    (r"(?<=[0-9)\]]) ?[xX] ?(?=-? ?[0-9(.\[])", "*"),
     (r"(?i)^(-?[0-9.]+) ?e ?(-[0-9]+)$", r"\1e\2"),
     (r"^<(.*)>$", r"[\1]"),
     (r"[,;] ?(?=[\])])", ""),

@@ -14,7 +14,13 @@ from backprop_tutor.session import events
 from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Event, Reply, Said
 from backprop_tutor.session.helping import helper
-from backprop_tutor.session.helping.intents import command_meant, is_words, subject_of
+from backprop_tutor.session.helping.intents import (
+    answer_meant,
+    command_meant,
+    is_words,
+    stock_reply,
+    subject_of,
+)
 from backprop_tutor.session.turn import Result, Turn
 from backprop_tutor.topics.index import TOPICS
 
@@ -27,6 +33,7 @@ class Conversation:
     def __init__(self, turn: Turn, glossary: Glossary | None, *, is_attended: bool = True) -> None:
         self._turn, self._glossary, self._is_attended = turn, glossary, is_attended
         self._just_missed: events.Settled | None = None
+        self._pointers = 0
 
     def meaning_of(self, typed: str) -> str:
         """A command's name, or an empty string for an answer."""
@@ -40,8 +47,11 @@ class Conversation:
         if command not in ("", "why"):
             return command
         is_known = helper.knows(self._turn, subject, self._glossary)
-        if is_known and (is_asked or command or not self._is_readable(typed)):
+        is_readable = self._is_readable(typed)
+        if is_known and (is_asked or command or not is_readable):
             return "what"
+        if (command or is_asked or (is_words(typed) and not is_readable)) and stock_reply(typed):
+            return "reply"
         return command or ("what" if is_asked else "")
 
     def _is_readable(self, typed: str) -> bool:
@@ -73,7 +83,10 @@ class Conversation:
         elif command == "why" and (smaller := helper.why(self._turn, self._glossary)):
             yield smaller
         elif command not in ("", "show", "why"):
+            is_undone = command == "undo" and self._turn.can_undo
             yield self._obey(command, typed)
+            if is_undone and not self._turn.is_over and (meant := answer_meant(typed)):
+                yield self._answer(meant)
         elif (detour := self._turn.detour) and detour.is_asking:
             yield from self._smaller_step(typed, is_shown=bool(command))
         else:
@@ -90,6 +103,8 @@ class Conversation:
                 return helper.how_it_was_done(turn.question, part, goes_on=False)
             case "what":
                 return helper.what(turn, subject_of(typed)[0], self._glossary)
+            case "reply":
+                return Said(stock_reply(typed))
         return None
 
     def _obey(self, command: str, typed: str) -> Event:
@@ -98,6 +113,8 @@ class Conversation:
             case "what":
                 found = helper.what(turn, subject_of(typed)[0], self._glossary)
                 return found or helper.not_known(turn, typed, self._glossary)
+            case "reply":
+                return Said(stock_reply(typed))
             case "working":
                 return helper.lines_so_far(turn)
             case "hint" if (hinted := events.Hinted(*turn.hint())).count:
@@ -147,7 +164,8 @@ class Conversation:
     def _sent_back(self, result: Result) -> Reply:
         is_unread = result.mark is not None and result.mark.verdict is Verdict.UNREADABLE
         if is_unread and is_words(result.typed):
-            return helper.pointer(self._turn.asked.question, result.part)
+            self._pointers += 1
+            return helper.pointer(self._turn.asked.question, result, self._pointers)
         return events.SentBack(result)
 
     def _smaller_step(self, typed: str, *, is_shown: bool) -> Iterator[Reply]:
@@ -174,7 +192,11 @@ class Conversation:
 
         turn = self._turn
         try:
-            report, results, corrected = checked_lines(turn.asked.question, typed)
+            asked = label(turn.asked.part.name)
+            page = re.sub(
+                r"(?i)\b(?:final )?(?:ans(?:wer)?|result)(?= *[=≈])", lambda _: asked, typed
+            )
+            report, results, corrected = checked_lines(turn.asked.question, page)
         except TutorError as error:
             yield Said(str(error), "notice")
             return

@@ -15,10 +15,10 @@ from backprop_tutor.session.summary import summarise
 _AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (
     "Each part is worth one mark, and nothing is marked until the end. Keep three significant "
-    "figures in every line. The right method on your own earlier slip still earns its mark. "
+    "figures in every line. A number worked rightly from your own earlier slip earns its mark. "
     "Press Enter alone to leave a part blank."
 )
-_ANSWER_OR_LEAVE = "Answer, or press Enter alone to leave it blank."
+_ANSWER_OR_LEAVE = "Answer, press Enter alone to leave it blank, or type back."
 _SAVING = " Each answer is saved as you give it."
 _MOVED = "This exam has been resumed in another terminal, so it stops here. Go on with it there."
 _PUT_ASIDE = "The exam is saved, and its clock stopped. To go on: backprop-tutor exam --resume"

@@ -9,6 +9,7 @@ from backprop_tutor.session.chooser import Pick
 from backprop_tutor.session.commands import COMMANDS
 from backprop_tutor.session.conversation import Conversation
 from backprop_tutor.session.events import Event, Prompt, Said
+from backprop_tutor.session.helping.intents import looks_back
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.summary import summarise
@@ -84,6 +85,10 @@ class Practice(Sitting):
             return
         if command == "undo" and self._before and self._before[0].can_undo:
             self._go_back(*self._before)
+        is_about_the_last = command == "why" and self._before and looks_back(typed)
+        if is_about_the_last and (reply := self.at_a_pause(command)):
+            yield reply
+            return
         turn = self.prompt.turn
         yield from self._talk.reply(typed)
         if turn.results or turn.probe:

@@ -17,9 +17,11 @@ class Tally:
     skill: str
     unaided: int
     tried: int
+    helped: int = 0
 
     def __str__(self) -> str:
-        return f"{self.skill} ({self.unaided} of {self.tried})"
+        more = f", and {self.helped} with help" * bool(self.helped)
+        return f"{self.skill} ({self.unaided} of {self.tried}{more})"
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def summarise(answers: Sequence[Answer]) -> Summary:
     for answer in parts:
         by_skill[answer.skill].append(answer)
     tallies = [
-        Tally(skill, sum(answer.credit == 1 for answer in tried), len(tried))
+        Tally(skill, sum(answer.credit == 1 for answer in tried), len(tried), _helped(tried))
         for skill, tried in by_skill.items()
         if skill
     ]
@@ -64,7 +66,7 @@ def summarise(answers: Sequence[Answer]) -> Summary:
     return Summary(
         right=sum(answer.marks == 1 for answer in parts),
         parts=len(parts),
-        hinted=sum(answer.marks == 1 and answer.hints > 0 for answer in parts),
+        hinted=_helped(parts),
         shown=sum(answer.verdict == SHOWN for answer in parts),
         strong=strong[:_MOST_SKILLS],
         weak=weak[:_MOST_SKILLS],
@@ -73,6 +75,10 @@ def summarise(answers: Sequence[Answer]) -> Summary:
         mistake=next(iter(worst.mistakes), "") if worst else "",
         is_open=bool(still_open),
     )
+
+
+def _helped(answers: Sequence[Answer]) -> int:
+    return sum(answer.marks == 1 and answer.hints > 0 for answer in answers)
 
 
 def _still_open(answers: Sequence[Answer]) -> list[Answer]:

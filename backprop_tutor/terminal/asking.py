@@ -19,7 +19,7 @@ from backprop_tutor.terminal.screen import Screen
 
 _MOST_LINES_OF_TERMS = 4
 _RARE = ("working", "undo", "learn")
-_OTHERS = {"check": "check these lines of working", "thanks": "you are welcome"}
+_OTHERS = {"check": "check these lines of working", "thanks": "you are welcome", "reply": "ask me"}
 
 
 class Asker:

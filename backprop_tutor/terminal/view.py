@@ -8,7 +8,6 @@ from rich.text import Text
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
-from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Event, Pause, Prompt
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.terminal import feedback
@@ -32,7 +31,7 @@ class View:
         screen.while_paused = self._while_paused
 
     def _while_paused(self, typed: str) -> Lines:
-        if command_in(typed) == "undo":
+        if self._sitting.meaning_of(typed) == "undo":
             self._typed_ahead = typed
         return reply_at_a_pause(self._sitting.at_a_pause(typed))
 

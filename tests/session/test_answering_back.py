@@ -215,7 +215,9 @@ def test_a_right_answer_is_not_taken_back():
     assert student.asked.part.name == "a"
 
 
-@pytest.mark.parametrize("words", ["banana", "this is silly", "you're mean", ":(", "hello there"])
+@pytest.mark.parametrize(
+    "words", ["banana", "this is silly", "it goes down by 2", ":(", "hello there"]
+)
 def test_other_words_get_a_pointer_and_cost_nothing(words):
     student = at("z")
     said = student.says(words)
@@ -224,9 +226,56 @@ def test_other_words_get_a_pointer_and_cost_nothing(words):
     assert not student.sitting.memory.answers
 
 
-@pytest.mark.parametrize("words", ["i think it's 0.6", "is it 0.6?", "um, 0.6 maybe", "I got 0.6"])
+@pytest.mark.parametrize(
+    "words",
+    ["i think it's 0.6", "is it 0.6?", "um, 0.6 maybe", "I got 0.6", "two times 0.5 minus 0.4"],
+)
 def test_an_answer_among_words_is_an_answer(words):
     assert "Correct" in at("z").says(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ("how do i get out of this", "Type quit"),
+        ("how many more of these are there", "until you type quit"),
+        ("does the dot mean times?", "mean times"),
+        ("what do the arrows mean", "In the diagram"),
+        ("where did the half come from", "cancels that 2"),
+        ("isnt e 2.718?", "only a name"),
+        ("what ≈", "rounded"),
+        ("ugh i hate this", "slips cost nothing"),
+    ],
+)
+def test_common_asides_are_answered_and_are_no_hint(words, says):
+    student = at("z")
+    assert says in student.says(words)
+    student.says("0.6")
+    assert not student.sitting.memory.answers[-1].hints
+
+
+def test_a_typo_may_be_mended_in_the_same_breath():
+    student = at("z")
+    student.says("6")
+    assert "Correct" in student.says("oops, i meant 0.6")
+
+
+def test_what_went_wrong_is_about_the_question_that_has_just_ended():
+    student = at("dL/db")
+    student.says("5")
+    assert "About ∂L/∂b" in student.says("I dont understand what I did wrong")
+    assert "taken back" not in student.says("no i meant the last question")
+
+
+def test_the_formula_for_an_answer_is_not_given_by_what():
+    assert "(1 − a)" not in at("dL/dz").says("what dL/dz")
+
+
+@pytest.mark.parametrize("words", ["im done for today", "i need a break, bye"])
+def test_leaving_in_words(words):
+    student = at("z")
+    student.says(words)
+    assert student.sitting.is_over
 
 
 def test_an_option_is_an_answer_whatever_its_words():

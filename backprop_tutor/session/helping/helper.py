@@ -5,6 +5,7 @@ import re
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import nearest
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.questions.explaining import answer_in_words
 from backprop_tutor.questions.parts import NumberPart, Part, lettered_lines
 from backprop_tutor.questions.question import Question
@@ -12,18 +13,24 @@ from backprop_tutor.questions.smaller_steps import nudge, split
 from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Defined, Explained, Reply, Said
 from backprop_tutor.session.helping.intents import subject_of
-from backprop_tutor.session.helping.symbols import Symbols
-from backprop_tutor.session.turn import Turn
+from backprop_tutor.session.helping.symbols import Symbols, how_to_read
+from backprop_tutor.session.turn import Result, Turn
 from backprop_tutor.solver.lines import Line, line_of, line_with
 
 _MOST_LINES = 8
 _MOST_TERMS = 2
+_POINTERS = (
+    "I did not follow that, but nothing is lost. {} If you are stuck, type why for smaller steps, "
+    "what and a word or symbol to have it explained, or show for the answer.",
+    "Sorry, I know only a few kinds of question. Try why: it is the best way on from here. {}",
+    "That one is beyond me too. Type help for all that I can do, or learn for the lesson. {}",
+)
 _LONGEST_SEARCHED = 200
 
 
 def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
     asked, to_come = turn.asked, () if turn.is_over else turn.question.parts[len(turn.results) :]
-    return Symbols(asked.question, asked.known, to_come, glossary)
+    return Symbols(asked.question, asked.known, [*to_come, asked.part][turn.is_over :], glossary)
 
 
 def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
@@ -31,11 +38,12 @@ def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
 
 
 def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
-    """A symbol of this question, or else a word. An answer's own formula counts as a hint."""
+    """A symbol of this question, or else a word."""
     symbols = _symbols(turn, glossary)
     if name := symbols.find(subject):
-        turn.note_help([name])
         return Said(symbols.explained(name))
+    if sides := re.fullmatch(r"[d∂](\w+) ?/ ?[d∂](\w+)", subject):
+        return Said(how_to_read(gradient_name(*sides.groups())))
     term = glossary and glossary.find(subject)
     return Defined(term) if term else None
 
@@ -49,8 +57,7 @@ def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
     if glossary and (terms := glossary.terms_in(typed[:_LONGEST_SEARCHED])):
         return Defined(terms[0])
     near = nearest(subject_of(typed)[0], glossary.spellings if glossary else ())
-    example = label(turn.asked.part.name) if isinstance(turn.asked.part, NumberPart) else "loss"
-    cure = f"Name one word or symbol, as in: what {example}. Or type why for smaller steps."
+    cure = "Name one word or symbol, as in: what gradient. Or type why for smaller steps."
     opening = "" if command_in(typed) else f"I have no note on that. {near}"
     return Said(f"{opening.strip()} {cure}".strip())
 
@@ -99,9 +106,9 @@ def lines_so_far(turn: Turn) -> Reply:
     return Explained("The last lines so far:" if done[_MOST_LINES:] else "So far:", tuple(lines))
 
 
-def pointer(question: Question, part: Part) -> Reply:
-    wanted = question.instruction(part) or "I am after a number, or a sum such as 2*3 + 1."
-    return Said(
-        f"I did not follow that, but nothing is lost. {wanted} If you are stuck, type why for "
-        "smaller steps, what and a word or symbol to have it explained, or show for the answer."
-    )
+def pointer(question: Question, result: Result, count: int) -> Reply:
+    """For the `count`th time in this question."""
+    wanted = question.instruction(result.part) or "I am after a number, or a sum such as 2*3 + 1."
+    if isinstance(result.part, NumberPart) and re.search(r"(?<!\w)[0-9]", result.typed):
+        wanted = f"If your answer is in there, type it alone, with its sign. {wanted}"
+    return Said(_POINTERS[(count - 1) % len(_POINTERS)].format(wanted))

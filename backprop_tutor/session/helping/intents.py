@@ -2,6 +2,7 @@
 
 import re
 
+from backprop_tutor.banks.builtin import builtin_field
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.symbols import GREEK
 
@@ -9,6 +10,7 @@ _NOT = r"(?:do|does|did|can|could|ca)(?: ?n'?t| ?not)"
 _SIGNS_OF_CONFUSION = (
     rf"why|how|explain|help|{_NOT} (?:really |even )?(?:get|understand|follow|see|know|do|remember)"
     r"|lost|confus\w*|stuck|no (?:idea|clue|sense)|not sure|too (?:hard|difficult|fast|much)|forgot"
+    r"|example|(?:do|should) i \w+|i thought"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
     r"|where (?:do|does|did|to)|what (?:do|should|am|now|next|formula)|which \w+ do|come from|idk"
 )
@@ -16,15 +18,18 @@ _SIGNS_OF_RELIEF = (
     "oh+|ah+|ok|okay|right|cool|thanks?|thank you|thx|i see|got it|i get it(?: now)?"
     "|(?:that )?makes sense|sure|alright|great"
 )
+_MEANT = r"i meant (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
 _COMMANDS_IN_WORDS = {
-    "undo": r"(?:wh)?oops.*|.*\b(?:typo|i meant|mistyped)\b.*|(?:go|take it|take that) back",
+    "undo": rf"(?:wh)?oops.*|.*\b(?:typo|mistyped|finger|wrong key|{_MEANT})\b.*"
+    r"|(?:go|take it|take that) back",
     "show": r"(?:i )?give up|(?:just )?(?:tell|show|give) me(?: the)?(?: answer| solution)?"
     r"|(?:what(?:'?s| is) )?(?:the )?(?:answer|solution)|reveal",
-    "hint": rf"idk|dunno|(?:i )?{_NOT} know|(?:.* )?(?:hints?|a clue|a nudge)",
+    "hint": rf"idk|dunno|(?:i )?{_NOT} know|(?:.* )?(?:hints?|a clue|a nudge|the formula)",
     "working": r".*\b(?:so far|(?:the|my) working|workings|recap|where (?:was i|am i|are we))\b.*",
     "learn": r".*\b(?:lesson|teach me|theory)\b.*",
-    "skip": r"next(?: one| question)?|skip .*|(?:a )?(?:new|another|different) (?:one|question)",
-    "quit": r"stop|bye|goodbye|i'?m done|i quit",
+    "skip": r"next(?: one| question)?|.*\bskip\b.*|pass|move on"
+    r"|(?:a )?(?:new|another|different) (?:one|question)",
+    "quit": r"stop|.*\b(?:bye|goodbye|done for (?:today|now)|need a break)|i'?m done|i quit",
     "help": r"commands|menu|options|what can i (?:type|ask|say|do)|how do i (?:type|enter|write).*",
     "thanks": rf"(?:(?:{_SIGNS_OF_RELIEF})\b[ ,]*)+",
     "why": rf".*\b(?:{_SIGNS_OF_CONFUSION})\b.*|\?+",
@@ -50,6 +55,21 @@ def command_meant(typed: str) -> str:
     return next(found, "")
 
 
+def answer_meant(typed: str) -> str:
+    """The −2.5 of "oops, I meant −2.5"."""
+    found = re.search(f"(?i){_MEANT}$", _plain(typed[:_LONGEST_HEARD]))
+    return found["answer"] if found else ""
+
+
+def looks_back(typed: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:wrong|last|previous|before|mistake|was)\b", typed))
+
+
+def stock_reply(typed: str) -> str:
+    words, replies = _plain(typed[:_LONGEST_HEARD]).lower(), builtin_field("replies", "replies")
+    return next((reply for form, reply in replies.items() if re.search(form, words)), "")
+
+
 def subject_of(typed: str) -> tuple[str, bool]:
     """The relu of "what's a relu?" or "i don't get relu", and whether it is asked what that is."""
     found = _ASKING_ABOUT.fullmatch(_plain(typed[:_LONGEST_HEARD]))
@@ -61,9 +81,6 @@ def is_words(typed: str) -> bool:
     words = [
         word for word in re.findall(r"[^\W\d_]{2,}", typed.lower()) if word not in _MATHS_WORDS
     ]
-    has_maths = re.search(r"[0-9*/+^=]|\w[(\[]", typed)
-    return (
-        len(words) > 2
-        or not has_maths
-        or bool(re.search(r"[A-Za-z']{2} [A-Za-z]{2}", typed) and words)
-    )
+    has_operators = re.search(r"[*/+^=]|\w[(\[]", typed)
+    is_a_phrase = len(words) > 2 or (words and re.search(r"[A-Za-z']{2} [A-Za-z]{2}", typed))
+    return bool(is_a_phrase) or not (has_operators or (re.search("[0-9]", typed) and not words))

@@ -19,6 +19,11 @@ _LONGEST_FORMULA = 80
 _OF_A_GRADIENT = "how the loss changes with "
 
 
+def how_to_read(gradient: str) -> str:
+    top, by = map(label, gradient_sides(gradient) or ())
+    return f"Read {label(gradient)} as how fast {top} rises when {by} is nudged up."
+
+
 class Symbols:
     def __init__(
         self,
@@ -29,6 +34,8 @@ class Symbols:
     ) -> None:
         self._question, self._working, self._known = question, question.working, known
         self._asks_only_numbers = all(isinstance(part, NumberPart) for part in to_come)
+        numbers = (part for part in to_come if isinstance(part, NumberPart))
+        self._wanted = {cell for part in numbers for cell in part.quantity.cells}
         # In someone's own problem, a letter need not mean what it does in the topics.
         self._glossary = words if question.topic in TOPICS else None
         asked = (part.quantity for part in question.parts if isinstance(part, NumberPart))
@@ -55,9 +62,8 @@ class Symbols:
         steps, shown = self._working.steps, label(name)
         meaning = steps[name].meaning if name in steps else self._as_its_gradient_has_it(name)
         said = f"{shown} is {with_symbols(meaning)}." if meaning else ""
-        if sides := gradient_sides(name):
-            top, by = map(label, sides)
-            return f"{said} Read {shown} as how fast {top} rises when {by} is nudged up.".strip()
+        if gradient_sides(name):
+            return f"{said} {how_to_read(name)}".strip()
         term = self._glossary and self._glossary.find(symbol(name).stem)
         if not said and term:
             return f"{shown}, {term.name}: {term.meaning}"
@@ -73,11 +79,15 @@ class Symbols:
     def _formula(self, name: str) -> str:
         """A formula, a choice or an order that is still to come may be about this very one."""
         step, problem = self._working.steps.get(name), self._question.problem
-        if not step or not step.formula.names or step.formula.size > _LONGEST_FORMULA:
+        if not step or PLAIN.text(step.formula) == name:
+            return ""
+        if not step.formula.names or step.formula.size > _LONGEST_FORMULA:
             return ""
         is_stated = problem is not None and any(s.name == name for s in model_of(problem).forward)
-        is_safe = self._asks_only_numbers or is_stated
-        return f"Its formula is {PLAIN.text(step.formula)}." if is_safe else ""
+        is_an_answer = name in self._wanted or step.formula.size == 1
+        if is_stated or (self._asks_only_numbers and (name in self._known or not is_an_answer)):
+            return f"Its formula is {PLAIN.text(step.formula)}."
+        return "Type hint when it is asked, to be led to its formula." * (name in self._wanted)
 
     def _value(self, name: str) -> str:
         if self._is_on_show(name):
