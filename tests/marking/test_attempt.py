@@ -50,7 +50,7 @@ def marks(answers, network=NETWORK):
         ({"e": "0", "R": "0"}, "wrong"),
         ({"dR/dw11": "0", "new_w11": "2"}, "wrong"),
         ({"A1": "0", "f": "0.5"}, "follow-through"),
-        ({"e": "three", "R": "9"}, "wrong"),
+        ({"e": "tree", "R": "9"}, "wrong"),
     ],
 )
 def test_an_earlier_wrong_value_is_followed_through_unless_that_is_trivial(answers, verdict):
