@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
-from itertools import accumulate, compress, count, cycle, islice, repeat, tee
+from itertools import accumulate, compress, count, cycle, islice, repeat, starmap, tee
 from typing import Protocol
 
-from backprop_tutor.banks.deck import Deck
+from backprop_tutor.banks.deck import Deck, fingerprint
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.marking.marks import with_marks
@@ -47,14 +47,27 @@ class Generated:
     def questions(self, seed: str, variant: int) -> Iterator[Question]:
         @cache
         def deck(topic: str, level: int, variant: int) -> Deck:
-            seen = self.seen if variant == 1 else None
-            return Deck(topic, level, seed, self.constraints, variant=variant, seen=seen)
+            return Deck(topic, level, seed, self.constraints, variant=variant)
 
-        firsts: Iterator[Question] = (deck(*label, 1).next() for label in self.labels())
+        @cache
+        def spares(topic: str, level: int) -> Deck:
+            """Apart from the others, so that only a repeated question changes."""
+            return Deck(topic, level, f"{seed}/spare", self.constraints, seen=seen)
+
+        seen = set() if self.seen is None else self.seen
+
+        def first(topic: str, level: int) -> Question:
+            question = deck(topic, level, 1).next()
+            if hash(fingerprint(question)) in seen:
+                question = spares(topic, level).next()
+            seen.add(hash(fingerprint(question)))
+            return question
+
+        firsts: Iterator[Question] = starmap(first, self.labels())
         if variant == 1:
             return firsts
         self._firsts[seed], firsts = tee(self._firsts.get(seed, firsts))
-        return (deck(first.topic, first.level, variant).twin(first) for first in firsts)
+        return (deck(one.topic, one.level, variant).twin(one) for one in firsts)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ from backprop_tutor.topics.course import Course
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
+    from backprop_tutor.cli.class_export import ClassExport
     from backprop_tutor.exports.job import Job
 
 _USUAL_COUNT = 10
@@ -127,15 +128,17 @@ def export(
     groups = [] if roster else _paths(format, output, variants, not no_answers, file)
 
     from backprop_tutor.api.sources import class_set_in
-    from backprop_tutor.cli.class_export import ClassExport
     from backprop_tutor.exports.job import Job
     from backprop_tutor.terminal.console import report
 
     options = {"course": course_name, "instructions": instructions, "minutes": minutes}
     detailed = partial(_with_details, **options, size=size, compact=compact, id_line=id_line)
-    for_class = partial(
-        ClassExport, format, output, [file, roster], with_answers=not no_answers, force=force
-    )
+
+    def for_class() -> "ClassExport":
+        from backprop_tutor.cli.class_export import ClassExport
+
+        return ClassExport(format, output, [file, roster], with_answers=not no_answers, force=force)
+
     if class_set := class_set_in(file, student):
         if roster or variants > 1 or topics or mistakes or level or count or seed is not None:
             raise TutorError(f"The papers in {file} are fixed. To draw others, export the bank.")

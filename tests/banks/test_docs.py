@@ -53,7 +53,9 @@ def test_the_guide_runs_from_start_to_end(tmp_path, monkeypatch):
     ]
     (follow_up,) = re.findall(r"backprop-tutor (export --mistake .*)", printed)
     assert run(*follow_up.split()).code == 0
-    assert "forward-bias-dropped" in Path("follow-up.yaml").read_text("utf-8")
+    assert (
+        "Question 1" in run("practice", "follow-up.yaml", "--mistake", "forward-bias-dropped").out
+    )
     pages = "".join(path.read_text("utf-8") for path in Path("feedback").iterdir())
     suggested = set(re.findall(r"backprop-tutor (practice [^<]*)", pages))
     assert "practice --mistake forward-bias-dropped" in suggested

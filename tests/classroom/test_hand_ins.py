@@ -12,6 +12,7 @@ import pytest
 from backprop_tutor.banks.builtin import examples
 from backprop_tutor.banks.fingerprints import fingerprint_of
 from backprop_tutor.topics.index import LEVELS, TOPICS
+from tests.banks.support import REFERENCE
 from tests.classroom import simulated_class as simulated
 from tests.classroom.support import BANK, CLASS, keys_of, marked, refusal, set_for, written
 from tests.exports.test_authors_text import LECTURE
@@ -142,7 +143,7 @@ def test_no_file_is_overwritten_and_a_bad_place_is_found_before_the_first_questi
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.parametrize("way_back", ["--resume", "again", "again, with no data folder"])
 def test_nothing_is_lost_when_the_terminal_goes(stop, way_back):
-    handed_out()
+    handed_out(bank=f"questions: [{{problem: {REFERENCE}, parts: [f, e, dR/dw11]}}]")
     first, *rest = keys_of("1001")
     options = ["--student", "1001", "--hand-in", "in/1001.json", *["--no-save"] * (" " in way_back)]
     program, *arguments = command("exam", "handout.yaml", *options)
