@@ -43,7 +43,7 @@ CLASS = (
 )
 BANK = """
 questions:
-- {id: chain, topic: backprop, level: 2, activation: relu}
+- {id: giveaway, topic: backprop, level: 2, activation: relu}
 - text: Add {a} and {b}.
   variables: {a: {from: 11, to: 99}, b: {from: 101, to: 999}}
   parts: [{name: s, answer: a + b}]

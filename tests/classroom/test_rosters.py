@@ -73,7 +73,8 @@ def test_a_column_with_another_heading_can_be_named():
 def test_a_late_student_is_added_and_the_rest_are_kept_though_the_bank_has_changed():
     set_for(*CLASS)
     before = questions_in()
-    ran = set_for(CLASS[0], "Aaron Late,999,al@example.edu", *CLASS[1:], bank=BANK + "seed: 99\n")
+    edited = BANK.replace("to: 99}", "to: 50}")
+    ran = set_for(CLASS[0], "Aaron Late,999,al@example.edu", *CLASS[1:], bank=edited)
     assert "Added Aaron Late (999)" in ran.err
     assert questions_in()[:-1] == before
     assert "with a paper for everyone" in set_for(*CLASS).err
@@ -139,7 +140,7 @@ def test_each_pdf_has_its_students_name_and_numbers():
     papers = ClassSet.at(Path("set.yaml"))
     *_, own = papers.bank(papers.paper_of("1002")).questions()
     assert all(words in text for words in ("Ben Núñez", "1002", own.text))
-    assert not any(words in text for words in ("Ada", "chain", "backprop", "level"))
+    assert not any(words in text for words in ("Ada", "giveaway", "backprop", "level"))
 
 
 def test_a_table_is_marked_against_each_students_paper_under_the_papers_headings():
