@@ -3,11 +3,10 @@
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from time import monotonic
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.marking.marks import earned, marks_in_words
+from backprop_tutor.marking.marks import marks_in_words
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import EXAM, Answer
 from backprop_tutor.session.memory import Memory
@@ -169,10 +168,6 @@ class Exam:
 
     def seconds_left(self) -> float | None:
         return None if self._deadline is None else max(0.0, self._deadline - monotonic())
-
-
-def score(*turns: Turn) -> Fraction:
-    return sum((earned(r.part, r.mark) for turn in turns for r in turn.results), Fraction())
 
 
 def _students_copy(question: Question) -> Question:

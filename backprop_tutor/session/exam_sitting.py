@@ -8,10 +8,11 @@ from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session import events
 from backprop_tutor.session.commands import EXAM_COMMANDS, command_in
 from backprop_tutor.session.events import Event, Pause, Prompt, Said
-from backprop_tutor.session.exam import Exam, score
+from backprop_tutor.session.exam import Exam
 from backprop_tutor.session.helping.intents import is_words
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.summary import summarise
+from backprop_tutor.session.turn import score
 
 _AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (

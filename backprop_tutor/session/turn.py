@@ -3,13 +3,14 @@
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import factorial
 from typing import NamedTuple
 
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.diagnosis.search import SlipSearch
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
+from backprop_tutor.marking.marks import Cause, Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.spelling import visible
@@ -314,6 +315,10 @@ class Turn:
             )
         )
         self.hints_taken, self.detour = 0, None
+
+
+def score(*turns: Turn) -> Fraction:
+    return sum((earned(r.part, r.mark) for turn in turns for r in turn.results), Fraction())
 
 
 def _chance_of_guessing(part: Part) -> float:

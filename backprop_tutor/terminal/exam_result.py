@@ -8,8 +8,7 @@ from backprop_tutor.marking.marks import earned, marks_in_words, marks_text, wor
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.session.events import HandedIn
-from backprop_tutor.session.exam import score
-from backprop_tutor.session.turn import Turn
+from backprop_tutor.session.turn import Turn, score
 from backprop_tutor.terminal import feedback
 from backprop_tutor.terminal.board import Board, prompt_lines, title_lines
 from backprop_tutor.terminal.exam_table import result_table

@@ -10,9 +10,8 @@ from rich.text import Text
 from backprop_tutor.marking.marks import marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.markup.plain import plain
-from backprop_tutor.session.exam import score
 from backprop_tutor.session.summary import Summary
-from backprop_tutor.session.turn import Turn
+from backprop_tutor.session.turn import Turn, score
 from backprop_tutor.terminal.console import console, text
 from backprop_tutor.terminal.layout import Lines, columns, folded, width
 from backprop_tutor.terminal.summaries import summary_lines

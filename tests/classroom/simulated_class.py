@@ -94,6 +94,8 @@ def _worked(question, rules):
             fair = right[name], work(problem, fixed=known)[name]
             is_fair = any(isclose(own[name], value, rel_tol=1e-9) for value in fair)
             is_near = any(isclose(own[name], v, rel_tol=CLEARLY_APART, abs_tol=0.01) for v in fair)
+            # Rounding a term such as 13.5 to two figures earns half marks, and also costs 0.5.
+            is_near |= any(isclose(abs(own[name] - value), 0.5) for value in fair)
             if is_near != is_fair or (is_fair and right[name] and not own[name]):
                 return None
             known[name] = known[SAME_AS.get(name, name)] = own[name]
