@@ -6,7 +6,7 @@ Its paper is a set like any that `export` writes. Its state is written afresh wi
 import json
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import chain
@@ -87,26 +87,34 @@ class SavedExam:
     def load(self) -> tuple[list[Question], ExamState]:
         from backprop_tutor.banks.loading import load_bank
 
+        state = self._stored_state()
         questions = list(load_bank(self._paper).questions())
-        return questions, self._loaded_state(len(questions))
+        return questions, self._fitting(state, questions)
 
     def load_handout(self) -> tuple["Handout", ExamState]:
         from backprop_tutor.banks.handouts import read_handout
 
+        state = self._stored_state()
         handout = read_handout(read_yaml(self._paper))
-        return handout, self._loaded_state(len(handout.questions))
+        return handout, self._fitting(state, handout.questions)
 
-    def _loaded_state(self, questions: int) -> ExamState:
-        try:
+    def _stored_state(self) -> ExamState:
+        with suppress(OSError, ValueError, TypeError):
             state = ExamState(**json.loads(self._state.read_bytes()))
-            if state.format > EXAM_FORMAT or len(state.typed) != questions:
-                raise ValueError
-        except (OSError, ValueError, TypeError):
-            raise TutorError(
-                f"The exam at {self._state} is damaged, or from a newer backprop-tutor. It is left "
-                "as it is: move it elsewhere to go on with an earlier one."
-            ) from None
+            if state.format <= EXAM_FORMAT and isinstance(state.typed, list):
+                return state
+        raise self._damaged()
+
+    def _fitting(self, state: ExamState, questions: Sequence[Question]) -> ExamState:
+        if len(state.typed) != len(questions):
+            raise self._damaged()
         return state
+
+    def _damaged(self) -> TutorError:
+        return TutorError(
+            f"The exam at {self._state} is damaged, or from a newer backprop-tutor. It is left "
+            "as it is: move it elsewhere to go on with an earlier one."
+        )
 
     def remove(self) -> None:
         for path in (self._state, self._paper):
