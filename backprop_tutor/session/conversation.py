@@ -192,11 +192,7 @@ class Conversation:
 
         turn = self._turn
         try:
-            asked = label(turn.asked.part.name)
-            page = re.sub(
-                r"(?i)\b(?:final )?(?:ans(?:wer)?|result)(?= *[=≈])", lambda _: asked, typed
-            )
-            report, results, corrected = checked_lines(turn.asked.question, page)
+            report, results, corrected = checked_lines(turn.asked.question, turn.asked.part, typed)
         except TutorError as error:
             yield Said(str(error), "notice")
             return

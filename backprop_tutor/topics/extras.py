@@ -1,9 +1,13 @@
 """Questions for the mistakes of operations and losses that no topic's own questions use."""
 
+from collections.abc import Sequence
+
+from backprop_tutor.notation.numbers import ZERO, exact
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
-from backprop_tutor.solver.problems import Graph, Layer, Network, Update
+from backprop_tutor.solver.problems import Activation, Graph, Layer, Loss, Network, Rule, Update
+from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import model_of, working_of
 from backprop_tutor.topics.drawing import Draw, Maker, require
 from backprop_tutor.topics.graphs.branches import parsed_nodes
@@ -26,6 +30,50 @@ def _graph_of(formula: str, values: tuple[float, ...]) -> Maker:
     return make
 
 
+def _all_but(*tested: Mistake) -> list[str]:
+    return [mistake.id for mistake in mistakes.BY_ID.values() if mistake not in tested]
+
+
+def _through(activation: Activation) -> Maker:
+    def make(draw: Draw) -> Question:
+        (x,), weights = draw.numbers(1, (-2, 2)), draw.numbers(2, _SMALL)
+        # A step unit's slips show where its sum is exactly 0.
+        biases = (-weights[0] * x, ZERO) if activation == "step" else draw.numbers(2, _SMALL)
+        hidden = Layer(tuple((w,) for w in weights), biases, activation, draw.number((0.1, 0.2)))
+        output = Layer((draw.numbers(2, _WHOLE),), (), "linear")
+        targets = () if activation == "step" else (draw.numbers(1, _WHOLE),)
+        loss = draw.loss("squared", "half-squared")
+        network = Network((hidden, output), ((x,),), targets, loss)
+        return _whole(
+            network, () if targets else _all_but(mistakes.STEP_ON_AT_ZERO, mistakes.SIGN_FOR_STEP)
+        )
+
+    return make
+
+
+def _scored_by(loss: Loss, targets: tuple[int, ...], *excused: Mistake) -> Maker:
+    def make(draw: Draw) -> Question:
+        weights = tuple(draw.numbers(1, _WHOLE) for _ in targets)
+        layer = Layer(weights, draw.numbers(len(targets), _SMALL), "linear")
+        y = tuple(map(exact, targets))
+        network = Network((layer,), (draw.numbers(1, (-2, 2)),), (y,), loss)
+        return _whole(network, [mistake.id for mistake in excused])
+
+    return make
+
+
+def _one_step_of(rule: Rule, *tested: Mistake) -> Maker:
+    def make(draw: Draw) -> Question:
+        share = draw.number((0.2, 0.5))
+        update = Update(draw.number((0.1, 0.5)), rule, momentum=share, weight_decay=share)
+        w, k = draw.number(_WHOLE), draw.number(_SMALL)
+        graph = Graph((("w", w),), parsed_nodes({"R": "k*w"}), (("k", k),), update)
+        # At a first step, most of a rule's other mistakes give the right answer.
+        return problem_question(graph, "Take one step.", ["new_w"], excused=_all_but(*tested))
+
+    return make
+
+
 def _relu_at_its_kink(draw: Draw) -> Question:
     a, k = draw.numbers(2, _WHOLE)
     graph = Graph((("a", a),), parsed_nodes({"u": "relu(a - b)", "R": "k*u"}), (("b", a), ("k", k)))
@@ -44,10 +92,10 @@ def _adam_with_a_large_epsilon(draw: Draw) -> Question:
     return problem_question(graph, text, ["new_w"], excused=excused)
 
 
-def _whole(network: Network) -> Question:
+def _whole(network: Network, excused: Sequence[str] = ()) -> Question:
     model = model_of(network)
     parts = [step.name for step in (*model.forward, *model.backward)]
-    return problem_question(network, _TEXT, parts)
+    return problem_question(network, _TEXT, parts, excused=excused)
 
 
 def _mean_loss(outputs: int, examples: int) -> Maker:
@@ -80,6 +128,15 @@ EXTRAS: dict[tuple[str, int, str], Maker] = {
     ("graphs", 2, "a-quotient-of-functions"): _graph_of("a^2/(3*a + b)", _WHOLE),
     ("minibatches", 2, "a-mean-loss"): _mean_loss(1, 4),
     ("minibatches", 3, "a-mean-of-two-outputs"): _mean_loss(2, 3),
+    ("backprop", 3, "a-leaky-relu"): _through("leaky-relu"),
+    ("backprop", 3, "a-softplus"): _through("softplus"),
+    ("forward", 2, "step-units"): _through("step"),
+    ("backprop", 2, "an-absolute-loss"): _scored_by("absolute", (-12,), mistakes.LOSS_SIGN),
+    ("classification", 3, "a-hinge-loss"): _scored_by("hinge", (0, 1, 0)),
+    ("momentum", 3, "a-nesterov-step"): _one_step_of("nesterov", mistakes.LOOK_AHEAD_OMITTED),
+    ("adam", 3, "an-adamw-step"): _one_step_of(
+        "adamw", mistakes.DECAY_OMITTED, mistakes.DECAY_WITHOUT_RATE
+    ),
     ("classification", 3, "a-squared-softmax"): _squared_softmax,
 }
 """By topic, level and kind."""

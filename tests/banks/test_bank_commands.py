@@ -11,7 +11,11 @@ from backprop_tutor.topics.index import TOPICS
 from tests.banks.support import REFERENCE
 from tests.support import as_yaml, run
 
-BUILT_IN = sorted(path for path in FOLDER.rglob("*.yaml") if path.parent.name != "courses")
+BUILT_IN = sorted(
+    path
+    for path in FOLDER.rglob("*.yaml")
+    if path.parent.name != "courses" and path.stem != "replies"
+)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from backprop_tutor.topics.course import EVERY_TOPIC
 from backprop_tutor.topics.extras import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.marking.paper import WRONG_RULES
-from tests.marking.students import HandStudent, refused
+from tests.marking.students import HandStudent, is_by_hand, refused
 from tests.support import of_every_kind, questions_from, run
 
 STALE = "run: python -m benchmarks.index_mistakes"
@@ -44,12 +44,13 @@ def test_the_index_has_the_mistakes_of_every_kind_of_question(topic):
 def test_a_student_with_the_mistake_gets_an_exported_question_wrong(rule):
     topics = "forward,backprop,gd-step"
     questions = questions_from(
-        run("export", "--mistake", rule, "-t", topics, "-n", 2, "--seed", 1).out
+        run("export", "--mistake", rule, "-t", topics, "-n", 4, "--seed", 1).out
     )
-    for question in questions:
+    assert len(questions) == 4
+    assert any(map(is_by_hand, questions))
+    for question in filter(is_by_hand, questions):
         assert refused(question, HandStudent(question, "exact").answer) == []
         assert refused(question, HandStudent(question, "exact", rule).answer)
-    assert len(questions) == 2
 
 
 def test_several_ids_take_turns_however_they_are_listed():

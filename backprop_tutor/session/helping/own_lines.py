@@ -1,9 +1,12 @@
 """Lines of the student's own working, typed or pasted at a prompt."""
 
+import re
 from typing import NamedTuple
 
+from backprop_tutor.notation.labels import label
 from backprop_tutor.pages.checking import judged, report_on
 from backprop_tutor.pages.report import Report
+from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 
 
@@ -15,8 +18,12 @@ class OwnLines(NamedTuple):
     """The cells whose right values the report gives away."""
 
 
-def checked_lines(question: Question, typed: str) -> OwnLines:
-    """Raises TutorError."""
+def checked_lines(question: Question, asked: Part, typed: str) -> OwnLines:
+    """A line may be headed "answer". Raises TutorError."""
+    if "answer" not in question.working:
+        typed = re.sub(
+            r"(?i)\b(?:final )?ans(?:wer)?(?= *[=≈])", lambda _: label(asked.name), typed
+        )
     reader, findings = judged(typed, question)
     valued = [(one.quantity.ids, one) for one in findings if one.quantity]
     results = {
