@@ -52,7 +52,7 @@ FUNCTIONS = {
     "relu": function(
         lambda z: z if sign(z) > 0 else ZERO,
         lambda z, _: call("relu_slope", z),
-        "ReLU's slope is 1 if z is above 0, and otherwise 0.",
+        "ReLU's slope is 1 if {@z} is above 0, and otherwise 0.",
         {
             "mask-alone": lambda z, a, g: call("relu_slope", z),
             "mask-from-gradient": lambda z, a, g: g * call("relu_slope", g),
@@ -69,8 +69,8 @@ FUNCTIONS = {
         lambda z, leak: z if sign(z) > 0 else maths.product(leak, z),
         lambda args, index, _: -call("relu", -args[0]) if index else _leaky_slope(*args),
         (
-            "A leaky ReLU's slope is 1 if z is above 0, and otherwise its leak.",
-            "A leaky ReLU's slope in its leak is z if z is below 0, and otherwise 0.",
+            "A leaky ReLU's slope is 1 if {@z} is above 0, and otherwise its leak.",
+            "A leaky ReLU's slope in its leak is {@z} if {@z} is below 0, and otherwise 0.",
         ),
         {
             "leak-omitted": _wrong_leaky_slope(lambda z, _, g: g * call("relu_slope", z)),
@@ -114,7 +114,9 @@ FUNCTIONS = {
             "minus-added": lambda z, a, g: g * a * (a - 1),
             "slope-at-the-gradient": lambda z, a, g: g * _sigmoid_slope(call("sigmoid", g)),
         },
-        in_words="The sigmoid squashes a number to between 0 and 1: σ(z) = 1 / (1 + exp(−z)).",
+        in_words=(
+            "The sigmoid squashes a number to between 0 and 1: σ({@z}) = 1 / (1 + exp(−{@z}))."
+        ),
         wrong_values={
             "sigmoid-sign": lambda z: call("sigmoid", -z),
             "sigmoid-without-one": lambda z: call("exp", z),
@@ -154,7 +156,7 @@ FUNCTIONS = {
         lambda z, _: call("sigmoid", z),
         "The slope of softplus is the sigmoid of its input.",
         {"softplus-slope-of-output": lambda z, a, g: g * call("sigmoid", a)},
-        in_words="softplus(z) is ln(1 + exp(z)).",
+        in_words="softplus({@z}) is ln(1 + exp({@z})).",
         wrong_values={"log-base-ten": lambda z: call("softplus", z) / call("ln", 10)},
         is_activation=True,
     ),

@@ -44,12 +44,12 @@ def conventions(problem: Problem, needed: Collection[str]) -> str:
 
 def _network(layout: Layout) -> str:
     if not layout.is_islp:
-        product, weight = "W·(its input)", "to unit i from its input j"
+        product, weight = "{@W}·(its input)", "to unit {@i} from its input {@j}"
         if layout.by_inputs:
-            product, weight = "(its input)·W", "from its input i to unit j"
+            product, weight = "(its input)·{@W}", "from its input {@i} to unit {@j}"
         weighted = product + " + b" * any(layout.has_biases)
-        rule = f"Each layer finds `z = {weighted}`, and passes on its activation of z."
-        return f"{rule} W₁[i,j] is the weight in layer 1 {weight}."
+        rule = f"Each layer finds `{{@z}} = {weighted}`, and passes on its activation of {{@z}}."
+        return f"{rule} {{@W1}}[{{@i}},{{@j}}] is the weight in layer 1 {weight}."
 
     def defined(name: str) -> str:
         step = model_steps[name]
@@ -58,7 +58,7 @@ def _network(layout: Layout) -> str:
     model_steps = {step.name: step for step in network_model(replace(layout, examples=1)).forward}
     others = {1: "", 2: ", and unit 2 likewise"}.get(layout.sizes[1], ", and so on")
     output = [defined(name) for name in ("s", "f") if name in model_steps]
-    examples = " z₁⁽²⁾ is z₁ for example 2." if layout.examples > 1 else ""
+    examples = " {@z1_ex2} is {@z1} for example 2." if layout.examples > 1 else ""
     return f"{defined('z1')} and {defined('A1')}{others}; {' and '.join(output)}.{examples}"
 
 
@@ -66,14 +66,16 @@ def _activations(layout: Layout) -> list[str]:
     """Those that courses define in different ways."""
     sentences = []
     if "step" in layout.activations:
-        sentences.append("A step unit gives 1 if z is above 0, and otherwise 0.")
+        sentences.append("A step unit gives 1 if {@z} is above 0, and otherwise 0.")
     leaky = [at for at, kind in enumerate(layout.activations) if kind == "leaky-relu"]
-    leaks = {at: f"`{PLAIN.text(Num(layout.leaks[at]))}·z`" for at in leaky}
+    leaks = {at: f"`{PLAIN.text(Num(layout.leaks[at]))}·{{@z}}`" for at in leaky}
     if leaks:
         each = {*leaks.values()}
         below = [f"{leak} in layer {at + 1}" for at, leak in leaks.items()]
         otherwise = " or ".join(below if len(each) > 1 else each)
-        sentences.append(f"A leaky ReLU gives z if z is above 0, and otherwise {otherwise}.")
+        sentences.append(
+            f"A leaky ReLU gives {{@z}} if {{@z}} is above 0, and otherwise {otherwise}."
+        )
     return sentences
 
 
@@ -83,14 +85,19 @@ def _loss(layout: Layout) -> str:
     total = f"Σ({each})" if several and each[0] == "−" else f"Σ{each}" if several else each
     total += "/n" if layout.divisor > 1 else ""
     if layout.has_ridge:
-        return f"{before} `R = {total} + λ·Σw²`, with every weight and no bias in the penalty."
+        return (
+            f"{before} `{{@R}} = {total} + {{@lambda}}·Σ{{@w}}²`, with every weight and no bias in "
+            "the penalty."
+        )
     return f"{before} `R = {total}`."
 
 
 def clipping_rules(update: Update) -> list[str]:
     sentences = []
     if update.clip_norm is not None:
-        sentences.append("If the whole gradient is longer than c, it is rescaled to length c.")
+        sentences.append(
+            "If the whole gradient is longer than {@c}, it is rescaled to length {@c}."
+        )
     if update.clip_value is not None:
         limit = "c" if update.clip_norm is None else "k"
         sentences.append(f"Each entry of the gradient is clamped to between −{limit} and {limit}.")
@@ -100,7 +107,7 @@ def clipping_rules(update: Update) -> list[str]:
 def _update(problem: Problem, update: Update) -> list[str]:
     sentences = clipping_rules(update)
     rule = updater_of(problem, update).in_words
-    sentences.append(f"{rule}, for each parameter θ and its gradient g.")
+    sentences.append(f"{rule}, for each parameter {{@theta}} and its gradient {{@g}}.")
     if update.freeze_biases:
         sentences.append("The biases stay as they are.")
     if 1 < problem.steps <= MOST_WRITTEN_STEPS:

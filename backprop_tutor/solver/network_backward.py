@@ -158,7 +158,7 @@ class _Gradients:
     def _weight(self, layer: int, unit: int, source: int) -> Step:
         layout = self.layout
         why = self._summed("A weight multiplies its input, so multiply the gradient by that input.")
-        why += " The penalty λw² adds 2λw." * layout.has_ridge
+        why += " The penalty {@lambda}{@w}² adds 2{@lambda}{@w}." * layout.has_ridge
         if layer:
             origin = layout.unit_in_words(layer - 1, source)
         elif layout.examples > 1:

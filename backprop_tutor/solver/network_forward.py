@@ -58,7 +58,7 @@ def _weighted_sum(layout: Layout, layer: int, unit: int, example: int) -> Step:
     def slips() -> Iterator[Slip]:
         if len(sources) == len(layout.units(layer)):
             wrong = weighted(lambda at: layout.weight(layer, at, unit))
-            says = "A unit's weights are a {} of W, not a {}.".format(*layout.lines_of_weights)
+            says = "A unit's weights are a {} of {@W}, not a {}.".format(*layout.lines_of_weights)
             yield mistakes.TRANSPOSE_MISSED.slip(wrong, says).as_rare()
 
     name = layout.weighted_sum(layer, unit, example)
@@ -91,7 +91,7 @@ def _softmax_total(layout: Layout, layer: int, example: int) -> Iterator[Step]:
         add(*(call("exp", layout.exponent(layer, unit, example)) for unit in range(len(sums)))),
         "the softmax total" + layout.example_in_words(example),
         "Softmax first makes every weighted sum positive with exp, and adds the results.",
-        mistakes.SOFTMAX_WITHOUT_EXP.slip(add(*sums), "Each z goes through exp before adding."),
+        mistakes.SOFTMAX_WITHOUT_EXP.slip(add(*sums), "Each {@z} goes through exp before adding."),
         skill="activations",
     )
 
@@ -160,7 +160,7 @@ def _loss(layout: Layout, criterion: Criterion, roles: Roles) -> Step:
             says = "The penalty counts weights only, never biases."
             yield mistakes.BIAS_PENALISED.slip(total / n + penalty(with_biases=True), says)
 
-    why += " Dividing by n gives the mean." * (n != UNITY)
-    why += " The penalty adds λ times the sum of the squared weights." * layout.has_ridge
+    why += " Dividing by {@n} gives the mean." * (n != UNITY)
+    why += " The penalty adds {@lambda} times the sum of the squared weights." * layout.has_ridge
     meaning = "the loss" + " with its penalty" * layout.has_ridge
     return step("R", total / n + ridge, meaning, why, skill="the loss").with_slips_from(slips)

@@ -38,7 +38,7 @@ class NetworkSlips:
 
     def through_softmax(self, layer: int, unit: int, example: int) -> Iterator[Slip]:
         a = Name(self._layout.activation(layer, unit, example))
-        says = "Each z moves every one of the softmax's outputs, through the total."
+        says = "Each {@z} moves every one of the softmax's outputs, through the total."
         yield mistakes.SOFTMAX_DIAGONAL_ONLY.slip(_of_loss(a.name) * a * (1 - a), says)
         yield mistakes.SLOPE_OMITTED.slip(_of_loss(a.name), says).as_rare()
         sums = [
@@ -64,7 +64,7 @@ class NetworkSlips:
         if count == len(above) > 1:
             row = {w: Name(layout.weight(layer + 1, unit, at)) for at, w in enumerate(weights)}
             into, out_of = layout.lines_of_weights
-            says = f"Going back uses Wᵀ, so take a {out_of} of W, not a {into}: {values}."
+            says = f"Going back uses {{@W}}ᵀ, so take a {out_of} of {{@W}}, not a {into}: {values}."
             yield mistakes.TRANSPOSE_MISSED.slip(self._with(z, row), says)
         if layout.has_plain_descent:
             updated = {w: Name(w) - Name("eta") * _of_loss(w) for w in weights}
@@ -128,7 +128,10 @@ class NetworkSlips:
         from_data, penalty = self._apart(weight)
         if layout.sizes[layer] == layout.sizes[layer + 1]:
             wrong = gradient(self._apart(layout.weight(layer, source, unit))[0]) + penalty
-            (of_unit, of_input), outer = layout.lines_of_weights, ("δxᵀ", "xᵀδ")[layout.by_inputs]
+            (of_unit, of_input), outer = (
+                layout.lines_of_weights,
+                ("{@delta}{@x}ᵀ", "{@x}ᵀ{@delta}")[layout.by_inputs],
+            )
             says = f"The gradient is {outer}: the {of_unit} follows the unit,"
             says += f" and the {of_input} the input."
             mistake = mistakes.TRANSPOSE_MISSED

@@ -11,7 +11,10 @@ LAMBDA = Name("lambda")
 
 def penalty_slips(from_data: Formula, weight: str) -> Iterator[Slip]:
     w = Name(weight)
-    says = f"The slope of λw² is 2λw, and it is added. Here {{lambda=}} and {{{weight}=}}."
+    says = (
+        "The slope of {@lambda}{@w}² is 2{@lambda}{@w}, and it is added. Here {lambda=} and "
+        f"{{{weight}=}}."
+    )
     yield mistakes.RIDGE_OMITTED.slip(from_data, says)
     yield mistakes.RIDGE_TWO_DROPPED.slip(from_data + LAMBDA * w, says)
     yield mistakes.RIDGE_VALUE.slip(from_data + LAMBDA * w**2, says)
@@ -21,5 +24,5 @@ def penalty_slips(from_data: Formula, weight: str) -> Iterator[Slip]:
 
 
 def penalised_bias_slip(from_data: Formula, bias: str) -> Slip:
-    says = "The penalty counts weights only, so a bias's gradient has no λ term."
+    says = "The penalty counts weights only, so a bias's gradient has no {@lambda} term."
     return mistakes.BIAS_PENALISED.slip(from_data + 2 * LAMBDA * Name(bias), says)

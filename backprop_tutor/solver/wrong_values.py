@@ -106,7 +106,9 @@ def _by_role(formula: Formula, parts: list[Op], roles: Roles) -> Iterator[Slip]:
 
 
 def _of_squared_error(loss: Formula, squares: list[Op], roles: Roles) -> Iterator[Slip]:
-    says = "The loss here is ½e², with the half." if roles.is_halved else "The loss here has no ½."
+    says = (
+        "The loss here is ½{@e}², with the half." if roles.is_halved else "The loss here has no ½."
+    )
     other = 2 * loss if roles.is_halved else HALF * loss
     yield mistakes.LOSS_CONVENTION.slip(other, says)
     says = f"The loss uses the residual times itself.{here(squares[0].args[0])}"

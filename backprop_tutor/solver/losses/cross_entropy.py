@@ -39,7 +39,7 @@ class CrossEntropy(Criterion):
             why += " That is too near 0 or 1 to write down,"
             why += " so its ln is found from the weighted sums."
             if self.layout.activations[-1] == "sigmoid":
-                why += " −ln σ(z) is softplus(−z), or ln(1 + exp(−z))."
+                why += " −ln σ({@z}) is softplus(−{@z}), or ln(1 + exp(−{@z}))."
         return why
 
     @property
@@ -50,7 +50,7 @@ class CrossEntropy(Criterion):
     @property
     def convention(self) -> tuple[str, str]:
         is_softmax = self.layout.activations[-1] == "softmax"
-        each = "−y·ln f" if is_softmax else "−y·ln f − (1 − y)·ln(1 − f)"
+        each = "−{@y}·ln {@f}" if is_softmax else "−{@y}·ln {@f} − (1 − {@y})·ln(1 − {@f})"
         return "The loss is the cross-entropy", each
 
     def slopes(self) -> Slopes:
@@ -65,14 +65,16 @@ class CrossEntropy(Criterion):
             yield mistakes.LOG_BASE_TEN.slip(total / call("ln", 10), FUNCTIONS["ln"].in_words)
         targets, chances = self.at_outputs("y"), self.at_outputs("f")
         errors = add(*(f - y for y, f in zip(targets, chances, strict=True)))
-        yield mistakes.SLOPE_FOR_VALUE.slip(errors, "f − y is the loss's slope, and not the loss.")
+        yield mistakes.SLOPE_FOR_VALUE.slip(
+            errors, "{@f} − {@y} is the loss's slope, and not the loss."
+        )
         says = "Only the probability that is given to the right answer is scored."
         if layout.activations[-1] == "sigmoid":
-            says += " Class 1 has the probability f, and class 0 has 1 − f."
+            says += " Class 1 has the probability {@f}, and class 0 has 1 − {@f}."
             swapped = substitute(total, {y.name: 1 - y for y in targets})
             yield mistakes.WRONG_CLASS_SCORED.slip(swapped, says)
             first = -add(*(y * call("ln", f) for y, f in zip(targets, chances, strict=True)))
-            yield mistakes.TERM_OMITTED.slip(first, "Where the target is 0, −ln(1 − f) counts.")
+            yield mistakes.TERM_OMITTED.slip(first, "Where the target is 0, −ln(1 − {@f}) counts.")
         else:
             yield mistakes.EVERY_CLASS_SCORED.slip(-add(*(call("ln", f) for f in chances)), says)
             for way in (1, -1):
@@ -91,11 +93,13 @@ class CrossEntropy(Criterion):
         yield mistakes.FACTOR_TWO.slip(
             2 * right, "The 2 belongs to squared error, not to this loss."
         )
-        says = f"f − y already includes the {kind}'s slope."
+        says = f"{{@f}} − {{@y}} already includes the {kind}'s slope."
         yield mistakes.SLOPE_COUNTED_TWICE.slip(right * f * (1 - f), says)
         says = f"Use the probability {{{f.name}=}}, not the logit that it came from."
         yield mistakes.SUM_FOR_ACTIVATION.slip(substitute(right, {f.name: Name(z)}), says)
-        says = f"That is the slope at the probability. Through the {kind} it comes to f − y."
+        says = (
+            f"That is the slope at the probability. Through the {kind} it comes to {{@f}} − {{@y}}."
+        )
         to_f = (f - y) / (f * (1 - f)) if kind == "sigmoid" else -y / f
         yield mistakes.SLOPE_OMITTED.slip(to_f / self.count, says).as_rare()
         says = f"The gradient is the probability, {{{f.name}=}}, less the target, {{{y.name}=}}."

@@ -13,19 +13,21 @@ _MARGIN = Name("margin")
 
 
 class Hinge(Criterion):
-    why = "Only a shortfall above 0 counts: ReLU(e) is max(0, e)."
+    why = "Only a shortfall above 0 counts: ReLU({@e}) is max(0, {@e})."
 
     @property
     def why_its_slope(self) -> str:
         if not self.layout.classes:
-            return "A shortfall above 0 has the slope −y in f. Any other has the slope 0."
+            return "A shortfall above 0 has the slope −{@y} in {@f}. Any other has the slope 0."
         return "Each shortfall above 0 gives 1 to its own class's score, and −1 to the right one's."
 
     @property
     def convention(self) -> tuple[str, str]:
-        shortfall = "The shortfall is `e = margin − y·f`"
+        shortfall = "The shortfall is `{@e} = margin − {@y}·{@f}`"
         if self.layout.classes:
-            shortfall = "Each wrong class's shortfall is `e = f − (the right class's f) + margin`"
+            shortfall = (
+                "Each wrong class's shortfall is `{@e} = {@f} − (the right class's {@f}) + margin`"
+            )
         return f"{shortfall}, and the hinge loss is", "max(0, e)"
 
     def _units(self, example: int) -> list[int]:
@@ -51,7 +53,7 @@ class Hinge(Criterion):
                 why = "The right class should lead by the margin. This is how far short it falls."
             else:
                 formula, swapped, bare = _MARGIN - y * f, _MARGIN + y * f, -y * f
-                why = "y times f should reach the margin. This is how far short it falls."
+                why = "{@y} times {@f} should reach the margin. This is how far short it falls."
             yield step(
                 layout.at_output("e", unit, example),
                 formula,

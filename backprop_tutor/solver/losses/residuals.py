@@ -9,8 +9,8 @@ from backprop_tutor.solver.losses.criterion import Criterion
 from backprop_tutor.solver.roles import HALF, Roles
 from backprop_tutor.solver.steps import Slip, Step, here, step
 
-_RESIDUAL = "The residual is `e = y − f`, and the loss is"
-_THE_MINUS = "e = y − f falls as f rises, which gives the minus"
+_RESIDUAL = "The residual is `{@e} = {@e:terms}`, and the loss is"
+_THE_MINUS = "{@e} = {@e:terms} falls as {@f} rises, which gives the minus"
 
 
 class _OfResiduals(Criterion):
@@ -60,12 +60,12 @@ class Squared(_OfResiduals):
 
     @property
     def convention(self) -> tuple[str, str]:
-        return _RESIDUAL, "½e²" if self._is_halved else "e²"
+        return _RESIDUAL, "½{@e}²" if self._is_halved else "{@e}²"
 
 
 class Absolute(_OfResiduals):
     why = "Each residual counts by its size, so that a miss either way adds to the loss."
-    why_its_slope = f"The slope of abs(e) is sign(e), with sign(0) = 0, and {_THE_MINUS}."
+    why_its_slope = f"The slope of abs({{@e}}) is sign({{@e}}), with sign(0) = 0, and {_THE_MINUS}."
     convention = _RESIDUAL, "abs(e)"
 
     @property
@@ -74,7 +74,7 @@ class Absolute(_OfResiduals):
 
     def terms(self, example: int) -> Iterator[Step]:
         for term in super().terms(example):
-            says = f"Keep to the order y − f.{here(term.formula)}"
+            says = f"Keep to the order {{@e:terms}}.{here(term.formula)}"
             y, f = map(Name, term.formula.names)
             yield term.with_slips(mistakes.RESIDUAL_FLIPPED.slip(f - y, says))
 

@@ -24,7 +24,7 @@ def _average(move: Move, letter: str, decay: Name, skill: str) -> Step:
             f"{{{decay.name}=}} multiplies the old average, and the rest the new value.",
         ),
         mistakes.GRADIENT_NOT_SQUARED.slip(
-            decay * old + (1 - decay) * move.g, "v averages the gradient's square."
+            decay * old + (1 - decay) * move.g, "{@v} averages the gradient's square."
         ),
         skill=skill,
     )
@@ -43,7 +43,7 @@ def _scaled(move: Move, top: Formula, v: Name, why: str, start: Formula | None =
             divided_by(v + epsilon), f"Divide by the square root of {{{v.name}=}}."
         ),
         mistakes.EPSILON_UNDER_ROOT.slip(
-            divided_by(call("sqrt", v + epsilon)), "Take the root first, and then add ε."
+            divided_by(call("sqrt", v + epsilon)), "Take the root first, and then add {@epsilon}."
         ),
         start=start,
     )
@@ -67,7 +67,8 @@ def _rmsprop(move: Move) -> Iterator[Step]:
 RMSPROP = Optimiser(
     _rmsprop,
     "RMSProp's step",
-    "RMSProp: `v ← β·v + (1 − β)·g²`, from 0, then `new θ = θ − η·g/(√v + ε)`",
+    "RMSProp: `{@v} ← {@beta}·{@v} + (1 − {@beta})·{@g}²`, from 0, then `new {@theta} = {@theta} "
+    "− {@eta}·{@g}/(√{@v} + {@epsilon})`",
     {"decay": "beta", "epsilon": "epsilon"},
     memory=("v",),
 )
@@ -92,7 +93,7 @@ def _corrected_averages(move: Move) -> Iterator[Step]:
             _corrected(move, letter).name,
             new / (1 - decay**t),
             f"the corrected average of the {what}",
-            "The average started at 0, so it is too close to 0. Divide it by 1 − βᵗ.",
+            "The average started at 0, so it is too close to 0. Divide it by 1 − {@beta}ᵗ.",
             mistakes.NO_BIAS_CORRECTION.slip(new, says),
             mistakes.CORRECTION_WITHOUT_POWER.slip(new / (1 - decay), says),
             mistakes.POWER_OF_DIFFERENCE.slip(new / (1 - decay) ** t, says),
@@ -110,13 +111,15 @@ def _adam(move: Move) -> Iterator[Step]:
 
 
 _ADAMS_AVERAGES = (
-    "`m ← β₁·m + (1 − β₁)·g` and `v ← β₂·v + (1 − β₂)·g²`, from 0. At step t, "
-    "`m̂ = m/(1 − β₁ᵗ)`, `v̂ = v/(1 − β₂ᵗ)`"
+    "`{@m} ← {@beta1}·{@m} + (1 − {@beta1})·{@g}` and `{@v} ← {@beta2}·{@v} + (1 − "
+    "{@beta2})·{@g}²`, from 0. At step t, `{@mhat} = {@m}/(1 − {@beta1}ᵗ)`, `{@vhat} = {@v}/(1 − "
+    "{@beta2}ᵗ)`"
 )
 ADAM = Optimiser(
     _adam,
     "Adam's step",
-    f"Adam: {_ADAMS_AVERAGES} and `new θ = θ − η·m̂/(√v̂ + ε)`",
+    f"Adam: {_ADAMS_AVERAGES} and `new {{@theta}} = {{@theta}} − {{@eta}}·{{@mhat}}/(√{{@vhat}} + "
+    "{@epsilon})`",
     {name: name for name in ("beta1", "beta2", "epsilon")},
     memory=("m", "v"),
     clocks=("t",),
@@ -129,7 +132,9 @@ def _adamw(move: Move) -> Iterator[Step]:
 
     def slips() -> Iterator[Slip]:
         adams = rate * _way(move, m, v)
-        says = f"{{{w.name}=}} first shrinks by a share of itself: η times {{{decay.name}=}}."
+        says = (
+            f"{{{w.name}=}} first shrinks by a share of itself: {{@eta}} times {{{decay.name}=}}."
+        )
         yield mistakes.DECAY_OMITTED.slip(w - adams, says)
         yield mistakes.DECAY_WITHOUT_RATE.slip((1 - decay) * w - adams, says)
         yield mistakes.TERM_SIGN.slip((1 + rate * decay) * w - adams, says)
@@ -142,6 +147,9 @@ def _adamw(move: Move) -> Iterator[Step]:
 ADAMW = replace(
     ADAM,
     steps=_adamw,
-    in_words=f"AdamW: {_ADAMS_AVERAGES} and `new θ = (1 − η·λ)·θ − η·m̂/(√v̂ + ε)`",
+    in_words=(
+        f"AdamW: {_ADAMS_AVERAGES} and `new {{@theta}} = (1 − {{@eta}}·{{@lambda}})·{{@theta}} − "
+        "{@eta}·{@mhat}/(√{@vhat} + {@epsilon})`"
+    ),
     settings={**ADAM.settings, "weight_decay": "lambda"},
 )

@@ -10,12 +10,12 @@ from backprop_tutor.solver.steps import Step, step
 def _velocity(move: Move, meaning: str) -> Step:
     g, alpha, rate = move.g, move.own("alpha"), move.rate
     old, new = move.memory("v")
-    kept = f"Add α times the previous update: here {{{alpha.name}}} times {{{old.name}}}."
+    kept = f"Add {{@alpha}} times the previous update: here {{{alpha.name}}} times {{{old.name}}}."
     return step(
         new.name,
         alpha * old - rate * g,
         f"{meaning} {{@{move.name}}}",
-        "Keep a share α of the previous update, and add a plain step against the gradient.",
+        "Keep a share {@alpha} of the previous update, and add a plain step against the gradient.",
         mistakes.MOMENTUM_SUBTRACTED.slip(-alpha * old - rate * g, kept),
         mistakes.MOMENTUM_OMITTED.slip(-rate * g, kept),
         mistakes.MOMENTUM_TIMES_RATE.slip(rate * alpha * old - rate * g, kept),
@@ -35,10 +35,10 @@ def _momentum(move: Move) -> Iterator[Step]:
         w + new,
         "Add this step's update.",
         mistakes.OLD_VELOCITY.slip(w + old, f"Move by the update just found, {{{new.name}}}."),
-        mistakes.UPHILL.slip(w - new, "v already has its minus sign, so it is added.").as_rare(),
+        mistakes.UPHILL.slip(w - new, "{@v} already has its minus sign, so it is added.").as_rare(),
         mistakes.LOOK_AHEAD.slip(
             w + move.own("alpha") * new - move.rate * move.g,
-            "That is Nesterov's step. This rule adds v as it is.",
+            "That is Nesterov's step. This rule adds {@v} as it is.",
         ),
     )
 
@@ -46,7 +46,8 @@ def _momentum(move: Move) -> Iterator[Step]:
 MOMENTUM = Optimiser(
     _momentum,
     "momentum",
-    "Momentum, with v starting at 0: `new v = α·v − η·g`, then `new θ = θ + new v`",
+    "Momentum, with {@v} starting at 0: `new {@v} = {@alpha}·{@v} − {@eta}·{@g}`, then `new "
+    "{@theta} = {@theta} + new {@v}`",
     {"momentum": "alpha"},
     memory=("v",),
 )
@@ -55,11 +56,11 @@ MOMENTUM = Optimiser(
 def _nesterov(move: Move) -> Iterator[Step]:
     _, new = move.memory("v")
     ahead = move.w + move.own("alpha") * new
-    says = f"Nesterov's step adds α times {{{new.name}=}}, and then a plain step as well."
+    says = f"Nesterov's step adds {{@alpha}} times {{{new.name}=}}, and then a plain step as well."
     yield _velocity(move, "the velocity of")
     yield move.against(
         move.g,
-        "Look ahead by α times the new velocity, and take a plain step from there.",
+        "Look ahead by {@alpha} times the new velocity, and take a plain step from there.",
         mistakes.LOOK_AHEAD_OMITTED.slip(move.w + new, says),
         mistakes.TERM_OMITTED.slip(ahead, says),
         start=ahead,
@@ -69,8 +70,8 @@ def _nesterov(move: Move) -> Iterator[Step]:
 NESTEROV = Optimiser(
     _nesterov,
     MOMENTUM.skill,
-    "Nesterov momentum in PyTorch's form, with v starting at 0: `new v = α·v − η·g`, then "
-    "`new θ = θ + α·new v − η·g`",
+    "Nesterov momentum in PyTorch's form, with {@v} starting at 0: `new {@v} = {@alpha}·{@v} − "
+    "{@eta}·{@g}`, then `new {@theta} = {@theta} + {@alpha}·new {@v} − {@eta}·{@g}`",
     MOMENTUM.settings,
     MOMENTUM.memory,
 )

@@ -55,7 +55,9 @@ class Move:
         w, rate = start or self.w, self.rate
 
         def rare() -> Iterator[Slip]:
-            says = f"The step starts from {{{self.name}=}}, and only the move is scaled by η."
+            says = (
+                f"The step starts from {{{self.name}=}}, and only the move is scaled by {{@eta}}."
+            )
             yield mistakes.MOVE_FOR_VALUE.slip(-rate * way, says)
             yield mistakes.MOVE_TIMES_WEIGHT.slip(w - rate * way * self.w, says)
             yield mistakes.RATE_ON_EVERYTHING.slip(rate * (w - way), says)

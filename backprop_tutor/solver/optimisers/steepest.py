@@ -18,7 +18,9 @@ def _descent(move: Move) -> Iterator[Step]:
     )
 
 
-DESCENT = Optimiser(_descent, "updates", "Gradient descent: `new θ = θ − η·g`")
+DESCENT = Optimiser(
+    _descent, "updates", "Gradient descent: `new {@theta} = {@theta} − {@eta}·{@g}`"
+)
 
 
 def _normalised(move: Move) -> Iterator[Step]:
@@ -32,7 +34,7 @@ def _normalised(move: Move) -> Iterator[Step]:
 
     yield move.against(
         call("direction", g, length),
-        "Keep the gradient's direction but not its length, so the whole step has length η.",
+        "Keep the gradient's direction but not its length, so the whole step has length {@eta}.",
         mistakes.NOT_NORMALISED.slip(move.plain(g), says),
         mistakes.SIGN_FOR_BALL.slip(move.plain(call("sign", g)), says),
     ).with_slips_from(rare)
@@ -41,7 +43,8 @@ def _normalised(move: Move) -> Iterator[Step]:
 BALL = Optimiser(
     _normalised,
     "ball and box steps",
-    "Ball step: `new θ = θ − η·g/length`, where length is that of the whole gradient",
+    "Ball step: `new {@theta} = {@theta} − {@eta}·{@g}/length`, where length is that of the whole "
+    "gradient",
 )
 
 
@@ -49,7 +52,7 @@ def _sign(move: Move) -> Iterator[Step]:
     g = move.g
     yield move.against(
         call("sign", g),
-        "Move by exactly η against the gradient's sign; sign(0) is 0.",
+        "Move by exactly {@eta} against the gradient's sign; sign(0) is 0.",
         mistakes.NOT_NORMALISED.slip(
             move.plain(g), "The box step uses only the gradient's sign: 1, 0 or −1."
         ),
@@ -60,7 +63,9 @@ def _sign(move: Move) -> Iterator[Step]:
     )
 
 
-BOX = Optimiser(_sign, BALL.skill, "Box step: `new θ = θ − η·sign(g)`, with `sign(0) = 0`")
+BOX = Optimiser(
+    _sign, BALL.skill, "Box step: `new {@theta} = {@theta} − {@eta}·sign({@g})`, with `sign(0) = 0`"
+)
 
 
 def _spectral(move: Move) -> Iterator[Step]:
@@ -70,19 +75,19 @@ def _spectral(move: Move) -> Iterator[Step]:
     yield step(
         f"O_{move.name}",
         call("orthogonal", Op("list", tuple(rows)), row + 1, column + 1),
-        f"the entry of UVᵀ for {{@{move.name}}}",
-        "Write the gradient matrix as UΣVᵀ, and drop the singular values Σ.",
+        f"the entry of {{@U}}{{@V}}ᵀ for {{@{move.name}}}",
+        "Write the gradient matrix as {@U}Σ{@V}ᵀ, and drop the singular values Σ.",
         mistakes.SINGULAR_VALUES_KEPT.slip(
-            move.g, "UΣVᵀ is the gradient itself. The step uses UVᵀ, without Σ."
+            move.g, "{@U}Σ{@V}ᵀ is the gradient itself. The step uses {@U}{@V}ᵀ, without Σ."
         ),
         skill=move.skill,
     )
-    yield move.against(Name(f"O_{move.name}"), "Subtract η times UVᵀ.")
+    yield move.against(Name(f"O_{move.name}"), "Subtract {@eta} times {@U}{@V}ᵀ.")
 
 
 SPECTRAL = Optimiser(
     _spectral,
     "the spectral step",
-    "Spectral step, one matrix at a time (biases count as a column, and a singular value "
-    "of 0 gives no move): `new θ = θ − η·UVᵀ`, where `g = UΣVᵀ`",
+    "Spectral step, one matrix at a time (biases count as a column, and a singular value of 0 "
+    "gives no move): `new {@theta} = {@theta} − {@eta}·{@U}{@V}ᵀ`, where `{@g} = {@U}Σ{@V}ᵀ`",
 )
