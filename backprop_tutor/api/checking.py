@@ -7,8 +7,8 @@ from backprop_tutor.api.sources import (
     TextOrPath,
     equations_in,
     file_or_text,
+    in_the_course,
     page_text,
-    problem_from,
 )
 from backprop_tutor.errors import TutorError
 from backprop_tutor.pages import report
@@ -53,5 +53,7 @@ def check_text(page: str, problem: Source | None = None) -> Report:
     elif (equations := equations_in(problem)) is not None:
         checked = check_page(page, setting=equations)
     else:
-        checked = check_page(page, problem_from(problem))
+        found, notation = in_the_course(problem)
+        with notation.applied():
+            checked = check_page(page, found)
     return Report(**vars(checked))

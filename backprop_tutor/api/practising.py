@@ -20,6 +20,7 @@ from backprop_tutor.banks.by_mistake import ByMistake
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import MOST_QUESTIONS
+from backprop_tutor.questions.settling import as_in_force, notation_of
 from backprop_tutor.session.chooser import Chooser
 from backprop_tutor.session.history import History, history_path
 from backprop_tutor.session.memory import Memory
@@ -60,13 +61,16 @@ def practice(
     mistakes, in_force = mistake_ids(_names("mistake", mistake)), course_in_force(course)
     bank = None
     if file is not None:
-        bank = narrowed(_bank(file, results), _name(file), topics, level, count, seed, mistakes)
+        with in_force.notation.applied():
+            whole = _bank(file, results)
+        bank = narrowed(whole, _name(file), topics, level, count, seed, mistakes)
     elif results:
         raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} Name a problem too.")
 
     screen = Screen()
     is_repeatable = seed is not None and level is not None
-    with closing(Memory(History(history_path()), recalls=not is_repeatable, saves=save)) as memory:
+    memory = Memory(History(history_path()), recalls=not is_repeatable, saves=save)
+    with closing(memory), (bank or in_force).notation.applied():
         order: Order
         if bank:
             order = SetOrder(bank, follows_up=screen.is_attended)
@@ -95,7 +99,8 @@ def _bank(source: Source, results: Sequence[str]) -> Bank:
 
     from backprop_tutor.questions.asking import question_about
 
-    return bank_of_one(question_about(found, results))
+    with notation_of(found).applied():
+        return bank_of_one(question_about(as_in_force(found), results))
 
 
 def _name(source: Source) -> str:

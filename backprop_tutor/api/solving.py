@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from backprop_tutor.api.sources import Source, problem_from
+from backprop_tutor.api.sources import Source, in_the_course
+from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.solver import training
 from backprop_tutor.solver.problems import Problem
 
@@ -10,19 +11,21 @@ from backprop_tutor.solver.problems import Problem
 class Solution:
     """A problem's diagram and full working."""
 
-    def __init__(self, solved: training.Solution) -> None:
-        self._solved = solved
+    def __init__(self, solved: training.Solution, notation: Notation) -> None:
+        self._solved, self.notation = solved, notation
 
     @property
     def problem(self) -> Problem:
         return self._solved.problem
 
+    @in_its_notation
     def as_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
         from backprop_tutor.exports.solution_json import solution_data
 
         return solution_data(self._solved)
 
+    @in_its_notation
     def show(self) -> None:
         """Prints it in colour, as the command does."""
         from backprop_tutor.terminal.layout import print_lines
@@ -30,11 +33,13 @@ class Solution:
 
         print_lines(solution_lines(self._solved))
 
+    @in_its_notation
     def __repr__(self) -> str:
         from backprop_tutor.terminal.solution import solution_lines
 
         return "\n".join(line.plain for line in solution_lines(self._solved))
 
+    @in_its_notation
     def _repr_html_(self) -> str:
         from backprop_tutor.exports.solution_html import solution_html
 
@@ -47,4 +52,6 @@ def solve(problem: Source) -> Solution:
     Give a path, an example's name, a dict with a problem file's fields, YAML or equations as
     text, or what `from_torch` returns.
     """
-    return Solution(training.solve(problem_from(problem)))
+    found, notation = in_the_course(problem)
+    with notation.applied():
+        return Solution(training.solve(found), notation)

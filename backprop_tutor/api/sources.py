@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
+from backprop_tutor.api.choices import course_in_force
 from backprop_tutor.banks.builtin import examples
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.text_files import is_a_page, is_equations, read_text
 from backprop_tutor.banks.yaml_tree import parse_yaml, read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LARGEST_PAGE_MB
+from backprop_tutor.notation.in_force import Notation
 from backprop_tutor.solver.problems import Problem
 
 TextOrPath: TypeAlias = str | os.PathLike[str]
@@ -50,6 +52,15 @@ def problem_from(source: Source) -> Problem:
     from backprop_tutor.banks.loading import lone_problem
 
     return source if isinstance(source, Problem) else read_source(source, lone_problem)
+
+
+def in_the_course(source: Source) -> tuple[Problem, Notation]:
+    """A network takes the notation of the student's course."""
+    from backprop_tutor.questions.settling import as_in_force, notation_of
+
+    problem = problem_from(source)
+    with course_in_force().notation.applied():
+        return as_in_force(problem), notation_of(problem)
 
 
 def read_source(source: Mapping[str, Any] | TextOrPath, read: Callable[[Place], Read]) -> Read:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from backprop_tutor.banks.deck import Deck
 from backprop_tutor.banks.faults import Place
+from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
 from backprop_tutor.topics.drawing import Constraints
@@ -83,6 +84,7 @@ class Bank:
     kept: Sequence[bool] | None = None
     """Which of the questions are asked. By default, all."""
     is_exported: bool = False
+    notation: Notation = field(default_factory=in_force)
 
     def __len__(self) -> int:
         return sum(entry.count for entry in self.entries) if self.kept is None else sum(self.kept)
@@ -100,6 +102,7 @@ class Bank:
     def with_entries(self, variant: int = 1) -> Iterator[tuple[Entry, Question]]:
         return islice(compress(self._every_question(variant), self.kept or repeat(1)), len(self))
 
+    @in_its_notation
     def _every_question(self, variant: int) -> Iterator[tuple[Entry, Question]]:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}

@@ -7,7 +7,7 @@ from typing import Any
 import question_bank
 from backprop_tutor.banks.faults import Place
 from backprop_tutor.banks.yaml_tree import read_yaml
-from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.placeholders import on_its_own
 
 FOLDER = Path(question_bank.__file__).parent
 
@@ -24,7 +24,7 @@ def builtin_field(name: str, field: str) -> Any:
 
 
 def lesson(topic: str) -> str:
-    return with_symbols(builtin_field(f"topics/{topic}", "lesson"))
+    return on_its_own(builtin_field(f"topics/{topic}", "lesson"))
 
 
 def written_entries(topic: str, level: int) -> dict[str, Place]:

@@ -6,9 +6,11 @@ from typing import cast
 
 from backprop_tutor.banks.builtin import FOLDER
 from backprop_tutor.banks.faults import Fields, Items, Place, folded
+from backprop_tutor.banks.notations import read_notation
 from backprop_tutor.banks.text_files import read_text
 from backprop_tutor.banks.yaml_tree import parse_yaml
 from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.topics.course import EVERY_TOPIC, Course, SquaredLoss
 from backprop_tutor.topics.index import topic_id
 
@@ -18,8 +20,6 @@ _LARGEST_MB = 1
 _WEIGHTS_WITHIN = (0.01, 1000)
 _FIELDS = ("format", "title", "topics", "loss", "notation")
 _LOSSES = ("squared", "half-squared")
-_RESIDUALS = ("target-minus-prediction", "prediction-minus-target")
-_SYMBOL = re.compile(r"[^\W\d_][\w\u0300-\u036f]{0,19}")
 _TOPICS_EXAMPLE = "such as [forward, backprop: 2, gd-step]"
 
 
@@ -69,7 +69,7 @@ def read_course(text: str, name: str) -> Course:
         _title(fields["title"]) if "title" in fields else Path(name).stem,
         _weights(fields["topics"]) if "topics" in fields else {},
         cast(SquaredLoss | None, loss),
-        read_notation(fields["notation"]) if "notation" in fields else {},
+        read_notation(fields["notation"]) if "notation" in fields else USUAL,
     )
     file.raise_faults()
     return course
@@ -123,23 +123,3 @@ def _weight(written: object) -> float:
     if not number or not least <= float(number[1]) <= most:
         raise TutorError(f"a weight is a number from {least} to {most}, such as 2")
     return float(number[1])
-
-
-def read_notation(place: Place) -> dict[str, str]:
-    if not isinstance(place.node, Fields):
-        place.report("this has to pair each symbol with its new name, such as {R: J, f: yhat}")
-        return {}
-    notation: dict[str, str] = {}
-    for old, new in place.node.items():
-        here = place.at(old)
-        if folded(old) == "residual":
-            notation["residual"] = _one_of(here, _RESIDUALS)
-        elif new in _RESIDUALS:
-            here.report("only 'residual' takes this. Check the spelling")
-        elif not isinstance(new, str) or not (_SYMBOL.fullmatch(old) and _SYMBOL.fullmatch(new)):
-            here.report("a symbol and its new name are each one short word, such as R: J")
-        elif new in notation.values():
-            here.report(f"another symbol is already renamed {new}. Give each its own name")
-        else:
-            notation[old] = new
-    return notation

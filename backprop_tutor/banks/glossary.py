@@ -4,11 +4,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 from backprop_tutor.banks.builtin import builtin_field
 from backprop_tutor.errors import TutorError, suggestion
-from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.in_force import USUAL, in_force
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.placeholders import on_its_own, with_symbols
 from backprop_tutor.notation.symbols import GREEK
+
+_LONE_SYMBOL = re.compile(r"(?:^|(?<= / ))\{@(\w+)\}(?= / |$)")
 
 
 @dataclass(frozen=True)
@@ -19,8 +24,34 @@ class Term:
 
 def _folded(term: str) -> str:
     # Σ is a sum, and σ the sigmoid.
+    term = normalize("NFC", term)
     lowered = "Σ".join(piece.lower() for piece in term.split("Σ"))
     return " ".join(lowered.replace("-", " ").split())
+
+
+def _term(key: str, meaning: str) -> tuple[Term, list[str]]:
+    spellings = with_symbols(key).split(" / ")
+    spellings += [in_force().typed(name) for name in _LONE_SYMBOL.findall(key)]
+    spellings += [name for name, letter in GREEK.items() if letter in spellings]
+    return Term(spellings[0], on_its_own(meaning)), spellings
+
+
+def _terms(written: Mapping[str, str]) -> dict[str, Term]:
+    """A new name that another symbol has elsewhere gets both meanings."""
+    notation = in_force()
+    new_names = {_folded(way) for old, new in notation.renames for way in (label(old), new)}
+    terms: dict[str, Term] = {}
+    for key, meaning in written.items():
+        term, spellings = _term(key, meaning)
+        for folded, spelling in {_folded(one): one for one in spellings}.items():
+            other = terms.get(folded) if folded in new_names else None
+            terms[folded] = _either(spelling, other, term) if other else term
+    return terms
+
+
+def _either(name: str, one: Term, other: Term) -> Term:
+    meanings = f"({one.name}) {one.meaning} Or, elsewhere: ({other.name}) {other.meaning}"
+    return Term(GREEK.get(name, name), meanings)
 
 
 class Glossary:
@@ -30,12 +61,22 @@ class Glossary:
     """
 
     def __init__(self, own: Mapping[str, str] | None = None) -> None:
-        self._terms: dict[str, Term] = {}
-        for key, meaning in {**builtin_field("glossary", "glossary"), **(own or {})}.items():
-            spellings = with_symbols(key).split(" / ")
-            spellings += [name for name, letter in GREEK.items() if letter in spellings]
-            term = Term(spellings[0], with_symbols(meaning))
-            self._terms.update((_folded(spelling), term) for spelling in spellings)
+        self._written = {**builtin_field("glossary", "glossary"), **(own or {})}
+        self._by_notation: dict[tuple[object, ...], dict[str, Term]] = {}
+
+    @property
+    def _terms(self) -> dict[str, Term]:
+        notation = in_force()
+        if (key := (notation.renames, notation.turns_residual)) not in self._by_notation:
+            self._by_notation[key] = _terms(self._written)
+        return self._by_notation[key]
+
+    def of_symbol(self, stem: str) -> Term | None:
+        """By its id, since a notation may give two symbols of different questions one name."""
+        with USUAL.applied():
+            usual = self.find(stem)
+            keys = [key for key in self._written if usual and _term(key, "")[0].name == usual.name]
+        return _term(keys[-1], self._written[keys[-1]])[0] if keys else None
 
     @property
     def spellings(self) -> list[str]:

@@ -13,15 +13,18 @@ from backprop_tutor.banks.bank import Bank, Entry, Generated, Source
 from backprop_tutor.banks.deck import fingerprint
 from backprop_tutor.banks.faults import Fields, Place, folded
 from backprop_tutor.banks.fields import validated
+from backprop_tutor.banks.notations import read_notation
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.schema import BankSpec, EntrySpec
 from backprop_tutor.banks.templates import Template
 from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
+from backprop_tutor.notation.in_force import USUAL, Notation, in_force
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
+from backprop_tutor.questions.settling import notation_of
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, topic_id
@@ -68,7 +71,7 @@ class _Single:
 
 
 def bank_of_one(question: Question) -> Bank:
-    return Bank([Entry(_Single(question))])
+    return Bank([Entry(_Single(question))], notation=question.notation)
 
 
 def is_problem(place: Place) -> bool:
@@ -121,7 +124,9 @@ def read_bank(place: Place) -> Bank:
         place.report("this is not a bank or a problem. A bank lists its entries under 'questions:'")
         place.raise_faults()
     if is_problem(place):
-        return bank_of_one(problem_question(read_problem(place)))
+        problem = read_problem(place)
+        with notation_of(problem).applied():
+            return bank_of_one(problem_question(problem))
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
         place.at("format").report("this is from a newer backprop-tutor. Upgrade to open it")
@@ -131,6 +136,7 @@ def read_bank(place: Place) -> Bank:
     if any(here.at("withheld").node == "true" for here in places):
         place.report("this is a handout, with no keys. Use the set exported with its answers")
         place.raise_faults()
+    notation = _notation(spec, place, places)
     entries: list[Entry] = []
     ids: set[str] = set()
     repeats: Counter[str] = Counter()
@@ -138,7 +144,7 @@ def read_bank(place: Place) -> Bank:
     for index, here in enumerate(places):
         written_id = here.at("id").node
         names = [written_id] if isinstance(written_id, str) and written_id != here.node else []
-        with here.catching():
+        with here.catching(), notation.applied():
             entries.append(entry := _entry(here.apart(), index, repeats))
             names, size = entry.ids(), size + entry.count
         _take_ids(names, ids, here.at("id"))
@@ -147,7 +153,17 @@ def read_bank(place: Place) -> Bank:
             here.report(f"this takes the bank over {limit}. Lower the counts")
             place.raise_faults()
     is_exported = all(isinstance(here.at("working").node, list) for here in places)
-    return Bank(entries, spec.title, spec.seed, spec.glossary, is_exported=is_exported)
+    return Bank(
+        entries, spec.title, spec.seed, spec.glossary, is_exported=is_exported, notation=notation
+    )
+
+
+def _notation(spec: BankSpec, place: Place, entries: list[Place]) -> Notation:
+    """A course's does not reach an author's own text, or a set that is already written out."""
+    if spec.notation is not None:
+        return read_notation(place.at("notation"))
+    fields = {folded(key) for here in entries if isinstance(here.node, Fields) for key in here.node}
+    return in_force() if fields <= _GENERATOR_FIELDS else USUAL
 
 
 def _entry_places(place: Place) -> list[Place]:

@@ -15,6 +15,7 @@ from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.letters import read_choice, read_lines, read_order
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.reading import (
     Shape,
     describe,
@@ -69,7 +70,8 @@ class BuiltPart:
 def mistake_from(spec: MistakeSpec, default_id: str, default_did: str = "") -> Mistake:
     identity = spec.id or default_id
     built_in = mistakes.BY_ID.get(identity)
-    did = spec.did or (built_in.did if built_in else default_did)
+    is_built_in = built_in and spec.did in ("", built_in.did)
+    did = built_in.wording if built_in and is_built_in else spec.did or default_did
     return Mistake(identity, did or f"made the slip '{identity}'")
 
 
@@ -176,7 +178,7 @@ class PartBuilder:
             raise TutorError("for e^x write exp(x). If e is a symbol here, list it in 'symbols'")
 
         def read(text: str, here: Place, known: Collection[str]) -> Formula:
-            with here.catching():
+            with here.catching(), USUAL.applied():
                 spelt = read_name(text)
                 others = (name for name in known if name in spelt)
                 return read_typed_formula(text, dict.fromkeys((*symbols, *others)))

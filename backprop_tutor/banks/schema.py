@@ -194,6 +194,9 @@ class EntrySpec(Spec):
     )
     figures: list[FigureSpec] = Field(default=[], max_length=10)
     parts: list[Annotated[PartSpec, _ShortFor("name")]] = Field(default=[], max_length=MOST_PARTS)
+    notation: dict[str, Any] | None = Field(
+        default=None, description="For this question, in place of the bank's."
+    )
     kind: Text = Field(default="", description="Written by export: the generator that drew it.")
     given: Text = Field(default="", description="Written by export, for people to read.")
     withheld: bool = Field(
@@ -210,6 +213,11 @@ class BankSpec(Spec):
     seed: int = 0
     lesson: Text = ""
     glossary: dict[str, Text] = Field(default={}, max_length=2_000)
+    notation: dict[str, Any] | None = Field(
+        default=None,
+        description="New names for symbols, a letter for the activation, and the residual's order.",
+        examples=[{"f": "yhat", "R": "J", "residual": "prediction-minus-target"}],
+    )
     questions: list[SkipValidation[EntrySpec]] = Field(default=[], max_length=MOST_QUESTIONS)
 
 

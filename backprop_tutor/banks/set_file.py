@@ -7,10 +7,13 @@ from typing import Any
 
 import yaml
 
-from backprop_tutor.banks.plain_data import Numeral
+from backprop_tutor.banks.notations import notation_data
+from backprop_tutor.banks.plain_data import Numeral, kept
 from backprop_tutor.banks.writing import entry_data
 from backprop_tutor.limits import BANK_FORMAT
+from backprop_tutor.notation.in_force import USUAL, in_force
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.problems import Graph
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _RESOLVER = yaml.resolver.Resolver()
@@ -21,6 +24,7 @@ _NEVER_WRAP = 1_000_000
 def set_opening(title: str, seed: int | None, glossary: Mapping[str, str]) -> bytes:
     fields: dict[str, Any] = {"format": BANK_FORMAT, "title": title}
     fields |= {} if seed is None else {"seed": seed}
+    fields |= kept(notation=notation_data(in_force()))
     fields |= {"glossary": dict(glossary)} if glossary else {}
     events = (event for pair in fields.items() for half in pair for event in _events(half))
     start, end = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
@@ -28,7 +32,16 @@ def set_opening(title: str, seed: int | None, glossary: Mapping[str, str]) -> by
 
 
 def set_entry(question: Question, *, with_answers: bool = True) -> bytes:
-    return _emitted(*_events([entry_data(question, with_answers=with_answers)]))
+    """For a set that was opened under the notation now in force."""
+    data = entry_data(question, with_answers=with_answers) | _own_notation(question)
+    return _emitted(*_events([data]))
+
+
+def _own_notation(question: Question) -> dict[str, Any]:
+    """Where it is not what reading the set would give it."""
+    taken = USUAL if isinstance(question.problem, Graph) else in_force()
+    own = notation_data(question.notation)
+    return {} if own == notation_data(taken) else {"notation": own}
 
 
 def _emitted(*events: yaml.Event) -> bytes:

@@ -9,7 +9,9 @@ from random import Random
 from backprop_tutor.banks.faults import FaultyFile, Place
 from backprop_tutor.banks.filling import filled_figure, filled_part, filled_problem
 from backprop_tutor.banks.graphs import check_names, checked_name
+from backprop_tutor.banks.notations import read_notation
 from backprop_tutor.banks.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
+from backprop_tutor.banks.problem_schema import GraphSpec
 from backprop_tutor.banks.problems import problem_from, solved_working
 from backprop_tutor.banks.schema import EntrySpec, FigureSpec, PartSpec, StepSpec
 from backprop_tutor.banks.variables import pool_of
@@ -18,6 +20,7 @@ from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.equality import has_equality
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.in_force import USUAL, Notation, in_force
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import placeholders
@@ -39,7 +42,8 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.steps import Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
-from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw
+from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw, written_out
+from backprop_tutor.topics.naming import with_symbols_written
 
 UNTYPEABLE_CURE = "A formula needs a value, a count a whole number, and a tolerance some width"
 
@@ -57,6 +61,17 @@ class Template:
         self.place = place
         self._spec = spec
         self._entry_id = entry_id
+        self._notation = _own_notation(spec, place)
+        """None where the bank's holds, or the course's."""
+        with self._in_force.applied():
+            self._build()
+
+    @property
+    def _in_force(self) -> Notation:
+        return self._notation or in_force()
+
+    def _build(self) -> None:
+        spec, place = self._spec, self.place
         self._problem = problem_from(spec.problem, place.at("problem")) if spec.problem else None
         base = solved_working(self._problem, place.at("problem")) if self._problem else None
         self._base = base or Working.of({})
@@ -258,9 +273,13 @@ class Template:
         return sorted(of_operations.difference(written))
 
     def question(self, random: Random) -> Question:
-        if self.varies:
-            return fair_draw(self, random, Constraints())
-        return self(Draw(random, Constraints()))
+        with self._in_force.applied():
+            if self.varies:
+                return fair_draw(self, random, Constraints())
+            draw = Draw(random, Constraints())
+            start = draw.copy() if in_force().has_new_names else None
+            drawn = self(draw)
+            return written_out(self, start) if start else with_symbols_written(drawn)
 
     def check(self) -> None:
         """Reports what is wrong with a question that has no numbers to draw."""
@@ -288,6 +307,13 @@ class Template:
                     f"the stored key of {part.name} is {built.stored_key[:60]}, but the working "
                     f"gives {question.key(part, 2)}. Correct it, or remove it"
                 )
+
+
+def _own_notation(spec: EntrySpec, place: Place) -> Notation | None:
+    """An author's graph keeps the names that it was given."""
+    if spec.notation is not None:
+        return read_notation(place.at("notation"))
+    return USUAL if isinstance(spec.problem, GraphSpec) else None
 
 
 def _is_strict(part: Part) -> bool:

@@ -7,6 +7,7 @@ from backprop_tutor.banks.networks import network_data
 from backprop_tutor.banks.plain_data import Data, Numeral, kept, numeral
 from backprop_tutor.banks.update_rules import update_data
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -34,6 +35,7 @@ def problem_data(problem: Problem) -> Data:
     return data | kept(update=update, steps=problem.steps > 1 and problem.steps)
 
 
+@in_its_notation
 def entry_data(question: Question, *, with_answers: bool = True) -> Data:
     given = [" ".join(question.equation(quantity)) for quantity in question.given]
     facts = ", ".join([*given, *question.lookup_texts()])
@@ -134,7 +136,7 @@ def _number_key(question: Question, part: NumberPart) -> Any:
 
 def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
     answer = _number_key(question, part) if isinstance(part, NumberPart) else question.key(part)
-    secret: Data = {"answer": answer}
+    secret: Data = {"answer": _source(part.key) if isinstance(part, FormulaPart) else answer}
     if isinstance(part, NumberPart):
         is_plain = part.quantity.cells == (part.name,)
         public = kept(type=part.is_count and "count", cells=not is_plain and _cells(part.quantity))

@@ -85,12 +85,13 @@ def export(
     from backprop_tutor.terminal.console import report
 
     in_force = course_in_force(course)
-    if file:
-        bank = bank_in(file, topics, level, count, seed, mistakes)
-    else:
-        bank = _built_in(
-            in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
-        )
+    with in_force.notation.applied():
+        if file:
+            bank = bank_in(file, topics, level, count, seed, mistakes)
+        else:
+            bank = _built_in(
+                in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
+            )
     job = Job(bank, format, variants, not no_answers)
     needs_a_set = format.needs_a_set(not no_answers) and not _is_a_set(bank)
     if output and (output.is_file() or not output.exists()):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.api.choices import seed_or_new
+from backprop_tutor.api.choices import course_in_force, seed_or_new
 from backprop_tutor.cli.options import AsJson, Seed, print_json
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.topics.index import LEVELS, TOPICS, topic_id
@@ -48,12 +48,13 @@ def learn(
         topics()
         return
     wanted = " ".join(words)
-    try:
-        topic = topic_id(wanted)
-    except TutorError:
-        _define(wanted)
-    else:
-        _teach(topic, seed_or_new(seed))
+    with course_in_force().notation.applied():
+        try:
+            topic = topic_id(wanted)
+        except TutorError:
+            _define(wanted)
+        else:
+            _teach(topic, seed_or_new(seed))
 
 
 def _define(wanted: str) -> None:

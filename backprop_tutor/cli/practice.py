@@ -90,21 +90,24 @@ def exam(
     if resume:
         saved = unfinished.pop()
         sitting = Exam(*saved.load(), memory, saved)
+        notation = sitting.questions[0].notation
     else:
         size, in_force = count or USUAL_QUESTIONS, course_in_force(course)
         # A seed gives the same paper, whatever has been sat before.
         examined = {t: s.examined for t, s in memory.learner.topics.items() if seed is None}
-        bank = (
-            bank_in(file, topic, level, count, seed)
-            if file
-            else bank_of_topics(
-                topics, level, size, seed_or_new(seed), EXAM_LEVELS, in_force, examined
+        with in_force.notation.applied():
+            bank = (
+                bank_in(file, topic, level, count, seed)
+                if file
+                else bank_of_topics(
+                    topics, level, size, seed_or_new(seed), EXAM_LEVELS, in_force, examined
+                )
             )
-        )
         new = None if no_save else SavedExam.new(data_folder())
-        sitting = Exam.begun(bank.questions(), minutes, memory, new)
+        with (notation := bank.notation).applied():
+            sitting = Exam.begun(bank.questions(), minutes, memory, new)
     screen = Screen()
-    with before_any_stop(sitting.save_the_clock):
+    with before_any_stop(sitting.save_the_clock), notation.applied():
         View(ExamSitting(sitting, confirms=screen.is_live), screen).run()
     memory.close()
     if unfinished and sitting.is_handed_in:

@@ -31,7 +31,8 @@ def progress(
     from backprop_tutor.terminal.progress import progress_lines
 
     history = History(history_path())
-    standing = progress_of(history.learner(), time.time(), course_in_force(course))
+    with (in_force := course_in_force(course)).notation.applied():
+        standing = progress_of(history.learner(), time.time(), in_force)
     if csv:
         from backprop_tutor.exports.spreadsheet import write_rows
 

@@ -10,6 +10,7 @@ from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.tasks import DECIMALS, Letters, Numbers, Pick, Task, tasks
 from backprop_tutor.exports.web_markup import Attach, maths, paragraph, stem
 from backprop_tutor.exports.xml_tree import element
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import to_figures
 from backprop_tutor.questions.question import Question
 
@@ -32,6 +33,7 @@ class _Response:
     """For each option that has any."""
 
 
+@in_its_notation
 def items(question: Question, attach: Attach, notes: Notes) -> Iterator[Element]:
     """Each carries the whole question, so that it can be answered on a page of its own."""
     opening = stem(question, attach)

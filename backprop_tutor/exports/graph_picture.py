@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from statistics import fmean
 
 from backprop_tutor.exports.svg import GREY, PALE_BLUE, Drawing, Picture, Point, text_width
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 
@@ -24,7 +24,7 @@ _HEIGHT = 28
 _MARGIN = 4
 
 
-@lru_cache(maxsize=64)
+@cached_by_notation
 def graph_picture(nodes: tuple[tuple[str, Formula], ...]) -> Picture | None:
     formulas = dict(nodes)
     column_of = _columns(formulas)

@@ -18,6 +18,8 @@ from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.files import refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
+from backprop_tutor.notation.in_force import Notation, in_its_notation
+from backprop_tutor.notation.placeholders import on_its_own
 from backprop_tutor.questions.question import Question
 
 _UNTITLED = "Training neural networks by hand"
@@ -49,6 +51,10 @@ class Job:
         self._sets: Sequence[Path] = ()
 
     @property
+    def notation(self) -> Notation:
+        return self.bank.notation
+
+    @property
     def size(self) -> int:
         return len(self.bank) * self.variants
 
@@ -61,6 +67,7 @@ class Job:
                 fixed.add(note, name)
         return [*self._notes, *fixed.texts()]
 
+    @in_its_notation
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
         module = import_module(f"backprop_tutor.exports.{self.format.module}")
         if self.format.holds_every_version:
@@ -95,7 +102,7 @@ class Job:
             questions=self._questions(version),
             seed=bank.seed,
             with_answers=self.with_answers,
-            glossary=bank.glossary,
+            glossary={on_its_own(term): on_its_own(says) for term, says in bank.glossary.items()},
             version=version if self.variants > 1 else 0,
         )
         if self._sets:

@@ -27,6 +27,7 @@ from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
 from backprop_tutor.exports.xml_tree import DECLARATION, element, inside, serialised
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.questions.question import Question
 
 _NOT_CARRIED = "Moodle marks each gap alone, so there are no follow-through marks, and no hints."
@@ -76,6 +77,7 @@ def _category(names: Sequence[str]) -> Element:
     return element("question", _text("category", f"$course$/top/{path}"), type="category")
 
 
+@in_its_notation
 def _questions(question: Question, version: int, notes: Notes) -> Iterator[tuple[str, Element]]:
     """A cloze cannot hold an essay, so any part that needs one goes into a second question."""
     files: dict[str, Element] = {}

@@ -1,9 +1,9 @@
 """A network as circles and arrows. It shows names alone, so it gives no answer away."""
 
-from functools import lru_cache
 from math import atan2, degrees, hypot
 
 from backprop_tutor.exports.svg import BLUE, GREY, PALE_BLUE, Drawing, Picture, Point
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver.layout import Layout
@@ -26,7 +26,7 @@ def network_in_words(layout: Layout) -> str:
     return f"A {'–'.join(map(str, layout.sizes))} network: {activations}."
 
 
-@lru_cache(maxsize=64)
+@cached_by_notation
 def network_picture(layout: Layout) -> Picture | None:
     return _Network(layout).picture() if len(layout.activations) <= _MOST_LAYERS else None
 

@@ -3,14 +3,15 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
 
-from backprop_tutor.notation.functions import function_label
-from backprop_tutor.notation.labels import Notation
+from backprop_tutor.notation.functions import function_as_shown
+from backprop_tutor.notation.in_force import cached_by_notation
+from backprop_tutor.notation.labels import Lettering
 from backprop_tutor.notation.printing import Binding, Piece, Style
 from backprop_tutor.notation.symbols import GREEK, symbol
 
 _LATEX_SPECIALS = re.compile(r"[\\{}$&#%^_~]")
+_GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 _LATEX_SHAPES = {"epsilon": "varepsilon"}
 
 
@@ -25,15 +26,18 @@ class Typeset(Style, ABC):
     _stacked: str
     _root: str
 
-    def __init__(self, notation: Notation) -> None:
-        self._notation = notation
-        self._written = cache(lambda name: notation.written(symbol(name)))
+    def __init__(self, lettering: Lettering) -> None:
+        self._lettering = lettering
+
+    @cached_by_notation
+    def _written(self, name: str) -> str:
+        return self._lettering.written(symbol(name))
 
     def name(self, name: str) -> Piece:
-        if name == "UVᵀ":
-            transposed = self.power("V", (self._notation.words("T"), Binding.ATOM))
-            return self.bracket(f"U {transposed}"), Binding.ATOM
         return self._written(name), super().name(name)[1]
+
+    def orthogonal_factor(self) -> str:
+        return self.bracket(f"{self.name('U')[0]} {self.transposed(self.name('V'))[0]}")
 
     def digits(self, digits: str) -> Piece:
         mantissa, _, exponent = digits.partition("e")
@@ -48,17 +52,18 @@ class Typeset(Style, ABC):
     def function(self, name: str, args: Sequence[str]) -> str:
         if name == "sqrt":
             return self._root % args[0]
-        shown = function_label(name)
+        shown = function_as_shown(name)
         word = shown.removesuffix("′")
-        head = self._notation.letter("sigma") if name == "sigmoid" else self._notation.words(word)
+        letter = _GREEK_NAMES.get(word, word)
+        head = self._lettering.letter(letter) if len(word) == 1 else self._lettering.words(word)
         return head + ("" if word == shown else "'") + self.bracket(", ".join(args))
 
     def transposed(self, array: Piece) -> Piece:
-        mark = self._notation.words("T"), Binding.ATOM
+        mark = self._lettering.words("T"), Binding.ATOM
         return self.power(self.within(array, Binding.ATOM), mark), Binding.POWER
 
     def keyword(self, word: str, value: str) -> str:
-        return f"{self._notation.words(word)} = {value}"
+        return f"{self._lettering.words(word)} = {value}"
 
     def array(self, rows: Sequence[Sequence[str]]) -> str:
         return f"[{', '.join(rows[0])}]" if len(rows) == 1 else self.matrix(rows)
@@ -110,7 +115,7 @@ class _Typst(Typeset):
 
 
 LATEX = _Latex(
-    Notation(
+    Lettering(
         letter=lambda name: rf"\{_LATEX_SHAPES.get(name, name)}" if name in GREEK else name,
         words=lambda words: rf"\text{{{_LATEX_SPECIALS.sub(' ', words)}}}",
         subscript=lambda base, digits: f"{base}_{{{digits}}}",
@@ -121,7 +126,7 @@ LATEX = _Latex(
     )
 )
 TYPST = _Typst(
-    Notation(
+    Lettering(
         letter=lambda name: GREEK.get(name, name),
         words=typst_string,
         subscript=lambda base, digits: f"attach({base}, br: {digits})",

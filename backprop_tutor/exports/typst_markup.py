@@ -9,6 +9,7 @@ from backprop_tutor.exports.prose import printable, runs
 from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.typesetting import TYPST, typst_string
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.explaining import Worked, worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -141,6 +142,7 @@ def _asked(question: Question, index: int, part: Part) -> str:
     return call("asked", numbered, prompt, _lines(part), name, blank, _flag(is_wide))
 
 
+@in_its_notation
 def on_worksheet(question: Question, *, is_first: bool) -> str:
     steps = len(question.route) + 3 * sum(isinstance(p, FormulaPart) for p in question.parts)
     room = steps and min(_LEAST_ROOM_MM + _ROOM_PER_STEP_MM * steps, _MOST_ROOM_MM)
@@ -165,6 +167,7 @@ def _solved(question: Question, index: int, worked: Worked) -> str:
     return call("solved", numbered, prompt, shown, _flag(is_wide), _joined(body))
 
 
+@in_its_notation
 def in_key(question: Question) -> str:
     parts = (_solved(question, at, worked) for at, worked in enumerate(worked_solution(question)))
     return _joined([*_statement(question, None), *parts])

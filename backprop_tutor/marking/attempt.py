@@ -22,6 +22,7 @@ from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
 from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import Value, is_short, sign
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_formula
@@ -55,7 +56,7 @@ class Attempt:
         waits: bool = False,
         probes: bool = False,
     ) -> None:
-        self.question = question
+        self.question, self.notation = question, question.notation
         self.known = question.supplied
         """The steps whose values the student has: supplied, answered or shown."""
         self._earlier = Earlier()
@@ -70,6 +71,7 @@ class Attempt:
         self._shown: set[str] = set()
         """The mistakes that were seen in formulas."""
 
+    @in_its_notation
     def answer(self, part: Part, text: str) -> Mark:
         """Marks the answer, and remembers it for the parts that build on it."""
         mark, answered = self._marked(part, text)
@@ -88,6 +90,7 @@ class Attempt:
     def right_cells(self) -> list[str]:
         return list(self._earlier.right)
 
+    @in_its_notation
     def marked_again(self, part: NumberPart) -> Mark:
         """An earlier answer, in the light of the steps that have been asked since."""
         mark, answered = self._marked(part, self._texts[part.name])
@@ -106,9 +109,11 @@ class Attempt:
             [*others, answered][-MOST_ANSWERS_WEIGHED:], self._shown, is_thorough=not self._probes
         )
 
+    @in_its_notation
     def theories_of(self, part: NumberPart) -> tuple[Answered, Theories]:
         return self._script[part.name], self._weighed(part, self._script[part.name])
 
+    @in_its_notation
     def with_hindsight(self, marks: Mapping[str, Mark]) -> dict[str, Mark]:
         """The marks, by their parts' names, with every answer as evidence for every other."""
         found = dict(
@@ -127,6 +132,7 @@ class Attempt:
         if isinstance(part, NumberPart):
             self.known = self.known.union(part.quantity.cells)
 
+    @in_its_notation
     def mark(self, part: Part, text: str) -> Mark:
         return self._diagnosed(part, *self._marked(part, text))
 
@@ -144,19 +150,27 @@ class Attempt:
         except Unreadable as reason:
             return Mark(Verdict.UNREADABLE, note=f"{reason}."), None
 
+    @in_its_notation
     def work_ahead(self, part: Part) -> None:
         if isinstance(part, NumberPart):
             self._marker(part).work_ahead(self._earlier)
 
+    @in_its_notation
     def preview(self, part: Part, text: str) -> str:
         """How the text reads, with no hint of whether it is right. Raises Unreadable."""
         if isinstance(part, NumberPart):
             refuse_anothers_label(self.question.working.plan, part, text)
             return " or ".join(map(read_as, self._readings(part, text)))
         if isinstance(part, FormulaPart):
-            return PLAIN.text(read_typed_formula(text, part.symbols))
+            activation = self.question.working.plan.activation
+            return PLAIN.text(read_typed_formula(text, part.symbols, activation))
         mark = mark_choice(part, text) if isinstance(part, ChoicePart) else mark_order(part, text)
         return mark.read_as
+
+    @property
+    def _e_is_taken(self) -> bool:
+        usual = (old for old, new in self.notation.renames if new == "e")
+        return any(name in self.question.working for name in ("e", *usual))
 
     def _readings(self, part: NumberPart, text: str) -> Sequence[Reading]:
         question = self.question
@@ -167,7 +181,7 @@ class Attempt:
             for reading in read_numbers(
                 spelling,
                 part.quantity.shape,
-                e_is_taken="e" in question.working,
+                e_is_taken=self._e_is_taken,
                 decimal_comma=self._decimal_comma,
             )
         ]

@@ -12,6 +12,7 @@ from backprop_tutor.marking.rounding import Way
 from backprop_tutor.marking.spans import Span, span_of
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.in_force import Notation, in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, show
 from backprop_tutor.notation.printing import PLAIN
@@ -30,7 +31,7 @@ def _folded(name: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _steps_by_label(plan: Plan) -> dict[str, str]:
+def _steps_by_label(plan: Plan, _: Notation) -> dict[str, str]:
     return {_folded(shown): n for n in plan.steps for shown in spellings(n)}
 
 
@@ -48,7 +49,7 @@ def named_by(typed: str, names: Collection[str]) -> str | None:
 def refuse_anothers_label(plan: Plan, part: NumberPart, text: str) -> None:
     """Goes by the names alone, so it gives nothing away."""
     *earlier, _ = map(_folded, links(text))
-    if not earlier or not (named := _steps_by_label(plan).get(earlier[0])):
+    if not earlier or not (named := _steps_by_label(plan, in_force()).get(earlier[0])):
         return
     # People write f for new f, and ∂R/∂f for ∂R/∂β₀, which is a copy of it.
     formulas = (plan.steps[cell].formula for cell in part.quantity.cells)

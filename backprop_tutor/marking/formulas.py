@@ -74,11 +74,13 @@ def worked_out(working: Working, part: FormulaPart, text: str) -> tuple[Value, V
 
 def _read(working: Working, part: FormulaPart, text: str) -> Formula:
     """1/2x could mean two things, but whoever has the key x/2 meant the usual one."""
+    activation = working.plan.activation
     try:
-        return read_typed_formula(text, part.symbols)
+        return read_typed_formula(text, part.symbols, activation)
     except Unreadable:
         with suppress(Unreadable):
-            usual = read_typed_formula(_LEADING_FRACTION.sub(r"(\g<0>)", text), part.symbols)
+            bracketed = _LEADING_FRACTION.sub(r"(\g<0>)", text)
+            usual = read_typed_formula(bracketed, part.symbols, activation)
             if agree(working, part, usual, part.key):
                 return usual
         raise

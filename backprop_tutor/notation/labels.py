@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from backprop_tutor.notation.in_force import Notation, in_force, note_written
 from backprop_tutor.notation.symbols import GREEK, Symbol, symbol
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -12,7 +13,7 @@ SUPERSCRIPTS = str.maketrans("0123456789-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽
 
 
 @dataclass(frozen=True)
-class Notation:
+class Lettering:
     """Writes a symbol from its record, with one output format's way of writing each piece."""
 
     letter: Callable[[str], str]
@@ -40,14 +41,22 @@ class Notation:
         return f"{text}({value.time})" if value.time else text
 
     def _stem(self, stem: str) -> str:
-        if stem in GREEK or re.fullmatch("[A-Za-z]", stem):
-            return self.letter(stem)
-        if re.fullmatch("[A-Za-z]hat", stem):
-            return self.hat(stem[0])
-        return self.words(stem.replace("_", " ").strip())
+        words = [in_force().word(word) for word in stem.split("_")]
+        if len(words) == 1 and (shown := self._letter(words[0])):
+            return shown
+        renamed = zip(stem.split("_"), words, strict=True)
+        words = [old if new == old else ON_SCREEN._letter(new) for old, new in renamed]
+        return self.words(" ".join(words).strip())
+
+    def _letter(self, word: str) -> str:
+        """Empty for a word that is not a letter."""
+        if word in GREEK or re.fullmatch("[A-Za-z]", word):
+            return self.letter(word)
+        under = self._letter(word.removesuffix("hat")) if word.endswith("hat") else ""
+        return under and self.hat(under)
 
 
-ON_SCREEN = Notation(
+ON_SCREEN = Lettering(
     letter=lambda letter: GREEK.get(letter, letter),
     words=lambda words: words,
     subscript=lambda base, digits: base + digits.translate(SUBSCRIPTS),
@@ -57,6 +66,11 @@ ON_SCREEN = Notation(
 )
 
 
-@lru_cache(maxsize=4096)
 def label(name: str) -> str:
+    note_written(name)
+    return _label(name, in_force())
+
+
+@lru_cache(maxsize=4096)
+def _label(name: str, _: Notation) -> str:
     return ON_SCREEN.written(symbol(name))

@@ -1,6 +1,7 @@
 """Placeholders in prose: {x} stands for x's value, {x=} for "x = 2", {@x} for its symbol.
 
-Text that depends on the residual's order uses {@e:terms}, {@e:words}, {@e:sign} or {@e:moves}.
+Text that depends on the residual's order uses {@e:terms}, {@e:words}, {@e:sign} and the like.
+{@e:any} speaks of any e, so it stays as it is when a step's own e becomes e₂.
 """
 
 import re
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from backprop_tutor.notation.in_force import in_force, names_written, words_of
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import GREEK
 
@@ -30,22 +32,23 @@ _TAKES_NONE = re.compile(
     "|[lc]?dots|left|right|lfloor|lceil|langle|l[vV]ert|sum|prod|max|min|ln|log|exp|sin|cos|tanh"
 )
 
-RESIDUALS = {
-    "target-minus-prediction": {
+_BY_WHETHER_TURNED = {
+    False: {
         "e:terms": "{@y} − {@f}",
         "e:words": "target minus the prediction",
         "e:sign": "−",
         "e:moves": "lowers",
+        "e:slope": "falls as {@f} rises, which gives the minus",
     },
-    "prediction-minus-target": {
+    True: {
         "e:terms": "{@f} − {@y}",
         "e:words": "prediction minus the target",
         "e:sign": "",
         "e:moves": "raises",
+        "e:slope": "rises with {@f}, so there is no minus",
     },
 }
 """The sign is that of ∂e/∂f, and the verb is what raising f does to e."""
-RESIDUAL = RESIDUALS["target-minus-prediction"]
 
 
 class Placeholder(NamedTuple):
@@ -100,4 +103,15 @@ def with_symbols(text: str) -> str:
 
 
 def _written(name: str) -> str:
-    return with_symbols(RESIDUAL[name]) if name in RESIDUAL else label(name)
+    of_the_residual = _BY_WHETHER_TURNED[in_force().turns_residual]
+    if name in of_the_residual:
+        return with_symbols(of_the_residual[name])
+    return label(name.removesuffix(":any"))
+
+
+def on_its_own(text: str) -> str:
+    """With its symbols, for a text that belongs to no question."""
+    with names_written() as names:
+        with_symbols(text)
+    with in_force().avoiding(set().union(*map(words_of, names))).applied():
+        return with_symbols(text)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
-from backprop_tutor.notation.functions import function_label
+from backprop_tutor.notation.functions import function_as_shown
 from backprop_tutor.notation.labels import SUPERSCRIPTS, label
 from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.notation.symbols import symbol
@@ -61,7 +61,10 @@ class Style:
         return f"{base}^{self.within(exponent, Binding.ATOM)}"
 
     def function(self, name: str, args: Sequence[str]) -> str:
-        return f"{function_label(name)}({', '.join(args)})"
+        return f"{function_as_shown(name)}({', '.join(args)})"
+
+    def orthogonal_factor(self) -> str:
+        return f"{self.name('U')[0]}{self.name('V')[0]}ᵀ"
 
     def transposed(self, array: Piece) -> Piece:
         return self.within(array, Binding.ATOM) + "ᵀ", Binding.POWER
@@ -89,7 +92,7 @@ class Style:
             return self._list(formula, times), Binding.ATOM
         if formula.op == "orthogonal":
             row, column = (self.text(arg) for arg in formula.args[1:])
-            return f"{self.name('UVᵀ')[0]}[{row},{column}]", Binding.ATOM
+            return f"{self.orthogonal_factor()}[{row},{column}]", Binding.ATOM
         match formula:
             case Op("keyword", (Op(word), value)):
                 return self.keyword(word, self.text(value)), Binding.ATOM

@@ -1,16 +1,19 @@
 """From text to formulas and values."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from backprop_tutor.notation.formula import UNITY, Formula, Name, Num, Op, call, number
+from backprop_tutor.notation.formula import UNITY, Formula, Name, Num, Op, call, number, substitute
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.grammar import Unreadable, parse
+from backprop_tutor.notation.grammar import ALIASES, Unreadable, parse
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import MathError, Value
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.notation.spelling import final_answer, final_numbers, normalised
+from backprop_tutor.notation.spelling import final_answer, final_numbers, ids_typed, normalised
+from backprop_tutor.notation.symbols import GREEK
 from backprop_tutor.notation.typed_symbols import not_a_symbol, with_symbols_quoted
 
 Shape = tuple[int, ...]
@@ -52,9 +55,37 @@ def read_name(text: str) -> str:
     return normalised(text)
 
 
-def read_typed_formula(text: str, symbols: Collection[str]) -> Formula:
-    """A student's formula, in the symbols given."""
-    text = _BRACKETLESS_CALL.sub(r"\1(\2\3)", final_answer(text))
+def read_typed_formula(text: str, symbols: Collection[str], activation: str = "") -> Formula:
+    """A student's formula, in the symbols given. `activation` is what g(z) may stand for."""
+    names = {in_force().typed(name): name for name in symbols}
+    text = _with_activation_named(final_answer(text), activation, names)
+    text = _BRACKETLESS_CALL.sub(r"\1(\2\3)", text)
+    try:
+        return _in_ids(text, names)
+    except Unreadable:
+        with_usual = {typed: name for name in symbols for typed in ids_typed(name)}
+        if with_usual != names:
+            with suppress(Unreadable):
+                return _in_ids(text, with_usual)
+        raise
+
+
+def _with_activation_named(text: str, function: str, symbols: Collection[str]) -> str:
+    """g(z) as relu(z), if the notation has g for the activation and no symbol is called that."""
+    letter = in_force().activation
+    if not letter or not function or letter in symbols:
+        return text
+    ways = "|".join({letter, GREEK.get(letter, letter)})
+    call_of_it = rf"(?:{ways})(?=(?:['′]|\^\{{?'\}}?)? ?\()"
+
+    def named(found: re.Match[str]) -> str:
+        is_a_function = found[0].lower() in (*FUNCTIONS, *ALIASES)
+        return found[0] if is_a_function else f"{found[1]}{' ' * bool(found[1])}{function}"
+
+    return re.sub(rf"(?<![A-Za-z])([A-Za-z]*?){call_of_it}", named, text)
+
+
+def _in_ids(text: str, symbols: Mapping[str, str]) -> Formula:
     if "e" in symbols and re.search(r"(?<![A-Za-z_0-9])[0-9.]+e[+-]?[0-9]", text):
         raise Unreadable("the e could be a symbol or a power of ten; put a * before it")
     if not any(symbol.lower() == "x" for symbol in symbols):
@@ -66,7 +97,8 @@ def read_typed_formula(text: str, symbols: Collection[str]) -> Formula:
     formula = with_exp(formula, lambda power: may_be_euler and bool(power.names))
     if "e" in formula.names and "e" not in symbols:
         raise not_a_symbol("e", symbols)
-    return formula
+    renamed = {typed: Name(name) for typed, name in symbols.items() if typed != name}
+    return substitute(formula, renamed) if renamed else formula
 
 
 def _has_sigmoids_denominator(text: str) -> bool:

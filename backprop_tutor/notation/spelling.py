@@ -5,6 +5,7 @@ import unicodedata
 from itertools import accumulate
 
 from backprop_tutor.notation.grammar import Unreadable
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import GREEK
 
@@ -39,6 +40,7 @@ _GREEK_AND_ROOTS: Rewrites = (
     ("√", " sqrt"),
 )
 _LATEX: Rewrites = (
+    (r"\\(?:wide)?hat(?:\{(\w)\}| (\w))", r" \1\2hat"),
     (r"\\(?:mathrm|text|operatorname)\{(\w+)\}", r" \1"),
     (r"\\(?:left|right|displaystyle|[,;! ()\[\]])", " "),
     (r"\\(?:cdot|times)", "*"),
@@ -98,9 +100,15 @@ def normalised(text: str) -> str:
     return " ".join(text.translate(_SYMBOLS).replace("**", "^").split())
 
 
-def spellings(name: str) -> tuple[str, str]:
-    """A value's label as it reads once typed, and its id."""
-    return normalised(label(name)), name
+def spellings(name: str) -> tuple[str, ...]:
+    """A value's label as it reads once typed, and its ids."""
+    return normalised(label(name)), *ids_typed(name)
+
+
+def ids_typed(name: str) -> tuple[str, ...]:
+    """In the notation's names, and then in the usual ones if they can mean nothing else."""
+    notation = in_force()
+    return tuple(dict.fromkeys([notation.typed(name), *[name] * notation.still_answers_to(name)]))
 
 
 def links(text: str) -> list[str]:

@@ -19,6 +19,10 @@ GREEK = {
     "mu": "μ",
     "rho": "ρ",
     "sigma": "σ",
+    "tau": "τ",
+    "phi": "φ",
+    "psi": "ψ",
+    "omega": "ω",
 }
 
 _GRADIENT = re.compile(r"d(\w+)/d(\w+)")

@@ -17,8 +17,11 @@ _WORD = re.compile(
 )
 
 
-def with_symbols_quoted(text: str, symbols: Collection[str]) -> str:
-    """Each symbol on its own in backticks, so that the power in ex^2 belongs to x alone."""
+def with_symbols_quoted(text: str, symbols: Mapping[str, str]) -> str:
+    """Each symbol on its own in backticks, so that the power in ex^2 belongs to x alone.
+
+    `symbols` has the id of each name that may be typed.
+    """
 
     def quoted(found: re.Match[str]) -> str:
         if found["function"] and found[0] not in symbols:
@@ -34,12 +37,12 @@ def with_symbols_quoted(text: str, symbols: Collection[str]) -> str:
     return _WORD.sub(quoted, _with_labels_quoted(text, symbols))
 
 
-def _with_labels_quoted(text: str, symbols: Collection[str]) -> str:
+def _with_labels_quoted(text: str, symbols: Mapping[str, str]) -> str:
     """Symbols that are more than one word as the tutor shows them: ∂R/∂f, new w, W₂[1,3]."""
     by_label = {
         shown.replace(" ", ""): symbol
-        for symbol in symbols
-        for shown in spellings(symbol)
+        for symbol, name in symbols.items()
+        for shown in spellings(name)
         if shown and not re.fullmatch(NAME, shown)
     }
     if not by_label:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.spelling import normalised
+from backprop_tutor.notation.spelling import normalised, spellings
 from backprop_tutor.notation.symbols import symbol, whole_of
 from backprop_tutor.questions.from_problem import first_step_note, problem_question, whole_parts
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask, matrix, scalar, vector
@@ -132,13 +133,17 @@ def _picked(
 ) -> list[NumberPart]:
     """By id, or as the screen shows them. They are asked in the order of the working."""
     by_spelling: dict[str, NumberPart] = {}
-    for spelt in (str, label, _bare, lambda name: _bare(label(name))):
+    typed_as = in_force().typed
+    ways = (typed_as, label, lambda name: _bare(typed_as(name)), lambda name: _bare(label(name)))
+    for spelt in (*ways, str, _bare):
         by_spelling = {spelt(part.name): part for part in parts} | by_spelling
     picked: dict[tuple[str, ...], NumberPart] = {}
     for name in typed:
         if not (part := by_spelling.get(name) or by_spelling.get(_bare(name))):
-            known = dict.fromkeys(whole_of(p.name) for p in parts if not p.name.startswith("["))
-            is_given = _bare(name) in {_bare(whole_of(given)) for given in working.givens}
+            single = (one.name for one in parts if not one.name.startswith("["))
+            known = dict.fromkeys(typed_as(whole_of(one)) for one in single)
+            givens = (way for given in working.givens for way in spellings(whole_of(given)))
+            is_given = _bare(name) in set(map(_bare, givens))
             what = "is given, so there is nothing to find" if is_given else "is not a result here"
             raise TutorError(f"'{name[:60]}' {what}. {suggestion(name, known)}")
         picked[part.quantity.cells] = part

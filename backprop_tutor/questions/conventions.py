@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Num
-from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.functions import function_as_shown, function_label
+from backprop_tutor.notation.in_force import in_force
+from backprop_tutor.notation.printing import IN_PROSE, PLAIN
 from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.losses.index import criterion_of
 from backprop_tutor.solver.network_backward import network_model
@@ -26,6 +27,7 @@ def unbroken(text: str) -> str:
 
 
 def conventions(problem: Problem, needed: Collection[str]) -> str:
+    """With placeholders for the symbols."""
     model = model_of(problem)
     forward = {step.name for step in model.forward}
     backward = {step.name for step in model.backward}
@@ -39,21 +41,21 @@ def conventions(problem: Problem, needed: Collection[str]) -> str:
             sentences.append(_loss(layout))
     if problem.update and not (forward | backward).issuperset(needed):
         sentences += _update(problem, problem.update)
-    return unbroken(" ".join(sentences))
+    return " ".join(sentences)
 
 
 def _network(layout: Layout) -> str:
     if not layout.is_islp:
-        product, weight = "{@W}·(its input)", "to unit {@i} from its input {@j}"
+        product, weight = "{@W}·(its input)", "to unit i from its input j"
         if layout.by_inputs:
-            product, weight = "(its input)·{@W}", "from its input {@i} to unit {@j}"
-        weighted = product + " + b" * any(layout.has_biases)
+            product, weight = "(its input)·{@W}", "from its input i to unit j"
+        weighted = product + " + {@b}" * any(layout.has_biases)
         rule = f"Each layer finds `{{@z}} = {weighted}`, and passes on its activation of {{@z}}."
-        return f"{rule} {{@W1}}[{{@i}},{{@j}}] is the weight in layer 1 {weight}."
+        return f"{rule} {{@W1}}[i,j] is the weight in layer 1 {weight}."
 
     def defined(name: str) -> str:
         step = model_steps[name]
-        return f"`{label(name)} = {PLAIN.text(step.formula).replace(' · ', '·')}`"
+        return f"`{{@{name}}} = {IN_PROSE.text(step.formula).replace(' · ', '·')}`"
 
     model_steps = {step.name: step for step in network_model(replace(layout, examples=1)).forward}
     others = {1: "", 2: ", and unit 2 likewise"}.get(layout.sizes[1], ", and so on")
@@ -65,6 +67,9 @@ def _network(layout: Layout) -> str:
 def _activations(layout: Layout) -> list[str]:
     """Those that courses define in different ways."""
     sentences = []
+    if function := in_force().lettered:
+        name = "the sigmoid" if function == "sigmoid" else function_label(function)
+        sentences.append(f"The activation function {function_as_shown(function)} is {name}.")
     if "step" in layout.activations:
         sentences.append("A step unit gives 1 if {@z} is above 0, and otherwise 0.")
     leaky = [at for at, kind in enumerate(layout.activations) if kind == "leaky-relu"]
@@ -83,13 +88,13 @@ def _loss(layout: Layout) -> str:
     several = layout.examples > 1 or layout.sizes[-1] > 1
     before, each = criterion_of(layout).convention
     total = f"Σ({each})" if several and each[0] == "−" else f"Σ{each}" if several else each
-    total += "/n" if layout.divisor > 1 else ""
+    total += "/{@n}" if layout.divisor > 1 else ""
     if layout.has_ridge:
         return (
             f"{before} `{{@R}} = {total} + {{@lambda}}·Σ{{@w}}²`, with every weight and no bias in "
             "the penalty."
         )
-    return f"{before} `R = {total}`."
+    return f"{before} `{{@R}} = {total}`."
 
 
 def clipping_rules(update: Update) -> list[str]:
@@ -99,7 +104,7 @@ def clipping_rules(update: Update) -> list[str]:
             "If the whole gradient is longer than {@c}, it is rescaled to length {@c}."
         )
     if update.clip_value is not None:
-        limit = "c" if update.clip_norm is None else "k"
+        limit = "{@c}" if update.clip_norm is None else "{@k}"
         sentences.append(f"Each entry of the gradient is clamped to between −{limit} and {limit}.")
     return sentences
 

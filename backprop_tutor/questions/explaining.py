@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import (
@@ -43,6 +44,7 @@ def lines_of(question: Question, steps: Iterable[str]) -> Iterator[Line]:
     return array_lines(question.problem, question.working).lines(steps)
 
 
+@in_its_notation
 def own_line(question: Question, part: Part) -> Line | None:
     """The line that ends in the part's whole answer, if there is one."""
     if not isinstance(part, NumberPart):
@@ -54,6 +56,7 @@ def own_line(question: Question, part: Part) -> Line | None:
 
 
 @lru_cache(maxsize=1)
+@in_its_notation
 def worked_solution(question: Question) -> tuple[Worked, ...]:
     working = question.working
     done = set(question.supplied)
@@ -78,6 +81,7 @@ def _notes(question: Question, part: Part) -> Iterator[str]:
         yield from question.working.filled(part.why).splitlines()
 
 
+@in_its_notation
 def answer_in_words(question: Question, part: Part) -> str:
     if isinstance(part, ChoicePart):
         return f"The answer is {question.key(part)}: {part.options[part.right].text}"
@@ -89,6 +93,7 @@ def answer_in_words(question: Question, part: Part) -> str:
     return " ".join(question.equation(part.quantity))
 
 
+@in_its_notation
 def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
     """In stages: the idea, the formulas, the numbers. None is the answer itself."""
     stages = [question.working.filled(part.hint)] if part.hint else []

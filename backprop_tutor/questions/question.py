@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.formula import Formula, Name, Num, Op, substitute
+from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     DIGITS,
@@ -19,7 +20,7 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.printing import PLAIN, SOURCE, Style
 from backprop_tutor.notation.reading import describe
-from backprop_tutor.questions.conventions import conventions
+from backprop_tutor.questions.conventions import conventions, unbroken
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import (
     ChoicePart,
@@ -55,6 +56,8 @@ class Question:
     topic: str = ""
     level: int = 0
     kind: str = ""
+    notation: Notation = field(default_factory=in_force)
+    """Its text is written in this, and so must everything be that is shown with it."""
 
     @cached_property
     def supplied(self) -> frozenset[str]:
@@ -72,8 +75,13 @@ class Question:
         return self.working.plan.route(self.asked, self.supplied)
 
     @cached_property
+    @in_its_notation
     def rules(self) -> str:
         """The problem's conventions, as far as the parts need them."""
+        return unbroken(with_symbols(self.unwritten_rules))
+
+    @property
+    def unwritten_rules(self) -> str:
         if self.problem is None:
             return ""
         has_formula = any(isinstance(part, FormulaPart) for part in self.parts)
@@ -102,9 +110,11 @@ class Question:
                 entries.append((formula, tidy(value, needed[function, at])))
         return tuple(entries) if len(entries) <= _LONGEST_TABLE else ()
 
+    @in_its_notation
     def lookup_texts(self) -> list[str]:
         return [f"{PLAIN.text(call)} ≈ {PLAIN.text(Num(value))}" for call, value in self.lookups]
 
+    @in_its_notation
     def prompt(self, part: Part) -> str:
         if not isinstance(part, NumberPart):
             return part.prompt or f"Give {label(part.name)}."
@@ -122,7 +132,9 @@ class Question:
         if isinstance(part, OrderPart):
             return "Type all the letters, in order."
         if isinstance(part, FormulaPart):
-            return f"Type a formula. You may use {', '.join(part.symbols)}."
+            return (
+                f"Type a formula. You may use {', '.join(map(self.notation.typed, part.symbols))}."
+            )
         notes = []
         if shape := part.quantity.shape:
             listed = "[1, 2]" if shape == (2,) else "[1, 2, 3]"
@@ -166,7 +178,8 @@ class Question:
         if isinstance(part, OrderPart):
             return letters(part.orders[0])
         if isinstance(part, FormulaPart):
-            return SOURCE.text(part.key)
+            names = {name: Name(self.notation.typed(name)) for name in part.key.names}
+            return SOURCE.text(substitute(part.key, names))
         return self.value_text(part.quantity, SOURCE, extra_figures)
 
     def cell_key(self, cell: str, extra_figures: int = 0) -> str:
@@ -178,6 +191,7 @@ class Question:
         }
         return style.array(quantity.rows(texts)) if quantity.shape else texts[quantity.cells[0]]
 
+    @in_its_notation
     def equation(self, quantity: Quantity, style: Style = PLAIN) -> tuple[str, str, str]:
         """Its name, = or ≈, and its value."""
         is_exact = all(self._printed(cell) is self.working[cell] for cell in quantity.cells)

@@ -13,6 +13,7 @@ from backprop_tutor.session.greeting import greeting
 from backprop_tutor.session.learner import MISSES_WHEN_STUCK, TOP_LEVEL, Miss, TopicState
 from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.plan import Plan
+from backprop_tutor.session.recorded_words import reworded
 from backprop_tutor.session.reviews import day_of
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.mistakes import MASK_ALONE
@@ -168,7 +169,7 @@ class Chooser:
             if is_recurring and has_rested and is_wanted:
                 if question := self._drill(Gap((mistake,), habit.topic, habit.kind)):
                     self._since_return = 0
-                    return Pick(question, f"earlier you {habit.did}")
+                    return Pick(question, f"earlier you {reworded(habit.did)}")
                 self._cannot_return.add(mistake)
         return None
 

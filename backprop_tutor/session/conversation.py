@@ -7,6 +7,7 @@ from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.chains import named_by
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.parts import NumberPart, lettered_lines
 from backprop_tutor.questions.question import Question
@@ -26,8 +27,10 @@ _ONLY_AN_ESTIMATE = (
 class Conversation:
     def __init__(self, turn: Turn, glossary: Glossary | None, *, is_attended: bool = True) -> None:
         self._turn, self._glossary, self._is_attended = turn, glossary, is_attended
+        self.notation = turn.question.notation
         self._just_missed: events.Settled | None = None
 
+    @in_its_notation
     def meaning_of(self, typed: str) -> str:
         """A command's name, or an empty string for an answer."""
         if (command := command_in(typed)) or not typed.strip():
@@ -62,6 +65,7 @@ class Conversation:
         earlier = [name for name in earlier if name not in part.quantity.cells]
         return len(heads) > 1 or (bool(heads) and bool(named_by(heads[0], earlier)))
 
+    @in_its_notation
     def reply(self, typed: str) -> Iterator[Event]:
         command, missed = self.meaning_of(typed), self._just_missed
         self._just_missed = None
@@ -81,6 +85,7 @@ class Conversation:
         if is_done_for_them:
             self._just_missed = None
 
+    @in_its_notation
     def looking_back(self, typed: str) -> Reply | None:
         """While the student reads a finished question's working."""
         turn = self._turn

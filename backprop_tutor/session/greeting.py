@@ -3,6 +3,7 @@
 from backprop_tutor.session.answers import EXAM
 from backprop_tutor.session.learner import Miss
 from backprop_tutor.session.plan import Plan
+from backprop_tutor.session.recorded_words import reworded
 
 
 def greeting(plan: Plan, resumed: Miss | None) -> str:
@@ -13,7 +14,11 @@ def greeting(plan: Plan, resumed: Miss | None) -> str:
     mastered = sum(learner.topic(topic).is_mastered for topic in topics)
     where = "You last sat an exam" if resumed and resumed.mode == EXAM else f"You were on {latest}"
     if resumed:
-        left = f"you {resumed.did}" if resumed.did else resumed.skill or f"a miss in {latest}"
+        left = (
+            f"you {reworded(resumed.did)}"
+            if resumed.did
+            else resumed.skill or f"a miss in {latest}"
+        )
         next_step = f"We start with what was left open: {left}."
     elif due := sum(map(plan.is_due, topics)):
         next_step = f"Due for review: {due} topic{'s' * (due > 1)}."

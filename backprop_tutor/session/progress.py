@@ -7,6 +7,7 @@ from datetime import date, datetime
 from backprop_tutor.session.answers import Answer
 from backprop_tutor.session.learner import Learner
 from backprop_tutor.session.plan import Plan
+from backprop_tutor.session.recorded_words import reworded
 from backprop_tutor.session.reviews import day_of
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
 
@@ -94,7 +95,9 @@ def progress_of(learner: Learner, now: float, course: Course = EVERY_TOPIC) -> P
         right=learner.right,
         topics=topics,
         trend=[recent[start : start + TREND_BLOCK].count("1") / TREND_BLOCK for start in starts],
-        mistakes=[MistakeProgress(name, h.did, h.times, h.is_mended) for name, h in habits],
+        mistakes=[
+            MistakeProgress(name, reworded(h.did), h.times, h.is_mended) for name, h in habits
+        ],
         due=list(filter(plan.is_due, states)),
         weakest=weakest,
         weakest_mistake=mistake,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backprop_tutor.session.answers import EXAM, SHOWN, Answer
+from backprop_tutor.session.recorded_words import reworded
 
 _STRONG_SHARE = 0.8
 _MOST_SKILLS = 3
@@ -126,4 +127,4 @@ def _slips(answers: Sequence[Answer]) -> list[str]:
     latest = (did for answer in reversed(answers) for did in answer.mistakes.values())
     chosen = list(dict.fromkeys((*_habits(counts), *latest)))[:_MOST_SLIPS]
     shown = sorted(chosen, key=lambda did: -counts[did])
-    return [f"{did} {times(counts[did])}".replace("twice once", "twice") for did in shown]
+    return [f"{reworded(did)} {times(counts[did])}".replace("twice once", "twice") for did in shown]

@@ -19,6 +19,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
 from backprop_tutor.session.helping.detour import Detour
 from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.recorded_words import as_recorded
 
 _LONGEST_TEXT_KEPT = 200
 
@@ -308,7 +309,7 @@ class Turn:
                 mode=mode,
                 hints=self.hints_taken or int(not self._helped.isdisjoint((part.name, *cells))),
                 guess=_chance_of_guessing(part),
-                mistakes={cause.mistake.id: cause.mistake.did for cause in named},
+                mistakes={cause.mistake.id: as_recorded(cause.mistake) for cause in named},
                 is_last=is_last,
                 tested=tuple(tested),
             )

@@ -40,6 +40,7 @@ class Layout:
     from_logits: bool = False
     has_targets: bool = True
     by_inputs: bool = False
+    turns_residual: bool = False
     leaks: tuple[Value, ...] = ()
     """Each layer's slope below 0, if any is a leaky ReLU."""
     classes: tuple[int, ...] = ()
@@ -61,6 +62,7 @@ class Layout:
             from_logits=network.from_logits,
             has_targets=bool(network.y),
             by_inputs=network.by_inputs,
+            turns_residual=network.turns_residual,
             leaks=tuple(layer.slope for layer in network.layers) if is_leaky else (),
             classes=tuple(row.index(max(row)) for row in network.y) if ranks else (),
         )

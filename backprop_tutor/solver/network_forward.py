@@ -58,7 +58,7 @@ def _weighted_sum(layout: Layout, layer: int, unit: int, example: int) -> Step:
     def slips() -> Iterator[Slip]:
         if len(sources) == len(layout.units(layer)):
             wrong = weighted(lambda at: layout.weight(layer, at, unit))
-            says = "A unit's weights are a {} of {@W}, not a {}.".format(*layout.lines_of_weights)
+            says = "A unit's weights are a {} of {{@W}}, not a {}.".format(*layout.lines_of_weights)
             yield mistakes.TRANSPOSE_MISSED.slip(wrong, says).as_rare()
 
     name = layout.weighted_sum(layer, unit, example)

@@ -21,9 +21,13 @@ def as_formula(formula: Formula | str) -> Formula:
 @dataclass(frozen=True)
 class Mistake:
     id: str
-    did: str
+    wording: str
     """Completes both "you … twice" and "what you would get if you …": "left out the input"."""
     is_rare: bool = field(default=False, compare=False)
+
+    @property
+    def did(self) -> str:
+        return placeholders.on_its_own(self.wording)
 
     @property
     def rarely(self) -> "Mistake":

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from backprop_tutor.notation.formula import Formula, Name, add, call
 from backprop_tutor.notation.numbers import ZERO, Value, exact
-from backprop_tutor.notation.symbols import GREEK, symbol
+from backprop_tutor.notation.placeholders import renamed
+from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.optimisers import adaptive, momentum, steepest
@@ -74,12 +75,15 @@ class Updater:
 
     @property
     def in_words(self) -> str:
-        letters = {ord(GREEK[letter]): GREEK[other] for letter, other in self._letters.items()}
-        return self._rule.in_words.translate(letters)
+        return renamed(self._rule.in_words, self._relettered)
 
-    def _own(self, name: str) -> Name:
+    def _relettered(self, name: str) -> str:
         for letter, other in self._letters.items():
             name = name.replace(letter, other)
+        return name
+
+    def _own(self, name: str) -> Name:
+        name = self._relettered(name)
         while name in self._taken:
             name += "_"
         return Name(name)

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation import numbers_in_prose
 from backprop_tutor.notation.arithmetic import total
-from backprop_tutor.notation.formula import Formula, Name, substitute, tidied
+from backprop_tutor.notation.formula import Formula, Name, Op, substitute, tidied
+from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHORT_FIGURES,
@@ -64,6 +65,13 @@ class Plan:
         if self.steps.setdefault(step.name, step) is not step:
             raise TutorError(f"the name '{step.name}' is needed for two things; rename one")
         self._position[step.name] = len(self._position)
+
+    @cached_property
+    def activation(self) -> str:
+        """The first activation function that is applied, if any is."""
+        parts = (part for step in self.steps.values() for part in step.formula.walk())
+        called = (part.op.removesuffix("_slope") for part in parts if isinstance(part, Op))
+        return next((op for op in called if op in FUNCTIONS and FUNCTIONS[op].is_activation), "")
 
     def route(self, targets: Iterable[str], known: Iterable[str] = ()) -> tuple[Step, ...]:
         """The steps, in order, that lead to the targets from what is known."""

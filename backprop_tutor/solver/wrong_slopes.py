@@ -81,6 +81,9 @@ def _in_the_loss(link: Link, roles: Roles) -> Iterator[Wrong]:
         yield _times(
             mistakes.LOSS_SIGN, UNITY, says + here(Name(link.node)) * (link.node != roles.loss)
         )
+    if roles.is_network and link.applied in roles.residuals and isinstance(link.moving, Name):
+        says = f"Raising {{@{link.moving.name}}} raises the residual, so no minus sign appears."
+        yield _times(mistakes.LOSS_SIGN, -UNITY, says + here(Name(link.node)))
     if link.applied in roles.squares:
         if link.moving in roles.residuals:
             says = "Keep the difference in its order, and give what is subtracted a minus sign."

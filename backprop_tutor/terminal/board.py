@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from backprop_tutor.notation.formula import Op
+from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
@@ -41,9 +42,14 @@ class Board:
     is_solved: bool = False
     """If so, a working follows, and nothing needs listing to help towards it."""
 
+    @property
+    def notation(self) -> Notation:
+        return self.question.notation
+
     def roomy(self) -> Lines:
         return next(self.forms())
 
+    @in_its_notation
     def forms(self) -> Iterator[Lines]:
         full = self._diagram(with_gradients=self._has_gradients)
         blocks = [self._words(), full.lines + self._figures(PLOT_HEIGHT), self._numbers(full)]
@@ -60,7 +66,7 @@ class Board:
 
     @property
     def _rules_name_activations(self) -> bool:
-        return "A₁" in self.question.rules
+        return label("A1") in self.question.rules
 
     @property
     def _has_gradients(self) -> bool:

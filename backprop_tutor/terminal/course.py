@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from backprop_tutor.notation.in_force import Notation
+from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.symbols import GREEK
 from backprop_tutor.session.plan import Plan
 from backprop_tutor.session.progress import readiness
 from backprop_tutor.terminal.console import text
@@ -9,7 +13,11 @@ from backprop_tutor.terminal.layout import Lines, flow, heading, paragraph, spac
 from backprop_tutor.terminal.progress import plan_lines
 from backprop_tutor.topics.course import EVERY_TOPIC
 
-_LOSSES = {"squared": "e²", "half-squared": "½e²", None: "e² or ½e², as each question says"}
+_LOSSES = {
+    "squared": "{@e}²",
+    "half-squared": "½{@e}²",
+    None: "{@e}² or ½{@e}², as each question says",
+}
 
 
 def course_lines(plan: Plan, built_in: Sequence[str]) -> Lines:
@@ -26,13 +34,19 @@ def course_lines(plan: Plan, built_in: Sequence[str]) -> Lines:
         return spaced(paragraph(words), exam)
     topics = [text(f"{topic} ({weight:g})") for topic, weight in course.weights.items()]
     lines = flow(topics, "  ", text("Topics, with weights: ", "heading"), "  ")
-    lines += _row("Loss", _LOSSES[course.loss])
-    if course.notation:
-        lines += _row(
-            "Notation", ", ".join(f"{old}: {new}" for old, new in course.notation.items())
-        )
+    with course.notation.applied():
+        lines += _row("Loss", with_symbols(_LOSSES[course.loss]))
+        if changes := _changes(course.notation):
+            lines += _row("Notation", ", ".join(changes))
     leaving = paragraph("To go back to every topic: backprop-tutor course all", "aside")
     return heading(course.title, course.name) + spaced(lines + exam, leaving)
+
+
+def _changes(notation: Notation) -> list[str]:
+    changes = [f"{label(old)} for {GREEK.get(old, old)}" for old, _ in notation.renames]
+    if letter := notation.activation:
+        changes.append(f"{GREEK.get(letter, letter)} for the activation function")
+    return changes + [with_symbols("{@e} = {@e:terms}")] * notation.turns_residual
 
 
 def _row(title: str, words: str) -> Lines:

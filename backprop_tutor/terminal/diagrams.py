@@ -208,13 +208,13 @@ def _layer_by_layer(layout: Layout, pen: _Pen, *, with_gradients: bool) -> Lines
         if with_gradients:
             slopes = [gradient_name("R", cell) for cell in sums]
             back.append(pen.vector(gradient_name("R", sum_name), slopes))
-    flowing_back = text(" ◄─ ", "aside").join([*back, text("R", "aside")])
+    flowing_back = text(" ◄─ ", "aside").join([*back, text(label("R"), "aside")])
     return _wired(rows) + ([flowing_back] if back else [])
 
 
 def _parameters(layout: Layout, layer: int) -> str:
     if layout.is_islp:
-        return "β" if layer else "w"
+        return label("beta" if layer else "w")
     letters = "Wb" if layout.has_biases[layer] else "W"
     return ", ".join(label(f"{letter}{layer + 1}") for letter in letters)
 

@@ -18,7 +18,10 @@ from backprop_tutor.terminal.summaries import summary_lines
 def result_pages(paper: HandedIn) -> Iterator[Lines]:
     score = paragraph(paper.score, "bold")
     yield [*heading("Result"), *score, *result_table(paper.turns, paper.summary), Text()]
-    yield from (_review(number, turn) for number, turn in paper.reviewed)
+    for number, turn in paper.reviewed:
+        with turn.question.notation.applied():
+            review = _review(number, turn)
+        yield review
     if paper.reviewed:
         yield [*heading("In all"), *score, *summary_lines(paper.summary, with_count=False)]
 

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from backprop_tutor.banks.builtin import lesson
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.terminal.board import Board, prompt_lines
 from backprop_tutor.terminal.console import text
@@ -12,6 +13,7 @@ from backprop_tutor.terminal.summaries import practise_command
 from backprop_tutor.topics.index import TOPICS
 
 
+@in_its_notation
 def example_lines(question: Question) -> Lines:
     prompts = [
         line

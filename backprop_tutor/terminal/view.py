@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from rich.text import Text
 
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
@@ -59,7 +60,8 @@ class View:
             self._typed_ahead = ""
             return typed
         if isinstance(prompt, Prompt):
-            return self._asker.ask(prompt, self._take_message())
+            with prompt.turn.question.notation.applied():
+                return self._asker.ask(prompt, self._take_message())
         self._screen.draw([*self._take_message(), *paragraph(prompt.words)])
         return self._screen.read(lambda typed: "", self._sitting.seconds_left())
 
@@ -69,7 +71,10 @@ class View:
 
     def _draw_all(self, happenings: Iterable[Event]) -> None:
         for event in happenings:
-            self._draw(event)
+            # Whatever else is drawn is about the question in view.
+            is_general = isinstance(event, events.Opened | events.Summarised | events.HandedIn)
+            with (in_force() if is_general else self._sitting.notation).applied():
+                self._draw(event)
 
     def _draw(self, event: Event) -> None:
         screen = self._screen

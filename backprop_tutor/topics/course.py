@@ -1,11 +1,12 @@
 """Which topics a student is taught, in what order, and under which conventions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from random import Random
 from typing import Literal
 
+from backprop_tutor.notation.in_force import USUAL, Notation
 from backprop_tutor.topics.index import TOPICS
 
 SquaredLoss = Literal["squared", "half-squared"]
@@ -21,7 +22,7 @@ class Course:
     weights: Mapping[str, float]
     """Of each topic, in teaching order."""
     loss: SquaredLoss | None = None
-    notation: Mapping[str, str] = field(default_factory=dict)
+    notation: Notation = USUAL
     exam_date: date | None = None
 
     @property

@@ -1,16 +1,19 @@
 """What a generator is given, and how a fair question is drawn from it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from random import Random
 from typing import Literal, TypeVar
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import MathError, Value, exact, is_short
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, Quantity, ask
 from backprop_tutor.questions.question import Question, quantities
+from backprop_tutor.questions.settling import settled
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.naming import with_symbols_written
@@ -67,6 +70,12 @@ class Draw:
         self._constraints = constraints
         self.consulted: set[str] = set()
         self._settled: dict[tuple[object, ...], int] = {}
+
+    def copy(self) -> "Draw":
+        """It will make the same choices."""
+        other = copy(self)
+        other.random, other._settled = copy(self.random), dict(self._settled)
+        return other
 
     def one_of(self, *items: Item) -> Item:
         return self.random.choice(items)
@@ -149,6 +158,11 @@ def question(
     )
 
 
+def written_out(maker: Maker, start: Draw) -> Question:
+    """The question that comes next from a draw, which is left as it is."""
+    return settled(lambda: with_symbols_written(maker(start.copy())))
+
+
 def fair_draw(
     maker: Maker, random: Random, constraints: Constraints, tries: int = MOST_TRIES
 ) -> Question:
@@ -156,6 +170,7 @@ def fair_draw(
     for attempt in range(tries):
         if attempt % _TRIES_PER_SETTLED_CHOICE == 0:
             draw = Draw(random, constraints)
+        start = draw.copy() if in_force().has_new_names else None
         try:
             drawn = maker(draw)
             if ignored := constraints.names - draw.consulted:
@@ -165,5 +180,5 @@ def fair_draw(
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return with_symbols_written(drawn)
+            return written_out(maker, start) if start else with_symbols_written(drawn)
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")

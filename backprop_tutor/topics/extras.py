@@ -38,7 +38,7 @@ def _adam_with_a_large_epsilon(draw: Draw) -> Question:
     update = Update(draw.number((0.5, 2)), "adam", epsilon=draw.number((0.1, 0.2, 0.5)))
     w, k = draw.number(_WHOLE), draw.number(_SMALL)
     graph = Graph((("w", w),), parsed_nodes({"R": "k*w"}), (("k", k),), update)
-    text = "Take one step, with an ε that is large enough to matter."
+    text = "Take one step, with an {@epsilon} that is large enough to matter."
     # At the first step these give the right answer.
     excused = [mistakes.CORRECTION_WITHOUT_POWER.id, mistakes.POWER_OF_DIFFERENCE.id]
     return problem_question(graph, text, ["new_w"], excused=excused)

@@ -65,7 +65,7 @@ def test_topics_can_be_listed_in_any_usual_way(topics):
         ("topics: [forward]\nloss: mse", "squared or half-squared"),
         ("topics: [forward]\nnotation: J", "pair each symbol"),
         ("topics: [forward]\nnotation: {R: J, f: J}", "already renamed"),
-        ("topics: [forward]\nnotation: {R: [J]}", "one short word"),
+        ("topics: [forward]\nnotation: {R: [J]}", "one letter"),
         ("topics: [forward]\nnotation: {residual: f-y}", "prediction-minus-target"),
         ("format: 2\ntopics: [forward]", "Upgrade"),
     ],
@@ -80,7 +80,7 @@ def test_a_course_is_remembered_even_if_its_file_goes(tmp_path):
     (file := tmp_path / "mine.yaml").write_text(OWN)
     run("course", file)
     file.unlink()
-    assert course_in_force().notation == {"R": "J"}
+    assert course_in_force().notation.renames == (("R", "J"),)
     assert "Question 1 · gd-step" in run("practice").out
     assert [topic["id"] for topic in progress()["topics"]] == ["gd-step", "forward"]
     assert "Question 1 · forward" in run("practice", "--course", "cs5100").out

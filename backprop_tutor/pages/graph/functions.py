@@ -32,6 +32,8 @@ class Functions:
     ) -> None:
         self._scope, self._read, self._depth = scope, read, 0
         self._defined: dict[str, _Function] = {}
+        self.of_the_question: dict[str, str] = {}
+        """The activation that a letter stands for, unless the page says otherwise."""
         self._mentioned = {op for word, op in _ACTIVATIONS.items() if word in text.lower()}
 
     def expect(self, statement: Statement) -> None:
@@ -61,11 +63,11 @@ class Functions:
     def find(self, spelling: str) -> tuple[OwnFunction, OwnFunction] | None:
         """Its value and its slope. An f that is never defined is the activation in the words."""
         key, scope = key_of(spelling), self._scope
-        is_free = (
-            key in _NAMES_FOR_AN_ACTIVATION and key not in scope.later and key not in scope.bound
-        )
-        if is_free and len(self._mentioned) == 1:
-            self._defined.setdefault(key, _Function(["z"], Link(0, f"{min(self._mentioned)}(z)")))
+        meant = self.of_the_question.get(key)
+        if not meant and key in _NAMES_FOR_AN_ACTIVATION and len(self._mentioned) == 1:
+            meant = min(self._mentioned)
+        if meant and key not in scope.later and key not in scope.bound:
+            self._defined.setdefault(key, _Function(["z"], Link(0, f"{meant}(z)")))
         if key not in self._defined:
             return None
 

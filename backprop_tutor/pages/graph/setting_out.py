@@ -5,7 +5,9 @@ import re
 import numpy as np
 
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.spelling import ids_typed
 from backprop_tutor.notation.symbols import gradient_sides, symbol
 from backprop_tutor.pages.graph.ledger import Quantity, Role
 from backprop_tutor.pages.graph.reader import Reader
@@ -20,8 +22,9 @@ def with_whole_labels(text: str, question: Question) -> str:
     """A label of several words, such as "scaled y", is one name."""
     stems = {symbol(name).stem for name in question.working.names if not symbol(name).is_gradient}
     for stem in sorted((stem for stem in stems if "_" in stem), key=len, reverse=True):
-        words = re.escape(stem.replace("_", " "))
-        text = re.sub(rf"\b{words}\b", lambda found: found[0].replace(" ", "_"), text)
+        ways = (*ids_typed(stem), plain_text(label(stem)))
+        words = "|".join(re.escape(way.replace("_", " ")) for way in ways)
+        text = re.sub(rf"\b(?:{words})(?!\w)", in_force().typed(stem), text)
     return text
 
 
@@ -32,6 +35,8 @@ def set_out(question: Question, reader: Reader) -> None:
     gradients = {name for name in working.names if symbol(name).is_gradient}
     forward = {step.name for step in model.forward} if model else working.steps.keys() - gradients
     ledger.backward |= gradients
+    if (letter := in_force().activation) and working.plan.activation:
+        reader.functions.of_the_question[letter] = working.plan.activation
     ledger.fed_forward |= {
         used
         for step in working.steps.values()
@@ -51,16 +56,21 @@ def set_out(question: Question, reader: Reader) -> None:
             ledger.starts.add(one.name)
         cells = np.array([*map(Name, one.cells)], dtype=object).reshape(one.shape)
         if not (sides := gradient_sides(one.name)):
-            for spelling in (one.name, plain_text(label(one.name))):
+            for spelling in _ways(one.name):
                 reader.scope.bind(spelling, Quantity(label(one.name), cells, role))
         elif not model or symbol(sides[1]).time:
-            by = reader.scope.find(sides[1]) or _stand_in(sides[1], reader)
+            by = reader.scope.find(in_force().typed(sides[1])) or _stand_in(sides[1], reader)
             known = reader.derivatives.of_the_question.setdefault(tuple(by.ids), {})
-            known[key_of(sides[0])] = Quantity(label(one.name), cells, "gradient")
+            gradient = Quantity(label(one.name), cells, "gradient")
+            known |= {key_of(top): gradient for top in _ways(sides[0])}
 
 
 def _stand_in(name: str, reader: Reader) -> Quantity:
     """For the z of ∂R/∂z, where z itself has no value. No formula can use it."""
     quantity = Quantity(label(name), np.array(Name(name), dtype=object), "given")
-    reader.derivatives.without_values[key_of(name)] = quantity
+    reader.derivatives.without_values |= {key_of(way): quantity for way in _ways(name)}
     return quantity
+
+
+def _ways(name: str) -> tuple[str, ...]:
+    return *ids_typed(name), plain_text(label(name))

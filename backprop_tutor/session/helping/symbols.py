@@ -58,7 +58,7 @@ class Symbols:
         if sides := gradient_sides(name):
             top, by = map(label, sides)
             return f"{said} Read {shown} as how fast {top} rises when {by} is nudged up.".strip()
-        term = self._glossary and self._glossary.find(symbol(name).stem)
+        term = self._glossary and self._glossary.of_symbol(symbol(name).stem)
         if not said and term:
             return f"{shown}, {term.name}: {term.meaning}"
         kind = "a step of the working" if name in steps else "one of the numbers that you are given"

@@ -10,19 +10,22 @@ from backprop_tutor.solver.roles import HALF, Roles
 from backprop_tutor.solver.steps import Slip, Step, here, step
 
 _RESIDUAL = "The residual is `{@e} = {@e:terms}`, and the loss is"
-_THE_MINUS = "{@e} = {@e:terms} falls as {@f} rises, which gives the minus"
+_ITS_SIGN = "{@e:any} = {@e:terms} {@e:slope}"
 
 
 class _OfResiduals(Criterion):
+    def _residual(self, target: Formula, prediction: Formula) -> Formula:
+        return prediction - target if self.layout.turns_residual else target - prediction
+
     def terms(self, example: int) -> Iterator[Step]:
         layout = self.layout
         for unit in layout.units(layout.last):
             e, y, f = (layout.at_output(letter, unit, example) for letter in "eyf")
             yield step(
                 e,
-                Name(y) - Name(f),
+                self._residual(Name(y), Name(f)),
                 "the residual" + layout.at_output_in_words(unit, example),
-                "The residual is the target minus the prediction.",
+                "The residual is the {@e:words}.",
                 skill="the residual",
             )
 
@@ -32,7 +35,7 @@ class _OfResiduals(Criterion):
             e, f = (layout.at_output(letter, unit, example) for letter in "ef")
             targets = add(*(Name(row[0]) for row in layout.targets)) / layout.examples
             says = f"Each prediction is compared with its own target alone. Here {{{e}=}}."
-            wrong = tidied(substitute(right, {e: targets - Name(f)}))
+            wrong = tidied(substitute(right, {e: self._residual(targets, Name(f))}))
             yield mistakes.TARGETS_BROADCAST.slip(wrong, says)
 
 
@@ -56,7 +59,8 @@ class Squared(_OfResiduals):
 
     @property
     def why_its_slope(self) -> str:
-        return f"The slope of {'½e² is e' if self._is_halved else 'e² is 2e'}, and {_THE_MINUS}."
+        slope = "½{@e:any}² is {@e:any}" if self._is_halved else "{@e:any}² is 2{@e:any}"
+        return f"The slope of {slope}, and {_ITS_SIGN}."
 
     @property
     def convention(self) -> tuple[str, str]:
@@ -65,8 +69,8 @@ class Squared(_OfResiduals):
 
 class Absolute(_OfResiduals):
     why = "Each residual counts by its size, so that a miss either way adds to the loss."
-    why_its_slope = f"The slope of abs({{@e}}) is sign({{@e}}), with sign(0) = 0, and {_THE_MINUS}."
-    convention = _RESIDUAL, "abs(e)"
+    why_its_slope = f"The slope of abs({{@e}}) is sign({{@e}}), with sign(0) = 0, and {_ITS_SIGN}."
+    convention = _RESIDUAL, "abs({@e})"
 
     @property
     def total(self) -> Formula:
@@ -75,8 +79,8 @@ class Absolute(_OfResiduals):
     def terms(self, example: int) -> Iterator[Step]:
         for term in super().terms(example):
             says = f"Keep to the order {{@e:terms}}.{here(term.formula)}"
-            y, f = map(Name, term.formula.names)
-            yield term.with_slips(mistakes.RESIDUAL_FLIPPED.slip(f - y, says))
+            first, second = map(Name, term.formula.names)
+            yield term.with_slips(mistakes.RESIDUAL_FLIPPED.slip(second - first, says))
 
     def slopes(self) -> Slopes:
         return {e.name: call("sign", e) / self.count for e in self.at_outputs("e")}
@@ -92,6 +96,7 @@ class Absolute(_OfResiduals):
         e = Name(self.layout.at_output("e", unit, example))
         says = self.why_its_slope + here(e)
         yield mistakes.LOSS_SIGN.slip(-right, says)
-        yield mistakes.SQUARED_FOR_ABSOLUTE.slip(-2 * e / self.count, says)
-        yield mistakes.SIZE_OMITTED.slip(-UNITY / self.count, says)
+        way = 1 if self.layout.turns_residual else -1
+        yield mistakes.SQUARED_FOR_ABSOLUTE.slip(2 * way * e / self.count, says)
+        yield mistakes.SIZE_OMITTED.slip((UNITY if way > 0 else -UNITY) / self.count, says)
         yield from super().slope_slips(right, unit, example)

@@ -1,10 +1,10 @@
 """Two classes: one logit, a sigmoid, and cross-entropy."""
 
 from dataclasses import replace
-from functools import cache
 
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.functions import FUNCTIONS
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import exact
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
@@ -45,7 +45,7 @@ _LOGISTIC = unbroken(
 )
 
 
-@cache
+@cached_by_notation
 def _sigmoid_steps(loss: Loss = "cross-entropy") -> dict[str, Step]:
     names = {"z1_1": "z", "W1_1_1": "w1", "W1_1_2": "w2", "b1_1": "b"}
     steps = renamed(layered_model((2, 1), ("sigmoid",), loss), names)
@@ -82,7 +82,7 @@ def sigmoid_chain(draw: Draw) -> Question:
     return question(_LOGISTIC, _logistic(draw), *parts, given=["x1", "x2", "y", "b", "w1", "w2"])
 
 
-@cache
+@cached_by_notation
 def _uncancelled_steps() -> dict[str, Step]:
     steps = _sigmoid_steps()
     to_loss = local_slopes(steps["R"], {"f"})["f"]

@@ -1,8 +1,8 @@
 """The gradient of a weight that is used in several places, as in a convolution."""
 
 from dataclasses import replace
-from functools import cache
 
+from backprop_tutor.notation.in_force import cached_by_notation, in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.questions.conventions import unbroken
@@ -29,7 +29,8 @@ def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Workin
     w, x = draw.number((-2, -0.5, 0.5, 2, 3), "weights"), draw.number(SMALL_VALUES, "x")
     b = draw.number((-2, -1, 1, 2, 3), "biases")
     is_halved = draw.loss("squared", "half-squared") == "half-squared"
-    nodes = parsed_nodes({"h": "w*x + b", "f": "w*h", "R": f"{'0.5*' * is_halved}(y - f)^2"})
+    loss = "0.5*" * is_halved + ("(f - y)^2" if in_force().turns_residual else "(y - f)^2")
+    nodes = parsed_nodes({"h": "w*x + b", "f": "w*h", "R": loss})
     unaimed = Graph((("w", w),), nodes, (("x", x), ("b", b)), update)
     y = working_of(unaimed)["f"] + draw.number(MISSES)
     graph = replace(unaimed, constants=(*unaimed.constants, ("y", y)))
@@ -45,7 +46,7 @@ def shared_weight(draw: Draw) -> Question:
     return problem_question(graph, text, parts, working=working)
 
 
-@cache
+@cached_by_notation
 def _convolution_steps(places: int) -> dict[str, Step]:
     """A kernel of two weights at so many places, under the loss ½Σ(y − z)²."""
     nodes = {f"z{k}": f"w1*x{k} + w2*x{k + 1}" for k in range(1, places + 1)}

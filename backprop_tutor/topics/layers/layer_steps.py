@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from backprop_tutor.notation.formula import Name, call
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.questions.parts import Quantity, matrix, vector
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
@@ -57,7 +58,7 @@ def _reworded(old: Step, meaning: str, why: str, says: Mapping[Mistake, str] | N
     return replace(old, meaning=meaning, why=why)
 
 
-@cache
+@cached_by_notation
 def layer_steps(layer: LayerNames) -> dict[str, Step]:
     model = layered_model((1, layer.inputs, layer.units), ("linear", "relu"))
     steps = renamed(model, layer.from_solver)
@@ -107,7 +108,7 @@ def _jacobian_entry(activation: Step, k: int) -> Step:
     )
 
 
-@cache
+@cached_by_notation
 def batch_steps() -> dict[str, Step]:
     names = {f"W1_{k}_{j}": f"W{k}{j}" for k in (1, 2) for j in (1, 2)}
     names |= {f"b1_{k}": f"b{k}" for k in (1, 2)}

@@ -1,10 +1,10 @@
 """The lines of a PyTorch training loop: what each does, and the orders in which they work."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import permutations
 from typing import Literal
 
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import Misorder, Option, OrderPart
 from backprop_tutor.questions.question import Question
@@ -138,7 +138,7 @@ def what_a_line_does(draw: Draw) -> Question:
     return Question(text, (part,), figures=(code,))
 
 
-@cache
+@cached_by_notation
 def _orders(roles: Order) -> tuple[tuple[tuple[int, ...], ...], tuple[Misorder, ...]]:
     """Every order that breaks no rule is right."""
     misorders = tuple(

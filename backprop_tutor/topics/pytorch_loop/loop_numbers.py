@@ -1,9 +1,9 @@
 """What a loop, right or buggy, does to the numbers."""
 
 from dataclasses import replace
-from functools import cache
 
 from backprop_tutor.notation.formula import Name, add, substitute
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import Value, as_decimal, in_full, sign
 from backprop_tutor.questions.figures import Code, table
 from backprop_tutor.questions.parts import ask
@@ -68,7 +68,7 @@ def _update_steps(k: int, gradient: str, *, clamps: bool) -> list[Step]:
     return [*clamping, replace(move, meaning=f"the value of w after round {k}")]
 
 
-@cache
+@cached_by_notation
 def _two_rounds(bug: Bug, *, clips: bool) -> Plan:
     steps = []
     for k in ROUNDS:

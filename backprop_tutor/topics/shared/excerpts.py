@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from backprop_tutor.notation.formula import Name
+from backprop_tutor.notation.in_force import cached_by_notation, in_force
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask
 from backprop_tutor.solver.layout import Layout
@@ -32,6 +33,7 @@ def layered_model(
         mean=False,
         has_ridge=False,
         has_plain_descent=False,
+        turns_residual=in_force().turns_residual,
     )
     return network_model(layout)
 
@@ -55,7 +57,7 @@ def excerpt(steps: Mapping[str, Step], givens: Givens, *targets: str) -> Working
     return Working.of(givens, *(replace(s, slips=Slips(partial(possible, s))) for s in route))
 
 
-@cache
+@cached_by_notation
 def line_gradient(loss: Loss, at: int, weight: str, whose: str) -> tuple[Step, ...]:
     """From f = w·x on example number `at` to g, the gradient of that example's own loss."""
     names = {name: f"{name}{at}" for name in "xyfe"}
