@@ -46,12 +46,12 @@ def conventions(problem: Problem, needed: Collection[str]) -> str:
 
 def _network(layout: Layout) -> str:
     if not layout.is_islp:
-        product, weight = "{@W}·(its input)", "to unit i from its input j"
+        product, weight = "{@W}·(its input)", "to unit {@i} from its input {@j}"
         if layout.by_inputs:
-            product, weight = "(its input)·{@W}", "from its input i to unit j"
+            product, weight = "(its input)·{@W}", "from its input {@i} to unit {@j}"
         weighted = product + " + {@b}" * any(layout.has_biases)
         rule = f"Each layer finds `{{@z}} = {weighted}`, and passes on its activation of {{@z}}."
-        return f"{rule} {{@W1}}[i,j] is the weight in layer 1 {weight}."
+        return f"{rule} {{@W1}}[{{@i}},{{@j}}] is the weight in layer 1 {weight}."
 
     def defined(name: str) -> str:
         step = model_steps[name]

@@ -12,7 +12,7 @@ from backprop_tutor.questions.smaller_steps import nudge, split
 from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Defined, Explained, Reply, Said
 from backprop_tutor.session.helping.intents import subject_of
-from backprop_tutor.session.helping.symbols import Symbols
+from backprop_tutor.session.helping.symbols import Symbols, of_the_activation
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.lines import Line, line_of, line_with
 
@@ -27,7 +27,8 @@ def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
 
 
 def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
-    return bool(_symbols(turn, glossary).find(subject) or (glossary and glossary.find(subject)))
+    is_a_symbol = _symbols(turn, glossary).find(subject) or of_the_activation(subject)
+    return bool(is_a_symbol or (glossary and glossary.find(subject)))
 
 
 def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
@@ -36,6 +37,8 @@ def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
     if name := symbols.find(subject):
         turn.note_help([name])
         return Said(symbols.explained(name))
+    if said := of_the_activation(subject):
+        return Said(said)
     term = glossary and glossary.find(subject)
     return Defined(term) if term else None
 

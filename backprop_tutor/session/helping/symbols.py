@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.marking.chains import named_by
+from backprop_tutor.notation.functions import FUNCTIONS
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.notation.symbols import gradient_sides, symbol
+from backprop_tutor.notation.symbols import GREEK, gradient_sides, symbol
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart, Part, Quantity
 from backprop_tutor.questions.question import Question
@@ -96,3 +98,17 @@ class Symbols:
             name in step.formula.names for step in model_of(problem).forward
         )
         return is_drawn or bool(re.search(stated, question.text))
+
+
+def of_the_activation(typed: str) -> str:
+    """What g, g(z) or g′ is, where the question shows its activation function as g."""
+    notation = in_force()
+    letter = GREEK.get(notation.activation, notation.activation)
+    asked = rf"(?:{letter}|{notation.activation})(['′]?)(?: ?\([^()]*\))?"
+    if not notation.lettered or not (found := re.fullmatch(asked, typed.strip())):
+        return ""
+    function = FUNCTIONS[notation.lettered]
+    if found[1]:
+        words = f"{letter}′ is the slope of the activation function {letter}."
+        return f"{words} {with_symbols(function.slope_in_words())}"
+    return f"{letter} is the activation function. {with_symbols(function.in_words)}"

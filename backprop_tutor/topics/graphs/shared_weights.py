@@ -24,12 +24,16 @@ SHARING = "shared weights"
 MISSES = (-3, -2, 2, 3, 4)
 
 
+def _residual(target: str, prediction: str) -> str:
+    return " − ".join((target, prediction)[:: -1 if in_force().turns_residual else 1])
+
+
 def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Working]:
     """A chain of two units with the same weight."""
     w, x = draw.number((-2, -0.5, 0.5, 2, 3), "weights"), draw.number(SMALL_VALUES, "x")
     b = draw.number((-2, -1, 1, 2, 3), "biases")
     is_halved = draw.loss("squared", "half-squared") == "half-squared"
-    loss = "0.5*" * is_halved + ("(f - y)^2" if in_force().turns_residual else "(y - f)^2")
+    loss = f"{'0.5*' * is_halved}({_residual('y', 'f')})^2"
     nodes = parsed_nodes({"h": "w*x + b", "f": "w*h", "R": loss})
     unaimed = Graph((("w", w),), nodes, (("x", x), ("b", b)), update)
     y = working_of(unaimed)["f"] + draw.number(MISSES)
@@ -50,7 +54,8 @@ def shared_weight(draw: Draw) -> Question:
 def _convolution_steps(places: int) -> dict[str, Step]:
     """A kernel of two weights at so many places, under the loss ½Σ(y − z)²."""
     nodes = {f"z{k}": f"w1*x{k} + w2*x{k + 1}" for k in range(1, places + 1)}
-    nodes["R"] = " + ".join(f"0.5*(y{k} - z{k})^2" for k in range(1, places + 1))
+    misses = (_residual(f"y{k}", f"z{k}") for k in range(1, places + 1))
+    nodes["R"] = " + ".join(f"0.5*({miss})^2" for miss in misses)
     inputs = (*numbered("w", 2), *numbered("x", places + 1))
     steps = renamed(graph_model(inputs, parsed_nodes(nodes)), {})
     return steps | {
@@ -112,7 +117,9 @@ def whole_convolution(draw: Draw) -> Question:
     forward, misses = excerpt(steps, givens, *z), draw.random.sample(MISSES, 3)
     givens |= named(y, [forward[name] + miss for name, miss in zip(z, misses, strict=True)])
     return question(
-        unbroken(f"{text} The loss is `{{@R}} = ½·Σ({{@y}} − {{@z}})²`. Do both passes on paper."),
+        unbroken(
+            f"{text} The loss is `{{@R}} = ½·Σ({_residual('{@y}', '{@z}')})²`. Do both passes on paper."
+        ),
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),
         *under(SHARING, "dR/dw1", "dR/dw2"),
         given=[vector("w", numbered("w", 2)), vector("x", numbered("x", 4)), vector("y", y)],
