@@ -42,7 +42,7 @@ def read_notation(place: Place) -> Notation:
             old, new = _usual_name(written), _new_name(value)
             if old in names:
                 raise TutorError(f"{written} is renamed twice. Keep one")
-            if new in names.values():
+            if any(new == taken and _often_meet(old, other) for other, taken in names.items()):
                 raise TutorError(f"another symbol is already renamed {new}. Give each its own name")
             names[old], places[old] = new, here
     for old, new in names.items():
@@ -60,6 +60,11 @@ def notation_data(notation: Notation) -> dict[str, str]:
     data = dict(notation.renames)
     data |= {"activation": notation.activation} if notation.activation else {}
     return data | ({"residual": RESIDUALS[1]} if notation.turns_residual else {})
+
+
+def _often_meet(*names: str) -> bool:
+    """Others may share a name, as the losses R and L of different topics do."""
+    return {*names} <= {*_OF_EVERY_NETWORK, "activation"}
 
 
 def _order(value: object) -> str:

@@ -57,7 +57,7 @@ class Notation:
 
     def avoiding(self, words: Collection[str]) -> "Notation":
         """For a text with these letters: no name goes to a second symbol, which keeps its own."""
-        shown = {word: self.word(word) for word in words}
+        shown = {word: self.word(word) for word in sorted(words)}
         for word, new in shown.items():
             if new != word and list(shown.values()).count(new) > 1:
                 others = tuple(pair for pair in self.renames if pair[0] not in (word, word[:-3]))

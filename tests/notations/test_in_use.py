@@ -109,14 +109,28 @@ def test_mit_has_j_and_theta():
 
 
 @pytest.mark.parametrize(
-    ("names", "topic", "kept"),
-    [({"w": "v"}, "momentum", "v"), ({"A": "a", "p": "x", "x": "p"}, "graphs", "")],
+    ("names", "topic"),
+    [
+        ({"theta": "v"}, "momentum"),
+        ({"p": "q"}, "graphs"),
+        ({"eta": "epsilon", "g": "m"}, "adam"),
+        ({"R": "J", "L": "J"}, "ridge"),
+    ],
 )
-def test_no_two_values_of_a_question_look_alike(names, topic, kept):
-    for question in every_kind(topic, notation(**names)):
+def test_no_two_values_of_a_question_look_alike(names, topic):
+    questions = every_kind(topic, under := notation(**names))
+    for question in questions:
         with question.notation.applied():
             labels = list(map(label, question.working.names))
         assert len(set(labels)) == len(labels)
+    assert any(question.notation != under for question in questions)
+
+
+def test_the_loss_is_not_j_beside_a_jacobian():
+    with MIT.applied():
+        questions = [q for q in every_kind("layers", MIT) if "Jacobian J" in shown(q)]
+    assert questions
+    assert not any("∂J" in shown(question) for question in questions)
 
 
 def test_a_name_that_is_taken_is_not_used_in_that_question(tmp_path):
