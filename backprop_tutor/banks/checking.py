@@ -57,7 +57,7 @@ def _check_bank(place: Place, seed: int | None, seeds: int) -> str:
         place.report("there are no questions. List some under 'questions'")
     for entry in bank.entries:
         assert entry.place
-        with place.catching(), bank.notation.applied():
+        with place.catching(), bank.notation.in_usual_names.applied():
             _check_entry(entry, range(first, first + seeds))
         place.add(*entry.place.faults)
     return _in_words(bank, seeds)

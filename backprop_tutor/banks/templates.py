@@ -42,8 +42,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.steps import Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
-from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, fair_draw, written_out
-from backprop_tutor.topics.naming import with_symbols_written
+from backprop_tutor.topics.drawing import Constraints, Draw, Redraw, drafted, fair_draw
 
 UNTYPEABLE_CURE = "A formula needs a value, a count a whole number, and a tolerance some width"
 
@@ -276,10 +275,8 @@ class Template:
         with self._in_force.applied():
             if self.varies:
                 return fair_draw(self, random, Constraints())
-            draw = Draw(random, Constraints())
-            start = draw.copy() if in_force().has_new_names else None
-            drawn = self(draw)
-            return written_out(self, start) if start else with_symbols_written(drawn)
+            _, written_out = drafted(self, Draw(random, Constraints()))
+            return written_out()
 
     def check(self) -> None:
         """Reports what is wrong with a question that has no numbers to draw."""

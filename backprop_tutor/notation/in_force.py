@@ -33,6 +33,10 @@ class Notation:
         return bool(self.renames or self.activation)
 
     @cached_property
+    def in_usual_names(self) -> "Notation":
+        return Notation(turns_residual=self.turns_residual) if self.has_new_names else self
+
+    @cached_property
     def _new_names(self) -> dict[str, str]:
         return dict(self.renames)
 

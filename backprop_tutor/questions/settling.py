@@ -15,14 +15,13 @@ _PARAMETERS = ("w", "W", "b", "beta")
 
 
 def settled(make: Callable[[], Question]) -> Question:
-    """If the notation in force does not suit the question, it is made again in one that does."""
-    if not in_force().has_new_names:
+    """It is made in the usual names, to see which it has, and then again in those that suit it."""
+    notation = in_force()
+    if not notation.has_new_names:
         return make()
-    with names_written() as written:
+    with notation.in_usual_names.applied(), names_written() as written:
         question = make()
-    if (own := _own_notation(question, written)) == question.notation:
-        return question
-    with own.applied():
+    with _suited(notation, question, written).applied():
         return make()
 
 
@@ -42,8 +41,8 @@ def as_in_force(problem: Problem) -> Problem:
     return problem
 
 
-def _own_notation(question: Question, written: set[str]) -> Notation:
-    notation = replace(question.notation, lettered=_lettered(question))
+def _suited(notation: Notation, question: Question, written: set[str]) -> Notation:
+    notation = replace(notation, lettered=_lettered(question) if notation.activation else "")
     with names_written() as in_prose:
         for text in _prose(question):
             with_symbols(text)
@@ -57,7 +56,7 @@ def _own_notation(question: Question, written: set[str]) -> Notation:
 
 def _lettered(question: Question) -> str:
     """Only a network has rules, to say what the letter stands for."""
-    if not question.notation.activation or not isinstance(question.problem, Network):
+    if not isinstance(question.problem, Network):
         return ""
     function = question.working.plan.activation
     return function if function and FUNCTIONS[function].arity == 1 else ""

@@ -158,9 +158,14 @@ def question(
     )
 
 
-def written_out(maker: Maker, start: Draw) -> Question:
-    """The question that comes next from a draw, which is left as it is."""
-    return settled(lambda: with_symbols_written(maker(start.copy())))
+def drafted(maker: Maker, draw: Draw) -> tuple[Question, Callable[[], Question]]:
+    """The next question in the usual names, and a way to have it in the notation in force."""
+    if not in_force().has_new_names:
+        draft = maker(draw)
+        return draft, lambda: with_symbols_written(draft)
+    start = draw.copy()
+    with in_force().in_usual_names.applied():
+        return maker(draw), lambda: settled(lambda: with_symbols_written(maker(start.copy())))
 
 
 def fair_draw(
@@ -170,9 +175,8 @@ def fair_draw(
     for attempt in range(tries):
         if attempt % _TRIES_PER_SETTLED_CHOICE == 0:
             draw = Draw(random, constraints)
-        start = draw.copy() if in_force().has_new_names else None
         try:
-            drawn = maker(draw)
+            drawn, written_out = drafted(maker, draw)
             if ignored := constraints.names - draw.consulted:
                 raise NoFairDraw(f"it has no use for '{min(ignored)}'")
             if coincidence := Audit(drawn).coincidence():
@@ -180,5 +184,5 @@ def fair_draw(
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return written_out(maker, start) if start else with_symbols_written(drawn)
+            return written_out()
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")

@@ -127,8 +127,7 @@ def test_no_two_values_of_a_question_look_alike(names, topic):
 
 
 def test_the_loss_is_not_j_beside_a_jacobian():
-    with MIT.applied():
-        questions = [q for q in every_kind("layers", MIT) if "Jacobian J" in shown(q)]
+    questions = [q for q in every_kind("layers", MIT) if "Jacobian J" in shown(q)]
     assert questions
     assert not any("∂J" in shown(question) for question in questions)
 
@@ -184,8 +183,8 @@ def test_a_graph_or_a_page_keeps_its_names(enrol, tmp_path):
 
 
 @pytest.mark.parametrize("topic", TOPICS)
-@pytest.mark.parametrize("under", [OWN | {"w": "theta", "activation": "g", "eta": "alpha"}])
-def test_a_set_keeps_its_notation_in_any_course(topic, under, tmp_path, enrol):
+def test_a_set_keeps_its_notation_in_any_course(topic, tmp_path):
+    under = OWN | {"w": "theta", "activation": "g", "eta": "alpha"}
     text = json.dumps({"notation": under, "questions": [{"topic": topic, "count": 6}]})
     (tmp_path / "bank.yaml").write_text(text)
     exported = run("export", tmp_path / "bank.yaml").out

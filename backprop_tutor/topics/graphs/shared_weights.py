@@ -116,10 +116,9 @@ def whole_convolution(draw: Draw) -> Question:
     steps, z, y = _convolution_steps(3), numbered("z", 3), numbered("y", 3)
     forward, misses = excerpt(steps, givens, *z), draw.random.sample(MISSES, 3)
     givens |= named(y, [forward[name] + miss for name, miss in zip(z, misses, strict=True)])
+    miss = _residual("{@y}", "{@z}")
     return question(
-        unbroken(
-            f"{text} The loss is `{{@R}} = ½·Σ({_residual('{@y}', '{@z}')})²`. Do both passes on paper."
-        ),
+        unbroken(f"{text} The loss is `{{@R}} = ½·Σ({miss})²`. Do both passes on paper."),
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),
         *under(SHARING, "dR/dw1", "dR/dw2"),
         given=[vector("w", numbered("w", 2)), vector("x", numbered("x", 4)), vector("y", y)],
