@@ -1,16 +1,19 @@
 """What a generator is given, and how a fair question is drawn from it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from random import Random
 from typing import Literal, TypeVar
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import MathError, Value, exact, is_short
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, Quantity, ask
 from backprop_tutor.questions.question import Question, quantities
+from backprop_tutor.questions.settling import settled
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.naming import with_symbols_written
@@ -67,6 +70,12 @@ class Draw:
         self._constraints = constraints
         self.consulted: set[str] = set()
         self._settled: dict[tuple[object, ...], int] = {}
+
+    def copy(self) -> "Draw":
+        """It will make the same choices."""
+        other = copy(self)
+        other.random, other._settled = copy(self.random), dict(self._settled)
+        return other
 
     def one_of(self, *items: Item) -> Item:
         return self.random.choice(items)
@@ -149,6 +158,16 @@ def question(
     )
 
 
+def drafted(maker: Maker, draw: Draw) -> tuple[Question, Callable[[], Question]]:
+    """The next question in the usual names, and a way to have it in the notation in force."""
+    if not in_force().has_new_names:
+        draft = maker(draw)
+        return draft, lambda: with_symbols_written(draft)
+    start = draw.copy()
+    with in_force().in_usual_names.applied():
+        return maker(draw), lambda: settled(lambda: with_symbols_written(maker(start.copy())))
+
+
 def fair_draw(
     maker: Maker, random: Random, constraints: Constraints, tries: int = MOST_TRIES
 ) -> Question:
@@ -157,7 +176,7 @@ def fair_draw(
         if attempt % _TRIES_PER_SETTLED_CHOICE == 0:
             draw = Draw(random, constraints)
         try:
-            drawn = maker(draw)
+            drawn, written_out = drafted(maker, draw)
             if ignored := constraints.names - draw.consulted:
                 raise NoFairDraw(f"it has no use for '{min(ignored)}'")
             if coincidence := Audit(drawn).coincidence():
@@ -165,5 +184,5 @@ def fair_draw(
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return with_symbols_written(drawn)
+            return written_out()
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")

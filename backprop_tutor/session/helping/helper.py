@@ -4,6 +4,7 @@ import re
 
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import nearest
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.questions.explaining import answer_in_words
@@ -13,7 +14,7 @@ from backprop_tutor.questions.smaller_steps import nudge, split
 from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Defined, Explained, Reply, Said
 from backprop_tutor.session.helping.intents import subject_of
-from backprop_tutor.session.helping.symbols import Symbols, how_to_read
+from backprop_tutor.session.helping.symbols import Symbols, how_to_read, of_the_activation
 from backprop_tutor.session.turn import Result, Turn
 from backprop_tutor.solver.lines import Line, line_of, line_with
 
@@ -34,7 +35,8 @@ def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
 
 
 def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
-    return bool(_symbols(turn, glossary).find(subject) or (glossary and glossary.find(subject)))
+    is_a_symbol = _symbols(turn, glossary).find(subject) or of_the_activation(subject)
+    return bool(is_a_symbol or (glossary and glossary.find(subject)))
 
 
 def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
@@ -42,8 +44,11 @@ def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
     symbols = _symbols(turn, glossary)
     if name := symbols.find(subject):
         return Said(symbols.explained(name))
+    if said := of_the_activation(subject):
+        return Said(said)
     if sides := re.fullmatch(r"[d∂](\w+) ?/ ?[d∂](\w+)", subject):
-        return Said(how_to_read(gradient_name(*sides.groups())))
+        with USUAL.applied():  # These are the student's names, and not ids.
+            return Said(how_to_read(gradient_name(*sides.groups())))
     term = glossary and glossary.find(subject)
     return Defined(term) if term else None
 
