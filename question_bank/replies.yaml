@@ -16,7 +16,7 @@ replies:
     In the diagram, values flow along ► from the input to the loss, and gradients come back along ◄.
     A ? marks what is being asked.
   '\b(b|beta)[ -]?(looking|like)|(weird|funny|fancy|strange) b\b':
-    β is the Greek letter beta. Type what and the whole name, such as what beta1.
+    If you mean β, that is the Greek letter beta. Type what and its whole name to hear more.
   '\bo with a tail|(weird|funny|fancy|strange) o\b':
     σ is the Greek letter sigma. It stands for the sigmoid, which squashes a number to between 0 and 1.
   '(weird|funny|fancy|strange|long) n\b|n with a tail|^what( is|.?s)? n$':
