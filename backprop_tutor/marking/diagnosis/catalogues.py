@@ -7,6 +7,7 @@ from itertools import combinations
 from math import isfinite
 from typing import Generic, TypeVar
 
+from backprop_tutor.marking.diagnosis.chances import USUAL_HABIT
 from backprop_tutor.marking.diagnosis.evidence import Written
 from backprop_tutor.marking.diagnosis.habits import Habit, Habits, pair_of
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
@@ -39,24 +40,23 @@ def singles(start: Outcomes) -> Catalogue[Habits]:
     return Catalogue((start.of(made.slips), (habit,)) for habit, made in start.route.habits.items())
 
 
-def distinct_habits(start: Outcomes, beside: Habit | None = None) -> list[Habit]:
-    """The likeliest for each set of slips, of those that could go with the habit `beside`."""
+@lru_cache(maxsize=64)
+def beside(start: Outcomes, habit: Habit) -> Catalogue[Habits]:
+    """The pairs that it is one of."""
     every = start.route.habits
-    if beside and beside not in every:
-        return []
-    distinct: dict[object, Habit] = {}
-    for habit, made in every.items():
-        if not beside or habit.mistake != beside.mistake:
-            distinct.setdefault((habit.mistake, start.of(made.slips)), habit)
-    return list(distinct.values())
+    return Catalogue(
+        (start.of(*(every[one].slips for one in pair)), pair)
+        for pair in (pair_of(habit, other) for other in every if other.mistake != habit.mistake)
+    )
 
 
 @lru_cache(maxsize=16)
 def pairs(start: Outcomes) -> Catalogue[Habits]:
     """The likeliest, as far as they can be afforded."""
     every, showing = start.route.habits, dict[object, Habit]()
-    for habit in distinct_habits(start):
-        if (outcome := start.of(every[habit].slips)) and outcome.is_astray:
+    for habit, made in every.items():
+        # A habit that makes no difference by itself may do so with another.
+        if (outcome := start.of(made.slips)) and (outcome.is_astray or made.chance >= USUAL_HABIT):
             showing.setdefault((habit.mistake, *outcome.numbers), habit)
     both = (
         pair for pair in combinations(showing.values(), 2) if pair[0].mistake != pair[1].mistake

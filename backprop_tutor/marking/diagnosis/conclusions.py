@@ -15,7 +15,9 @@ from backprop_tutor.solver import mistakes
 MOST_ANSWERS_WEIGHED = 32
 
 _ODDS_TO_GUESS, _ODDS_TO_NAME, _ODDS_TO_BE_SURE = 0.4, 1.5, 1000
-_ODDS_TO_LEAVE_OUT = 12
+_ODDS_TO_NAME_IF_FAR_FETCHED = 5
+"""Among so many rare mistakes, and with rounding to bridge the gap, one often fits by chance."""
+_ODDS_TO_LEAVE_OUT = 16
 _MOST_EXPLANATIONS, _MOST_WORKED_OUT = 3, 8
 
 _Ranked = Sequence[tuple[float, Fit]]
@@ -51,12 +53,13 @@ def diagnosis_of(answer: Answered, theories: Theories) -> Diagnosis:
     is_exact = best is not None and all(
         map(Written.is_rounded_from, best.meant, best.outcome.numbers)
     )
-    if odds < _ODDS_TO_NAME and not is_exact:
+    is_plausible = best and is_exact and not _is_rare(best)
+    is_named = odds >= (_ODDS_TO_NAME if is_plausible else _ODDS_TO_NAME_IF_FAR_FETCHED)
+    if not best or not (is_named or is_exact):
         return Diagnosis(observation=seen)
-    assert best
     close, distant, renamed = _rivals(ranked)
     is_sure = odds >= _ODDS_TO_BE_SURE and not distant
-    sureness = Sureness.SURE if is_sure else Sureness(odds >= _ODDS_TO_NAME)
+    sureness = Sureness.SURE if is_sure else Sureness(is_named)
     fits = [*close, *distant, *renamed][:_MOST_EXPLANATIONS]
     found = tuple(map(theories.answers[answer].explanation, fits))
     return Diagnosis(found[: len(close)], sureness, seen, found[len(close) :], is_exact)
@@ -76,6 +79,10 @@ def _borne_out(ranked: _Ranked) -> _Ranked:
     return kept
 
 
+def _is_rare(fit: Fit) -> bool:
+    return any(slip.mistake.is_rare for slip in fit.outcome.slips)
+
+
 def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
     """Those that are about as likely as the best; the rest; and their other names.
 
@@ -87,10 +94,9 @@ def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
         kept = (*close, *distant)
         if fit.pen or not fit.habits or any({*one.mistakes} <= {*fit.mistakes} for one in kept):
             continue
-        is_rare = any(cause.mistake.is_rare for cause in fit.outcome.causes())
         if any(not one.pen and one.outcome.swaps == fit.outcome.swaps for one in kept):
             renamed.append(fit)
-        elif odds * ODDS_TO_RULE_OUT < most or (best.pen and is_rare):
+        elif odds * ODDS_TO_RULE_OUT < most or (best.pen and _is_rare(fit)):
             distant.append(fit)
         else:
             close.append(fit)

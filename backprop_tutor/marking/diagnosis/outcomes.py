@@ -16,7 +16,7 @@ from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value, is_short
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.steps import Slip, Step
 from backprop_tutor.solver.working import USUAL_FIGURES, Values, varied
 
 _MOST_LINES_COMPARED = 8
@@ -44,6 +44,10 @@ class Outcome:
     @cached_property
     def is_astray(self) -> bool:
         return self.differs(self._start.right)
+
+    @property
+    def slips(self) -> list[Slip]:
+        return [slip for slips in self._made for slip in slips.values()]
 
     @cached_property
     def swaps(self) -> dict[str, Formula]:

@@ -7,11 +7,10 @@ from math import exp, inf, log
 
 from backprop_tutor.marking.diagnosis import chances
 from backprop_tutor.marking.diagnosis.habits import Habit, Habits, pair_of
-from backprop_tutor.marking.diagnosis.suspects import Suspects
+from backprop_tutor.marking.diagnosis.suspects import CLOSE_FIT, Suspects
 from backprop_tutor.marking.diagnosis.theories import UNLISTED, Theories, lapses
 
 _MOST_PAIRED, _MOST_EXTENDED, _MOST_PUZZLES = 12, 6, 2
-_CLOSE_FIT = 0.05
 
 
 def consider_pairs(theories: Theories, *, is_thorough: bool) -> None:
@@ -55,9 +54,9 @@ def _next_puzzle(theories: Theories, tried: list[Suspects], is_thorough: bool) -
     to_beat = exp(max(theories.log_weights[best], theories.log_weight_of_guessing))
     if to_beat > chances.USUAL_HABIT**2 * chances.SECOND_HABIT:
         return None
-    puzzles = (
-        one for one in _puzzles(theories, best) if one not in tried and one.answer.stands_alone
-    )
+    # Two rare habits may explain everything by chance, where two usual ones would do it better.
+    answers = _puzzles(theories, best) or (theories.wrong if len(best) > 1 and not tried else [])
+    puzzles = (one for one in answers if one not in tried and one.answer.stands_alone)
     return next((one for one in puzzles if is_thorough or one.answer.is_one_line), None)
 
 
@@ -72,6 +71,6 @@ def _puzzles(theories: Theories, theory: Habits) -> list[Suspects]:
     """The answers that it does not explain, those with the fewest suspects first."""
 
     def is_explained(one: Suspects) -> bool:
-        return any(fit.weight >= _CLOSE_FIT for fit in theories.fits_under(theory, one))
+        return any(fit.weight >= CLOSE_FIT for fit in theories.fits_under(theory, one))
 
     return sorted((a for a in theories.wrong if not is_explained(a)), key=lambda a: len(a.habits))

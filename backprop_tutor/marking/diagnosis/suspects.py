@@ -1,6 +1,6 @@
 """What could explain one answer: a habit, or two, or a slip of the pen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -8,7 +8,7 @@ from itertools import islice
 from backprop_tutor.marking.diagnosis import catalogues
 from backprop_tutor.marking.diagnosis.chances import BLUNDER
 from backprop_tutor.marking.diagnosis.evidence import Answered, Written, fit
-from backprop_tutor.marking.diagnosis.habits import Habit, Habits, pair_of
+from backprop_tutor.marking.diagnosis.habits import Habit, Habits
 from backprop_tutor.marking.diagnosis.outcomes import Outcome
 from backprop_tutor.marking.diagnosis.plain_slips import (
     SLIPS_OF_ANY_NUMBER,
@@ -17,6 +17,8 @@ from backprop_tutor.marking.diagnosis.plain_slips import (
 )
 from backprop_tutor.marking.marks import Cause, Explanation
 from backprop_tutor.notation.numbers import exact, in_full
+
+CLOSE_FIT = 0.05
 
 _LEAST_ODDS_WORTH_A_LOOK = 0.2
 _UNNOTICED = 0.01
@@ -42,7 +44,7 @@ class Suspects:
         self.by_chance = answer.by_chance if answer.is_wrong else 1
         self.habits = answer.starts[0].route.habits
         self.would_show, self.fit_of = cache(self._would_show), cache(self._fit_of)
-        self.miswritten = cache(self._miswritten)
+        self.miswritten, self.agrees_with = cache(self._miswritten), cache(self._agrees_with)
 
     def _outcomes(self, habits: Habits) -> Iterator[Outcome]:
         if not all(habit in self.habits for habit in habits):
@@ -58,6 +60,12 @@ class Suspects:
         outcomes = ((start.of(made.slips), start.right) for start in self.answer.starts)
         return all(not one or one.differs(right, _UNNOTICED) for one, right in outcomes)
 
+    def _agrees_with(self, habits: Habits) -> bool:
+        """One habit may hide or undo another, and a wrong method may come close enough to pass."""
+        slips = [self.habits[habit].slips for habit in habits if habit in self.habits]
+        outcomes = filter(None, (start.of(*slips) for start in self.answer.starts))
+        return any(fit(self.answer.written, one, CLOSE_FIT) for one in outcomes)
+
     def _fit_of(self, habits: Habits) -> Fit | None:
         best, written = None, self.answer.written
         for outcome in self._outcomes(habits):
@@ -71,16 +79,17 @@ class Suspects:
         return any(not one.differs(outcome, _SAME) for one in alone)
 
     def singles(self) -> list[Fit]:
-        near = (catalogues.singles(start).near(self.answer.written) for start in self.answer.starts)
-        return list(filter(None, map(self.fit_of, dict.fromkeys(h for each in near for h in each))))
+        return self._fits_in(map(catalogues.singles, self.answer.starts))
 
     def pairs_with(self, habit: Habit) -> list[Fit]:
-        others = catalogues.distinct_habits(self.answer.starts[0], habit)
-        return list(filter(None, (self.fit_of(pair_of(habit, other)) for other in others)))
+        return self._fits_in(catalogues.beside(start, habit) for start in self.answer.starts)
 
     def pairs(self) -> list[Fit]:
         """Of habits that nothing else has pointed to."""
-        near = catalogues.pairs(self.answer.starts[-1]).near(self.answer.written)
+        return self._fits_in([catalogues.pairs(self.answer.starts[-1])])
+
+    def _fits_in(self, listed: Iterable[catalogues.Catalogue[Habits]]) -> list[Fit]:
+        near = dict.fromkeys(habits for one in listed for habits in one.near(self.answer.written))
         return list(filter(None, map(self.fit_of, near)))
 
     def one_offs(self) -> Iterator[Fit]:

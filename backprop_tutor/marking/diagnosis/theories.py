@@ -125,4 +125,5 @@ def _unexplained(one: Suspects, theory: Habits) -> float:
 
 def lapses(one: Suspects, theory: Habits, fit: Fit | None = None) -> float:
     """The chance that the theory's habits were not followed in an answer that would show them."""
-    return chances.LAPSE ** sum(one.would_show(h) for h in theory if not (fit and h in fit.habits))
+    count = sum(one.would_show(h) for h in theory if not (fit and h in fit.habits))
+    return 1 if not count or one.agrees_with(theory) else chances.LAPSE**count
