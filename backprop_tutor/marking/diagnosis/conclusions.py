@@ -15,8 +15,8 @@ from backprop_tutor.solver import mistakes
 MOST_ANSWERS_WEIGHED = 32
 
 _ODDS_TO_GUESS, _ODDS_TO_NAME, _ODDS_TO_BE_SURE = 0.4, 1.5, 1000
-_ODDS_TO_NAME_IF_FAR_FETCHED = 5
-"""Among so many rare mistakes, and with rounding to bridge the gap, one often fits by chance."""
+_ODDS_TO_NAME_IF_FAR_FETCHED, _ODDS_TO_NAME_IF_RARE_AND_ROUNDED = 5, 40
+_CHANCE_IF_ROUND = 0.005
 _ODDS_TO_LEAVE_OUT = 16
 _MOST_EXPLANATIONS, _MOST_WORKED_OUT = 3, 8
 
@@ -53,8 +53,7 @@ def diagnosis_of(answer: Answered, theories: Theories) -> Diagnosis:
     is_exact = best is not None and all(
         map(Written.is_rounded_from, best.meant, best.outcome.numbers)
     )
-    is_plausible = best and is_exact and not _is_rare(best)
-    is_named = odds >= (_ODDS_TO_NAME if is_plausible else _ODDS_TO_NAME_IF_FAR_FETCHED)
+    is_named = best is not None and odds >= _odds_to_name(answer, best, is_exact)
     if not best or not (is_named or is_exact):
         return Diagnosis(observation=seen)
     close, distant, renamed = _rivals(ranked)
@@ -63,6 +62,14 @@ def diagnosis_of(answer: Answered, theories: Theories) -> Diagnosis:
     fits = [*close, *distant, *renamed][:_MOST_EXPLANATIONS]
     found = tuple(map(theories.answers[answer].explanation, fits))
     return Diagnosis(found[: len(close)], sureness, seen, found[len(close) :], is_exact)
+
+
+def _odds_to_name(answer: Answered, fit: Fit, is_exact: bool) -> float:
+    """Some rare mistake often comes close to a guess, or hits it where the givens are friendly."""
+    if not is_exact:
+        return _ODDS_TO_NAME_IF_RARE_AND_ROUNDED if _is_rare(fit) else _ODDS_TO_NAME_IF_FAR_FETCHED
+    is_round = answer.starts[0].route.is_generated and answer.by_chance > _CHANCE_IF_ROUND
+    return _ODDS_TO_NAME_IF_FAR_FETCHED if is_round and _is_rare(fit) else _ODDS_TO_NAME
 
 
 def _borne_out(ranked: _Ranked) -> _Ranked:

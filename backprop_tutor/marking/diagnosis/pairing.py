@@ -11,6 +11,7 @@ from backprop_tutor.marking.diagnosis.suspects import CLOSE_FIT, Suspects
 from backprop_tutor.marking.diagnosis.theories import UNLISTED, Theories, lapses
 
 _MOST_PAIRED, _MOST_EXTENDED, _MOST_PUZZLES = 12, 6, 2
+_LIKELIEST_PAIR = chances.USUAL_HABIT**2 * chances.SECOND_HABIT
 
 
 def consider_pairs(theories: Theories, *, is_thorough: bool) -> None:
@@ -52,12 +53,17 @@ def _next_puzzle(theories: Theories, tried: list[Suspects], is_thorough: bool) -
     """An answer to try every pair on: one whose suspects a class shares, if a pair could win."""
     (best,) = theories.likeliest(1)
     to_beat = exp(max(theories.log_weights[best], theories.log_weight_of_guessing))
-    if to_beat > chances.USUAL_HABIT**2 * chances.SECOND_HABIT:
+    if to_beat > _LIKELIEST_PAIR:
         return None
     # Two rare habits may explain everything by chance, where two usual ones would do it better.
     answers = _puzzles(theories, best) or (theories.wrong if len(best) > 1 and not tried else [])
     puzzles = (one for one in answers if one not in tried and one.answer.stands_alone)
-    return next((one for one in puzzles if is_thorough or one.answer.is_one_line), None)
+    return next((one for one in puzzles if is_thorough or _is_worth_a_wait(one)), None)
+
+
+def _is_worth_a_wait(one: Suspects) -> bool:
+    """No earlier step can be asked, and it has the figures to tell a pair from luck by itself."""
+    return one.answer.is_one_line and one.by_chance * chances.BLUNDER < _LIKELIEST_PAIR
 
 
 def _in_other_places(theories: Theories, pair: Habits) -> Iterator[Habits]:
