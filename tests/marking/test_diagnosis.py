@@ -127,6 +127,26 @@ def test_two_mistakes_are_named_where_it_takes_two(tmp_path):
     assert "It starts at ∂R/∂f and ∂R/∂z₁." in result
 
 
+def causes(problem, answers):
+    return {mistake for mark in marks(problem, answers) for mistake in mark.mistakes}
+
+
+def test_a_mistake_that_shows_only_with_another_is_found():
+    # The ReLU is off, so tanh's slope matters only if it is let through: tanh(0.6) = 0.53705.
+    nodes = {"q": "relu(a*b - 3)", "f": "tanh(q + c)"}
+    problem = {"inputs": {"a": 1.2, "b": 0.7, "c": 0.6}, "nodes": nodes}
+    found = causes(problem, {"df/da": "0.37593", "df/db": "0.64446"})
+    assert {"mask-from-gradient", "slope-is-activation"} <= found
+
+
+def test_a_mistake_that_another_hides_is_not_taken_to_have_lapsed():
+    # p = −0.3132 goes back in place of v, and x keeps only its direct path, which does not use p.
+    nodes = {"p": "y*x*w", "L": "p*v + x"}
+    problem = {"inputs": {"w": -0.58, "v": 1.7, "x": 1.8, "y": 0.3}, "nodes": nodes}
+    answers = {"dL/dw": "-0.169", "dL/dv": "1.7", "dL/dx": "1", "dL/dy": "0.327"}
+    assert {"own-value-as-slope", "one-path-kept"} <= causes(problem, answers)
+
+
 def test_the_more_figures_match_the_surer_the_tutor_is():
     sureness = [marks(NEURON, {"dL/dw": n})[0].diagnosis.sureness for n in ("-0.71", "-0.70869")]
     assert sureness == [Sureness.PROBABLE, Sureness.SURE]
