@@ -47,5 +47,6 @@ def _rules(question: Question) -> object:
         return None
     rule = problem.update and problem.update.rule
     if isinstance(problem, Network):
-        return [rule, problem.loss, [layer.activation for layer in problem.layers]]
+        turned = ["turned"] * problem.turns_residual
+        return [rule, problem.loss, [layer.activation for layer in problem.layers], *turned]
     return [rule, [_words(f"{name}={SOURCE.text(formula)}") for name, formula in problem.nodes]]

@@ -8,15 +8,16 @@ from functools import cached_property
 
 from backprop_tutor.banks.faults import Fields, Place
 from backprop_tutor.banks.fields import validated
-from backprop_tutor.banks.loading import entry_places, sound_bank
+from backprop_tutor.banks.loading import bank_notation, entry_places, sound_bank
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.parts import quantity_from
 from backprop_tutor.banks.problems import problem_from, solved_working
 from backprop_tutor.banks.schema import BankSpec, EntrySpec, PartSpec
 from backprop_tutor.banks.set_file import as_yaml, set_entry, set_opening
-from backprop_tutor.banks.templates import figure_from
+from backprop_tutor.banks.templates import figure_from, own_notation
 from backprop_tutor.banks.yaml_tree import parse_yaml
 from backprop_tutor.notation.formula import Formula, Num
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, Value
 from backprop_tutor.questions.parts import (
     ChoicePart,
@@ -27,6 +28,7 @@ from backprop_tutor.questions.parts import (
     Part,
 )
 from backprop_tutor.questions.question import Question
+from backprop_tutor.questions.settling import settled
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Working
 
@@ -66,13 +68,16 @@ def read_handout(place: Place) -> Handout:
     entries = entry_places(place)
     if not any(isinstance(here.node, Fields) and "fingerprint" in here.node for here in entries):
         bank = sound_bank(place)
-        opening = set_opening(bank.title, None, {}, bank.paper)
-        text = b"".join([opening, *(set_entry(q, with_answers=False) for q in bank.questions())])
+        with bank.notation.applied():
+            opening = set_opening(bank.title, None, {}, bank.paper)
+            text = opening + b"".join(set_entry(q, with_answers=False) for q in bank.questions())
         return read_handout(parse_yaml(text.decode(), place.file))
     spec = validated(BankSpec, place)
     place.raise_faults()
     assert spec
-    questions = [_question(here) for here in entries]
+    with bank_notation(spec, place, entries).applied():
+        questions = [_question(here) for here in entries]
+    place.raise_faults()
     paper = PaperDetails(**dict(spec.paper or {}))
     return Handout(spec.title, paper, questions, as_yaml(place.node))
 
@@ -83,6 +88,11 @@ def _question(place: Place) -> Unkeyed:
         place.report("this question is not whole. Get the handout again")
     place.raise_faults()
     assert spec
+    with (own_notation(spec, place) or in_force()).applied():
+        return settled(lambda: _unkeyed(spec, place))
+
+
+def _unkeyed(spec: EntrySpec, place: Place) -> Unkeyed:
     problem = problem_from(spec.problem, place.at("problem")) if spec.problem else None
     working = solved_working(problem, place.at("problem")) if problem else Working.of({})
     parts = tuple(map(_part, spec.parts))

@@ -13,6 +13,7 @@ from backprop_tutor.banks.bank import Bank, Entry, Generated, Source
 from backprop_tutor.banks.deck import fingerprint
 from backprop_tutor.banks.faults import Fields, Place, folded
 from backprop_tutor.banks.fields import validated
+from backprop_tutor.banks.notations import read_notation
 from backprop_tutor.banks.paper_details import PaperDetails
 from backprop_tutor.banks.problems import read_problem
 from backprop_tutor.banks.schema import BankSpec, EntrySpec
@@ -21,9 +22,11 @@ from backprop_tutor.banks.yaml_tree import read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, CLASS_SET_FORMAT, MOST_QUESTIONS
 from backprop_tutor.marking.marks import marks_text
+from backprop_tutor.notation.in_force import USUAL, Notation, in_force
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
+from backprop_tutor.questions.settling import notation_of
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, topic_id
@@ -72,7 +75,7 @@ class _Single:
 
 
 def bank_of_one(question: Question) -> Bank:
-    return Bank([Entry(_Single(question))])
+    return Bank([Entry(_Single(question))], notation=question.notation)
 
 
 def is_problem(place: Place) -> bool:
@@ -125,7 +128,9 @@ def read_bank(place: Place) -> Bank:
         place.report("this is not a bank or a problem. A bank lists its entries under 'questions:'")
         place.raise_faults()
     if is_problem(place):
-        return bank_of_one(problem_question(read_problem(place)))
+        problem = read_problem(place)
+        with notation_of(problem).applied():
+            return bank_of_one(problem_question(problem))
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
         is_a_class = stated == str(CLASS_SET_FORMAT) and isinstance(place.at("papers").node, list)
@@ -140,6 +145,7 @@ def read_bank(place: Place) -> Bank:
             "FILE. Anything else needs the set that was exported with its answers"
         )
         place.raise_faults()
+    notation = bank_notation(spec, place, places)
     entries: list[Entry] = []
     ids: set[str] = set()
     repeats: Counter[str] = Counter()
@@ -147,7 +153,7 @@ def read_bank(place: Place) -> Bank:
     for index, here in enumerate(places):
         written_id = here.at("id").node
         names = [written_id] if isinstance(written_id, str) and written_id != here.node else []
-        with here.catching():
+        with here.catching(), notation.applied():
             entries.append(entry := _entry(here.apart(), index, repeats))
             names, size = entry.ids(), size + entry.count
         _take_ids(names, ids, here.at("id"))
@@ -156,16 +162,24 @@ def read_bank(place: Place) -> Bank:
             here.report(f"this takes the bank over {limit}. Lower the counts")
             place.raise_faults()
     is_exported = all(isinstance(here.at("working").node, list) for here in places)
-    paper = PaperDetails(**dict(spec.paper or {}))
     return Bank(
         entries,
         spec.title,
         spec.seed,
         spec.glossary,
         is_exported=is_exported,
-        paper=paper,
+        paper=PaperDetails(**dict(spec.paper or {})),
         place=place,
+        notation=notation,
     )
+
+
+def bank_notation(spec: BankSpec, place: Place, entries: list[Place]) -> Notation:
+    """A course's does not reach an author's own text, or a set that is already written out."""
+    if spec.notation is not None:
+        return read_notation(place.at("notation"))
+    fields = {folded(key) for here in entries if isinstance(here.node, Fields) for key in here.node}
+    return in_force() if entries and fields <= _GENERATOR_FIELDS else USUAL
 
 
 def entry_places(place: Place) -> list[Place]:

@@ -8,11 +8,14 @@ from typing import Any
 
 import yaml
 
+from backprop_tutor.banks.notations import notation_data
 from backprop_tutor.banks.paper_details import PaperDetails
-from backprop_tutor.banks.plain_data import Numeral
+from backprop_tutor.banks.plain_data import Numeral, kept
 from backprop_tutor.banks.writing import entry_data
 from backprop_tutor.limits import BANK_FORMAT
+from backprop_tutor.notation.in_force import USUAL, in_force
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.problems import Graph
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _RESOLVER = yaml.resolver.Resolver()
@@ -33,6 +36,7 @@ def opening_fields(
     unusual = {name: v for name, v in asdict(paper).items() if v != getattr(PaperDetails, name)}
     fields |= {"paper": unusual} if unusual else {}
     fields |= {} if seed is None else {"seed": seed}
+    fields |= kept(notation=notation_data(in_force()))
     return fields | ({"glossary": dict(glossary)} if glossary else {})
 
 
@@ -46,7 +50,16 @@ def as_yaml(data: Any) -> bytes:
 
 
 def set_entry(question: Question, *, with_answers: bool = True) -> bytes:
-    return as_yaml([entry_data(question, with_answers=with_answers)])
+    """For a set that was opened under the notation now in force."""
+    data = entry_data(question, with_answers=with_answers) | _own_notation(question)
+    return as_yaml([data])
+
+
+def _own_notation(question: Question) -> dict[str, Any]:
+    """Where it is not what reading the set would give it."""
+    taken = USUAL if isinstance(question.problem, Graph) else in_force()
+    own = notation_data(question.notation)
+    return {} if own == notation_data(taken) else {"notation": own}
 
 
 def _emitted(*events: yaml.Event) -> bytes:

@@ -3,6 +3,7 @@
 from backprop_tutor.classroom.results import Marked
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.parts import FormulaPart, NumberPart
 
@@ -10,6 +11,7 @@ _LONGEST_ECHO = 60
 _TYPED = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
+@in_its_notation
 def comment(marked: Marked) -> str:
     """In Unicode. The student's own text goes in last, so that none of it is taken for markup."""
     typed = marked.read_as or marked.typed

@@ -16,6 +16,7 @@ from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import OF_THE_PEN
@@ -41,6 +42,10 @@ class Marked(NamedTuple):
     @property
     def worth(self) -> Fraction:
         return self.part.marks
+
+    @property
+    def notation(self) -> Notation:
+        return self.question.notation
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,7 @@ def _doubted(result: Result, keys: VersionKeys, collected: Collected) -> Result:
     return doubted
 
 
+@in_its_notation
 def _mark_question(question: Question, results: Sequence[Result], done: Callable[[], None]) -> None:
     headings = [heading(question, part) for part in question.parts]
     already: dict[object, list[Marked]] = {}

@@ -11,6 +11,7 @@ from backprop_tutor.banks.loading import depends_on_the_seed
 from backprop_tutor.classroom.headings import folded
 from backprop_tutor.classroom.tables import Table
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.in_force import Notation
 from backprop_tutor.questions.question import Question
 
 UNNUMBERED = 0
@@ -29,6 +30,7 @@ class HandedOut:
     path: Path
     title: str
     seed: int
+    notation: Notation
     questions: Sequence[Question]
 
 
@@ -39,7 +41,7 @@ def handed_out(path: Path, bank: Bank) -> HandedOut:
             "that were handed out. Give the exported set instead: the YAML that 'export' "
             "wrote, or the .set.yaml beside a PDF, quiz or handout."
         )
-    return HandedOut(path, bank.title, bank.seed, list(bank.questions()))
+    return HandedOut(path, bank.title, bank.seed, bank.notation, list(bank.questions()))
 
 
 def papers_in(sets: Sequence[HandedOut]) -> Papers:

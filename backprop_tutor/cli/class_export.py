@@ -6,6 +6,7 @@ from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.class_set import ClassSet
+from backprop_tutor.banks.notations import notation_data
 from backprop_tutor.banks.students import Student, alias
 from backprop_tutor.classroom.notices import Notices, listing
 from backprop_tutor.classroom.rosters import read_roster, with_id
@@ -80,6 +81,8 @@ class ClassExport:
             raise TutorError(f"{path} already exists, with a paper for everyone. {_AFRESH}")
         if not self._is_a_set:
             raise TutorError(f"{path} already exists. Add the new students to it with -o {path}.")
+        if notation_data(bank.notation) != notation_data(earlier.opening.notation):
+            raise TutorError(f"{path} already exists, in another notation. {_AFRESH}")
         added = fresh_papers(bank, new)
         if layout_of(added[0].questions()) != layout_of(kept[0].questions()):
             raise TutorError(f"{path} already exists, with other questions or marks. {_AFRESH}")

@@ -145,12 +145,13 @@ def export(
         for_class().from_set(class_set, student, detailed)
         return
     in_force = course_in_force(course)
-    if file:
-        bank = bank_in(file, topics, level, count, seed, mistakes)
-    else:
-        bank = _built_in(
-            in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
-        )
+    with in_force.notation.applied():
+        if file:
+            bank = bank_in(file, topics, level, count, seed, mistakes)
+        else:
+            bank = _built_in(
+                in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)
+            )
     bank = detailed(bank)
     if roster:
         is_seeded = bool(file) or seed is not None

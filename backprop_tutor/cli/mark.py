@@ -102,16 +102,17 @@ def mark(
         labels = [result.submission.student.label for result in results]
         pages = class_files.page_paths(feedback, labels) if feedback else []
         advance = stage("Writing", len(pages) or None)
-        class_files.write(results, collected.headings, title, output, pages, advance)
+        with (notation := loaded[0].notation).applied():
+            class_files.write(results, collected.headings, title, output, pages, advance)
     for notice in (*_on_the_sets(loaded), *collected.notices, *_on_old_pages(feedback, pages)):
         report(notice, "notice")
     report(_written(output, feedback, len(pages)))
-    if as_json:
-        sys.stdout.writelines(marks_json.lines(results))
     versions = f", in {len(sets)} versions" if len(sets) > 1 else ""
-    show_class(
-        results, collected.notices.not_marked, (title or str(sets[0])) + versions, stderr=as_json
-    )
+    heading = (title or str(sets[0])) + versions
+    with notation.applied():
+        if as_json:
+            sys.stdout.writelines(marks_json.lines(results))
+        show_class(results, collected.notices.not_marked, heading, stderr=as_json)
 
 
 def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:

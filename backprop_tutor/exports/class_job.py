@@ -24,6 +24,7 @@ from backprop_tutor.exports.job import Sameness, markup_notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.files import make_folder, refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
+from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.question import Question
 
 
@@ -69,6 +70,10 @@ class ClassJob:
     with_answers: bool
     _sameness: Sameness = field(default_factory=Sameness)
 
+    @property
+    def notation(self) -> Notation:
+        return self.opening.notation
+
     def notes(self) -> list[str]:
         return [*markup_notes(self.opening, self.format), *self._sameness.notes("paper")]
 
@@ -82,6 +87,7 @@ class ClassJob:
             for stem in file_stems(names)
         ]
 
+    @in_its_notation
     def save(
         self, output: Path, set_path: Path | None, overwrite: bool, advance: Callable[[], None]
     ) -> None:

@@ -16,6 +16,7 @@ from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.web_markup import escaped, figure_html, paragraph, readable
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.notation.printing import PLAIN
@@ -91,10 +92,11 @@ def _what_to_practise(result: Result) -> Iterator[str]:
 
 
 def _question(number: int, marks: Sequence[Marked]) -> Iterator[str]:
+    question = marks[0].question
     yield f'<h2 id="question-{number}">Question {number}'
     yield f'<span class="marks">{_tally(*marks)}</span></h2>'
-    yield _statement(marks[0].question)
-    yield from map(_part, marks)
+    yield _statement(question)
+    yield from question.notation.applied_to(map(_part, marks))
     commands = dict.fromkeys(filter(None, map(practice_command, marks)))
     if commands:
         yield paragraph("To practise:", "<br>".join(map(_code, commands)))
@@ -106,6 +108,7 @@ def _tally(*marks: Marked) -> str:
 
 
 @lru_cache(maxsize=256)
+@in_its_notation
 def _statement(question: Question) -> str:
     nodes = whole_nodes(question.problem) if isinstance(question.problem, Graph) else ()
     groups = (
@@ -147,6 +150,7 @@ def _options(part: Part) -> str:
     return paragraph("<br>".join(f"{at}. {shown(line)}" for at, line in lettered_lines(part)))
 
 
+@in_its_notation
 def _working(question: Question, part: Part, *, is_open: bool) -> str:
     answer, lines = plain_working(question)[part.name]
     steps = "".join(

@@ -20,6 +20,7 @@ from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.files import refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
+from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.question import Question
 
 _MOST_MARKUP_NOTES = 5
@@ -80,6 +81,10 @@ class Job:
         self._sets: Sequence[Path] = ()
 
     @property
+    def notation(self) -> Notation:
+        return self.bank.notation
+
+    @property
     def size(self) -> int:
         return len(self.bank) * self.variants
 
@@ -88,6 +93,7 @@ class Job:
         same = self._sameness.notes("version")
         return [*markup_notes(self.bank, self.format), *self._notes, *same]
 
+    @in_its_notation
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
         module = import_module(f"backprop_tutor.exports.{self.format.module}")
         if self.format.holds_every_version:

@@ -8,6 +8,7 @@ from backprop_tutor.marking.diagnosis.outcomes import Outcomes
 from backprop_tutor.marking.diagnosis.routes import route_to
 from backprop_tutor.marking.equality import agree
 from backprop_tutor.notation.formula import Num
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import tidy
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, Part, letters
 from backprop_tutor.questions.question import Question
@@ -19,6 +20,7 @@ class Wrong(NamedTuple):
     is_maths: bool = True
 
 
+@in_its_notation
 def likely_wrong(question: Question, index: int, style: Typeset) -> Iterator[Wrong]:
     """For one part, the likeliest first, from right answers to the parts before it."""
     said: set[str] = set()

@@ -73,7 +73,9 @@ def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
             add(element("question", _text("name", "Instructions"), text, type="description"), title)
         for versions in zip(*(paper.questions for paper in papers), strict=True):
             for paper, question in zip(papers, versions, strict=True):
-                for name, marks, made in _Writer(question, paper.version, notes).questions():
+                with question.notation.applied():
+                    pieces = list(_Writer(question, paper.version, notes).questions())
+                for name, marks, made in pieces:
                     add(made, title, *[f"{name} ({marks_in_words(marks)})"] * bool(paper.version))
     general = [_RANDOM_MARKS] * bool(first.version) + [_NO_TIME_LIMIT] * bool(first.time_allowed)
     return [_NOT_CARRIED, *general, *glossary_notes(first), *notes.texts()]

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.paper_details import PaperDetails
+from backprop_tutor.notation.placeholders import on_its_own
 from backprop_tutor.questions.question import Question
 
 _UNTITLED = "Training neural networks by hand"
@@ -36,7 +37,8 @@ class Paper:
         name: str = "",
         id: str = "",
     ) -> "Paper":
-        shared = bank.seed, with_answers, bank.glossary, version, bank.paper
+        glossary = {on_its_own(term): on_its_own(says) for term, says in bank.glossary.items()}
+        shared = bank.seed, with_answers, glossary, version, bank.paper
         return cls(bank.title or _UNTITLED, questions, *shared, name, id)
 
     @property

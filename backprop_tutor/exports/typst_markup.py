@@ -12,6 +12,7 @@ from backprop_tutor.exports.typesetting import TYPST
 from backprop_tutor.exports.typst_text import array, call, flag, joined, literal, maths, prose
 from backprop_tutor.marking.marks import marks_in_words, marks_text, worth
 from backprop_tutor.notation.formula import Name, Op
+from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.explaining import Worked, worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -140,6 +141,7 @@ def _room(worked: Worked) -> float:
     return min(_ROOM_PER_STEP_MM * steps + _ROOM_PER_OPERATION_MM * operations, _MOST_ROOM_MM)
 
 
+@in_its_notation
 def on_worksheet(question: Question, number: int) -> str:
     """Its pieces, between which a page may end, each with the room that it wants below it."""
     pieces = [_asked(question, index, part) for index, part in enumerate(question.parts)]
@@ -149,6 +151,7 @@ def on_worksheet(question: Question, number: int) -> str:
     return array(map(array, zip(pieces, rooms, strict=True)))
 
 
+@in_its_notation
 def answer_rows(question: Question, number: int) -> str:
     rows = []
     for index, part in enumerate(question.parts):
@@ -188,6 +191,7 @@ def _solved(question: Question, index: int, worked: Worked) -> str:
     return call("solved", numbered, prompt, shown, flag(is_wide), joined(body))
 
 
+@in_its_notation
 def in_key(question: Question, number: int) -> str:
     parts = (_solved(question, at, worked) for at, worked in enumerate(worked_solution(question)))
     about = f"{question.topic}, level {question.level}" if question.level else question.topic

@@ -1,7 +1,7 @@
 format: 1
 title: MIT 6.7960 Deep Learning, lecture 2
 loss: half-squared
-notation: {R: J, w: theta}
+notation: {R: J, L: J, w: theta}
 topics:
   - backprop: 1
   - gd-step: 2
