@@ -30,6 +30,7 @@ class ExamSitting(Sitting):
     """Unless it `confirms`, the last answer hands the paper in."""
 
     commands = EXAM_COMMANDS
+    _rules = _RULES
 
     def __init__(self, exam: Exam, *, confirms: bool) -> None:
         self._exam, self._confirms = exam, confirms
@@ -45,7 +46,7 @@ class ExamSitting(Sitting):
         exam = self._exam
         if not exam.is_handed_in:
             title = f"{self._name}: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
-            rules = _RULES + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
+            rules = self._rules + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
             title += f", {marks_in_words(worth(*exam.questions))}"
             yield events.Opened(title, f"{exam.instructions.strip()}\n{rules}".strip())
         yield from self._going_on()

@@ -126,6 +126,8 @@ def _take_up(path: Path, handout: Handout, state: ExamState) -> None:
 
 
 class HandInSitting(ExamSitting):
+    _rules = f"{ExamSitting._rules} Typing quit finishes the paper; for a break, press Ctrl-C."
+
     def __init__(self, exam: HandInExam, *, confirms: bool) -> None:
         super().__init__(exam, confirms=confirms)
         self._own = exam

@@ -75,6 +75,12 @@ def test_a_written_bank_and_an_array_graph_go_out_and_come_back(source):
     assert not set("\\$") & set(told + Path("pages/ada.html").read_text("utf-8"))
 
 
+def test_a_student_is_told_that_quit_finishes_the_paper_and_it_does():
+    handed_out()
+    assert "quit finishes the paper" in " ".join(sit("1001", ["1", "quit"]).out.split())
+    assert "finished paper" in sit("1001", []).err
+
+
 def test_a_handout_names_no_student_question_topic_or_key():
     handed_out()
     text = Path("handout.yaml").read_text("utf-8")
