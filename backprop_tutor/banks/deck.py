@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from backprop_tutor.banks.builtin import written_entries
 from backprop_tutor.marking.marks import entries_in, with_a_mark_for_each_entry
 from backprop_tutor.notation.formula import Op
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.parts import FormulaPart, lettered_lines
 from backprop_tutor.questions.question import Question
@@ -70,7 +71,9 @@ def _work_in(question: Question) -> object:
     pieces = (piece for formula in formulas for piece in formula.walk())
     operations = sorted(p.op for p in pieces if isinstance(p, Op) and p.op != "neg")
     noughts = sum(not sign(question.working[cell]) for cell in question.asked)
-    return tuple(parts), question.rules, tuple(operations), noughts
+    with USUAL.applied():  # A draft is in the usual names, whatever its original is in.
+        rules = question.unwritten_rules
+    return tuple(parts), rules, tuple(operations), noughts
 
 
 class _Unlike(Exception):

@@ -8,9 +8,11 @@ from unicodedata import normalize
 import pytest
 from pypdf import PdfReader
 
+from backprop_tutor.banks.bank import bank_of_topics
 from backprop_tutor.banks.class_set import ClassSet
 from backprop_tutor.banks.handouts import read_handout
 from backprop_tutor.banks.yaml_tree import read_yaml
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.topics.index import TOPICS
 from tests.classroom.support import CLASS, keys_of, marked, set_for, written
 from tests.notations.renaming import EVERY_LETTER, code_in, from_html, lines_with_old_letters
@@ -83,6 +85,7 @@ def test_a_week_of_graded_work_keeps_to_the_banks_notation():
     ada, ben = ada + keys_of("1001")[5:], ben + keys_of("1002")[5:]
     shown = {"Ada's screen": sit("1001", ada), "Ben's screen": sit("1002", ben)}
     rows, shown["report"] = marked("in", "--feedback", "pages")
+    assert keys_of("1001")[5:] != keys_of("1002")[5:]
     total = len(ada)
     assert [(float(r["score"]), float(r["out_of"])) for r in rows[:2]] == [
         (total, total),
@@ -138,6 +141,18 @@ def test_a_handout_settles_clashing_names_as_its_set_does(topic):
         in_the_set = questions_from(as_yaml(drawn))
     handed_out = read_handout(read_yaml(Path("handout.yaml"))).questions
     assert [q.notation for q in handed_out] == [q.notation for q in in_the_set]
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_new_names_change_no_students_numbers(topic):
+    def numbers(under):
+        with under.applied():
+            bank = bank_of_topics([topic], None, 3, seed=1)
+        return [[q.working.givens for q in bank.questions(variant)] for variant in (2, 3)]
+
+    renamed = numbers(notation(R="J", f="yhat", w="theta", activation="g"))
+    assert renamed == numbers(USUAL)
+    assert renamed[0] != renamed[1]
 
 
 def test_a_course_does_not_reach_papers_that_are_drawn_already():
