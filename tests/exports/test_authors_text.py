@@ -43,6 +43,10 @@ def saying(text):
     return questions_from(json.dumps({"questions": [{"text": text, "parts": [part]}]}))
 
 
+def test_a_hat_typed_on_a_letter_is_an_accent():
+    assert read_latex("y\N{COMBINING CIRCUMFLEX ACCENT}^2 + 1") == read_latex(r"\hat{y}^2 + 1")
+
+
 def test_the_pdf_typesets_it_everywhere():
     worksheet, key, _ = typeset(questions_from(EVERYWHERE))
     text = "".join(pages_of(worksheet) + pages_of(key))

@@ -163,6 +163,8 @@ class _Reader:
             self._left.popleft()
             if token.kind == "letter" and token.text in "^_'":
                 nodes.append(self._scripted(nodes.pop() if nodes else NOTHING, token.text))
+            elif token.kind == "letter" and token.text in known.ACCENTS.values() and nodes:
+                nodes[-1] = Node("accent", token.text, (_row(nodes[-1:]),))  # As in a typed ŷ.
             elif token.kind == "command" and token.text in known.ONLY_FOR_LOOKS:
                 continue
             elif (node := self._node(token)).kind == "number" and _ends_in_a_number(nodes):
