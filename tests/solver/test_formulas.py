@@ -1,10 +1,12 @@
 """Symbols, estimates and merged slips."""
 
+from itertools import product
 from random import Random
 
 import pytest
 
 from backprop_tutor.notation.estimates import NO_ESTIMATE, estimator
+from backprop_tutor.notation.formula import Name, call
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.notation.numbers import MathError, exact
@@ -48,6 +50,22 @@ def test_an_estimate_is_the_exact_value_or_fails_with_it(text):
                 estimator(formula)(values)
         else:
             assert estimator(formula)(values) == pytest.approx(float(right), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("rank", [0, 1, 2, 3])
+@pytest.mark.parametrize(("height", "width"), [(1, 3), (3, 1), (2, 2), (4, 2), (3, 4)])
+def test_an_estimated_spectral_step_takes_no_noise_for_a_direction(height, width, rank):
+    random, cells = Random(rank), list(product(range(height), range(width)))
+    left, right = ([exact(random.randint(-30, 30)) / 7 for _ in range(12)] for _ in "lr")
+    values = {
+        f"g{i}{j}": sum((left[3 * i + k] * right[3 * j + k] for k in range(rank)), exact(0))
+        for i, j in cells
+    }
+    rows = (call("list", *(Name(f"g{i}{j}") for j in range(width))) for i in range(height))
+    matrix, floats = call("list", *rows), {name: float(value) for name, value in values.items()}
+    for i, j in cells:
+        entry = call("orthogonal", matrix, i + 1, j + 1)
+        assert estimator(entry)(floats) == pytest.approx(float(evaluate(entry, values)), abs=1e-9)
 
 
 @pytest.mark.parametrize(

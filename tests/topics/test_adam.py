@@ -2,7 +2,7 @@ from math import copysign, sqrt
 
 import pytest
 
-from tests.topics.stepping import assert_named, assert_right, cases, listed, right_option
+from tests.topics.stepping import assert_named, assert_right, cases, listed, mark, right_option
 
 
 def weighted_mean(values, beta):
@@ -56,7 +56,9 @@ def test_carrying_on_from_a_corrected_average_is_named():
     for question, n in cases("adam", 3, "two-steps"):
         beta = n("beta1")
         wrong = (beta * n("g1") + (1 - beta) * n("g2")) / (1 - beta**2)
-        assert_named(question, "mhat2", wrong, "corrected-carried")
+        # It is rare, so a round number such as −5 gets it only as a guess.
+        ((cause,), *_) = mark(question, "mhat2", wrong).diagnosis.explanations
+        assert cause.mistake.id == "corrected-carried"
 
 
 def test_the_first_step_is_the_sign_step():

@@ -87,7 +87,7 @@ def _borne_out(ranked: _Ranked) -> _Ranked:
 
 
 def _is_rare(fit: Fit) -> bool:
-    return any(slip.mistake.is_rare for slip in fit.outcome.slips)
+    return any(slip.is_rare and slip.mistake.is_rare for slip in fit.outcome.slips)
 
 
 def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
