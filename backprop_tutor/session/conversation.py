@@ -78,7 +78,8 @@ class Conversation:
     @in_its_notation
     def reply(self, typed: str) -> Iterator[Event]:
         command, missed = self.meaning_of(typed), self._just_missed
-        self._just_missed = None
+        if command not in ("what", "reply", "working") and typed.strip():
+            self._just_missed = None
         is_done_for_them = command == "why" and not missed
         if command == "check":
             yield from self._check(typed)

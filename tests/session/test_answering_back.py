@@ -122,7 +122,8 @@ def test_a_slip_in_a_smaller_step_is_named_and_not_recorded():
 def test_why_straight_after_a_miss_is_about_the_miss():
     student = at("dL/dz")
     student.says("7")
-    assert "∂a/∂z = a · (1 − a)" in student.says("why?")
+    student.says("what a")
+    assert "∂a/∂z = a · (1 − a)" in student.says("what did i do wrong?")
     assert student.asked.part.name == "dL/dw"
 
 

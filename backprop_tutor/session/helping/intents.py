@@ -10,7 +10,7 @@ _NOT = r"(?:do|does|did|can|could|ca)(?: ?n'?t| ?not)"
 _SIGNS_OF_CONFUSION = (
     rf"why|how|explain|help|{_NOT} (?:really |even )?(?:get|understand|follow|see|know|do|remember)"
     r"|lost|confus\w*|stuck|no (?:idea|clue|sense)|not sure|too (?:hard|difficult|fast|much)|forgot"
-    r"|example|(?:do|should) i \w+|i thought"
+    r"|wrong|mistake|example|(?:do|should) i \w+|i thought"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
     r"|where (?:do|does|did|to)|what (?:do|should|am|now|next|formula)|which \w+ do|come from|idk"
 )
