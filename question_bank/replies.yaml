@@ -9,6 +9,16 @@ replies:
   '·|×|\b(dot|cross)\b(?! product)': Both · and × mean times. You can type * for either.
   '≈|(wavy|squiggly|curly|wiggly) equal':
     ≈ means "is about". The number after it has been rounded, and three figures are enough for me.
+  'ᵀ|\^t\b|\b(little|small|raised) t\b|^what( is)? t$':
+    A raised T means transposed. The matrix is turned, so that its rows become its columns.
+  '⁽|brackets? (up top|above|at the top|on top)':
+    A raised number in brackets is not a power. It says which example the value belongs to.
+  '\bmax\b': max gives the largest of the numbers in its brackets.
+  '\.grad\b': In PyTorch, .grad is where backward() leaves a parameter's gradient.
+  '\bcriterion\b': In PyTorch code, criterion is the usual name for the loss function.
+  '\bopt\b': In PyTorch code, opt is short for the optimiser, which updates the parameters.
+  'circle with a (line|bar)|\bo with a (line|bar)':
+    If you mean θ, that is the Greek letter theta. It stands for a parameter, such as a weight.
   '(little|small|tiny) (numbers?|digits?)|subscript|\bindex\b|indices':
     A small number below a letter is part of its name, and is not multiplied. One above it is a
     power, so ² means "times itself". Type what and the whole name to hear which one it is.
@@ -19,7 +29,7 @@ replies:
     If you mean β, that is the Greek letter beta. Type what and its whole name to hear more.
   '\bo with a tail|(weird|funny|fancy|strange) o\b':
     σ is the Greek letter sigma. It stands for the sigmoid, which squashes a number to between 0 and 1.
-  '(weird|funny|fancy|strange|long) n\b|n with a tail|^what( is|.?s)? n$':
+  '(weird|funny|fancy|strange|long) n\b|n with (a|the) (tail|long)|^what( is|.?s)? n$':
     If you mean η, that is the Greek letter eta. It is the learning rate, which sets the size of a step.
   '(curly|weird|funny|fancy|strange|backwards) (d|6)\b':
     ∂ marks a slope. It asks how fast the top value rises when the bottom one is nudged up.
@@ -33,7 +43,7 @@ replies:
     Work out the number that goes into the function first. Then find the entry that has that number
     in its brackets. The other entries are not needed.
   'semi-?colon|^what( is)? ;$': In a matrix, commas go between the numbers of a row, and ; starts the next row.
-  'rows? (or|and|by) (\w+ )?columns?|columns? (or|and) (\w+ )?rows?':
+  'rows? (or|and|by) (\w+ )?columns?|columns? (or|and) (\w+ )?rows?|way .*rows':
     Rows come first, so a 3×2 matrix has three rows with two numbers in each.
   '\bnudge': To nudge a number is to raise it by a very little, such as 0.01, and see what else moves.
   '(does|is|means?) .?(on|off).?( mean)?$':
@@ -44,7 +54,7 @@ replies:
   '\beasier (one|question)|too hard':
     Type why, and I will ask this one in small steps. Or type show to see a step done, or skip to
     move on. After a few misses, the questions get easier.
-  '\b(ugh+|argh+|hate|stupid|dumb|boring|tired|fried|annoying|sucks?|useless|hopeless)\b':
+  '\b(ugh+|argh+|hate|stupid|dumb|boring|tired|fried|annoying|sucks?|useless|hopeless|hurts)\b':
     This is hard at first, and slips cost nothing here. Type why for a smaller step, show to see this
     one done, or quit for a rest.
   'you (just )?(said|told)|that.?s what i (said|typed|put)|i was right':

@@ -54,11 +54,16 @@ _AROUND_AN_ANSWER: Rewrites = (
     (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),
     (r"(?i),? \(?(?:because|since) .*", ""),
-    (r"(?i)^(?:(?:i (?:think|guess|got|get|meant)|maybe|is it|so|oh|u+m+|h+m+)[, ]+)+(?=\S)", ""),
-    (r"(?i),? (?:i (?:think|guess)|maybe|right)\W*$", ""),
+    (
+        r"(?i)^(?:(?:i (?:think|guess|got|get|meant)|maybe|is it|there are"
+        r"|just|so|oh|ok|u+m+|h+m+)[, ]+)+(?=\S)",
+        "",
+    ),
+    (r"(?i),? (?:i (?:think|guess)|maybe|right|again)\W*$", ""),
     (r"(?i),? ?(?:\(| to |\(to )[0-9] ?(?:s\.? ?f|d\.? ?p)[.)]*$", ""),
     (r"(?i)^([A-Z][^:=]*):|[-=]>| <- | is |^it'?s ", r"\1="),
     (r"\|([^|]+)\|", r" (abs(\1))"),
+    (r"(?i)^minus ", "-"),
     *(
         (rf"(?<=[\w)])(?<!and) {word}(?= \S|(?<=ed)$)", sign)
         for word, sign in _SIGNS_IN_WORDS.items()
@@ -85,8 +90,14 @@ _COUNTING_WORDS = [
 ]
 _WORDS_IN_NUMBERS: Rewrites = (
     (r"(?i)^(?:about|around|roughly|approx(?:imately|\.)?) ?", ""),
-    (rf"(?i)^(?:{_UNITS}) (?=[0-9]+$)|(?<=[0-9])(?:st|nd|rd|th)?(?: (?:{_UNITS})(?:e?s)?)?$", ""),
+    (
+        rf"(?i)^(?:{_UNITS}) (?=[0-9]+$)"
+        rf"|(?<=[0-9])(?:st|nd|rd|th)?(?: (?:{_UNITS})(?:e?s)?)?(?=$|,| and )",
+        "",
+    ),
     (r"(?i)\b(?:minus|negative) ", "-"),
+    (r"(?i)\b(?:an?|one) half$", "1/2"),
+    (r"(?i)\b(?:an?|one) quarter$", "1/4"),
     (r"£ ?", ""),
     *((rf"(?i)\b{word}\b", str(count)) for count, word in enumerate(_COUNTING_WORDS)),
     (r"(?i) ?per ?cent\b", "%"),

@@ -15,7 +15,7 @@ from backprop_tutor.notation.symbols import gradient_sides
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.solver.backward import Path, backward_pass
 from backprop_tutor.solver.graph import gradient_step
-from backprop_tutor.solver.lines import line_of
+from backprop_tutor.solver.lines import line_of, written_out
 from backprop_tutor.solver.roles import Roles
 from backprop_tutor.solver.steps import Slip, Step
 from backprop_tutor.solver.working import Working, varied
@@ -152,6 +152,7 @@ def _slips_in(step: Step, at: int) -> Iterator[Slip]:
 
 def with_easy_numbers(working: Working, name: str, formula: Formula) -> str:
     """The same line, worked out for other numbers of the same signs. Empty if it would not help."""
+    formula = written_out(working, formula)
     if not isinstance(formula, Op) or not 0 < len(formula.names) <= len(_EASY):
         return ""
     easy = {

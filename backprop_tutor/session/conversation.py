@@ -88,11 +88,11 @@ class Conversation:
         elif command == "why" and (smaller := helper.why(self._turn, self._glossary)):
             yield smaller
         elif command not in ("", "show", "why"):
-            is_undone = command == "undo" and self._turn.can_undo
+            is_undone = command == "undo" and self._turn.can_undo and not self._turn.detour
             yield self._obey(command, typed)
             if is_undone and not self._turn.is_over and (meant := answer_meant(typed)):
                 yield self._answer(meant)
-        elif (detour := self._turn.detour) and detour.is_asking:
+        elif self._is_for_a_smaller_step(typed):
             yield from self._smaller_step(typed, is_shown=bool(command))
         else:
             yield self._settled(self._turn.show()) if command else self._answer(typed)
@@ -100,6 +100,14 @@ class Conversation:
             self._just_missed = None
 
     @in_its_notation
+    def _is_for_a_smaller_step(self, typed: str) -> bool:
+        """Someone who sees the whole answer half-way may give it."""
+        turn, detour = self._turn, self._turn.detour
+        if not (detour and detour.is_asking):
+            return False
+        is_whole = turn.attempt.mark(turn.part, typed).verdict.is_right
+        return not is_whole or detour.attempt.mark(detour.part, typed).verdict.is_right
+
     def looking_back(self, typed: str) -> Reply | None:
         """While the student reads a finished question's working."""
         turn = self._turn
@@ -131,6 +139,9 @@ class Conversation:
                 return events.Taught(turn.question.topic)
             case "learn":
                 return Said("This question has no lesson. Type why for smaller steps.", "aside")
+            case "undo" if turn.detour and turn.detour.is_asking:
+                turn.detour = None
+                return Said("Back to the question itself.", "aside")
             case "undo":
                 return self._undo()
             case "skip":
@@ -169,7 +180,7 @@ class Conversation:
 
     def _sent_back(self, result: Result) -> Reply:
         is_unread = result.mark is not None and result.mark.verdict is Verdict.UNREADABLE
-        if is_unread and is_words(result.typed):
+        if is_unread and (lettered_lines(result.part) or is_words(result.typed)):
             self._pointers += 1
             return helper.pointer(self._turn.asked.question, result, self._pointers)
         return events.SentBack(result)
@@ -198,7 +209,9 @@ class Conversation:
 
         turn = self._turn
         try:
-            report, results, corrected = checked_lines(turn.asked.question, turn.asked.part, typed)
+            report, results, corrected, confirmed = checked_lines(
+                turn.asked.question, turn.asked.part, typed
+            )
         except TutorError as error:
             yield Said(str(error), "notice")
             return
@@ -213,6 +226,7 @@ class Conversation:
             else:
                 last = self._answer(result, searches=False)
         turn.note_help(corrected)
+        turn.take_as_known(confirmed - set(turn.question.asked))
         if len(results) < count:
             yield last
         else:

@@ -177,8 +177,12 @@ class Turn:
         self.hints_taken = 0
         self.note_help(cells)
         is_an_entry = isinstance(self.part, NumberPart) and cells[0] in self.part.quantity.cells
-        if cells[0] in self.question.working and not (self._search or is_an_entry):
-            self.attempt.known = self.attempt.known.union(cells)
+        self.take_as_known(() if is_an_entry else cells)
+
+    def take_as_known(self, names: Iterable[str]) -> None:
+        """Not during a search, which relies on what was known when it began."""
+        if not self._search:
+            self.attempt.known |= self.question.working.steps.keys() & names
 
     @property
     def can_undo(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.formula import Formula, Name, Num, Op, substitute
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     DIGITS,
@@ -55,9 +55,17 @@ def line_of(working: Working, name: str) -> Line:
     return _line(working, working.steps[name])
 
 
+def written_out(working: Working, formula: Formula) -> Formula:
+    """A piece that goes by its own formula is put back as that formula, with its brackets."""
+    steps = (working.steps[name] for name in formula.names if name in working.steps)
+    pieces = {step.name: step.formula for step in steps if step.name == PLAIN.text(step.formula)}
+    return substitute(formula, pieces)
+
+
 def line_with(working: Working, name: str, formula: Formula) -> Line:
     """By another formula that has the step's value."""
-    return _line(working, replace(working.steps[name], formula=formula))
+    line = _line(working, replace(working.steps[name], formula=formula))
+    return replace(line, step=replace(line.step, formula=written_out(working, formula)))
 
 
 def without_its_value(line: Line) -> str:

@@ -1,6 +1,7 @@
 """Questions for the mistakes of operations and losses that no topic's own questions use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from backprop_tutor.notation.numbers import ZERO, exact
 from backprop_tutor.questions.from_problem import problem_question
@@ -65,7 +66,12 @@ def _scored_by(loss: Loss, targets: tuple[int, ...], *excused: Mistake) -> Maker
 def _one_step_of(rule: Rule, *tested: Mistake) -> Maker:
     def make(draw: Draw) -> Question:
         share = draw.number((0.2, 0.5))
-        update = Update(draw.number((0.1, 0.5)), rule, momentum=share, weight_decay=share)
+        plain = Update(draw.number((0.1, 0.5)), rule)
+        update = (
+            replace(plain, weight_decay=share)
+            if rule == "adamw"
+            else replace(plain, momentum=share)
+        )
         w, k = draw.number(_WHOLE), draw.number(_SMALL)
         graph = Graph((("w", w),), parsed_nodes({"R": "k*w"}), (("k", k),), update)
         # At a first step, most of a rule's other mistakes give the right answer.

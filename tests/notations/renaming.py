@@ -35,6 +35,7 @@ _NOT_A_SYMBOL = re.compile(
     | \bv:\ validation | ^.*[┤│].*[\u2801-\u28ff].*  # the marks on a plot
     | lambda\)  # what some notes call the trust region's size
     | \b[lL]2\b  # a penalty's name
+    | --mistake\ \S+  # an id
     | [0-9]e[−-]?[0-9]  # a power of ten
     | ^Q\ +Topic | \([a-z]\) | \bq[0-9]+  # headings
     | ^\s*(?:[0-9]+\ +)?[A-H](?:\ \ |\.\ |\.$) | ^[A-H*, ]+$  # options, listed and then named

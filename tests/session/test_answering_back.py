@@ -102,6 +102,25 @@ def test_asked_again_it_goes_down_to_a_nudge_and_never_repeats_itself():
     assert any("Raise z by 0.01, and a goes up by 0.00228" in words for words in said)
 
 
+def test_pieces_keep_their_brackets_when_they_are_put_together():
+    bank = "questions: [{problem: {inputs: {f: 0.6, y: 4}, nodes: {L: (1 - y)/(1 - f)}}}]"
+    student = Student(*questions_from(bank))
+    for typed in ("why", "-3"):
+        student.says(typed)
+    assert "L = (1 − y) / (1 − f) = −3 / 0.4" in student.says("0.4")
+    student.says("why")
+    assert "f = 0.2. Then L = (1 − y) / (1 − f) = (1 − 5) / (1 − 0.2) = −5" in student.says("why")
+
+
+@pytest.mark.parametrize("typed", [["-0.08107"], ["back", "-0.08107"]])
+def test_the_whole_answer_may_be_given_half_way(typed):
+    student = at("dL/dz")
+    for line in ("why", *typed):
+        student.says(line)
+    assert student.sitting.memory.answers[-1].verdict == "correct"
+    assert student.asked.part.name == "dL/dw"
+
+
 def test_the_nudges_estimate_is_not_marked_wrong():
     student = at("dL/da")
     student.says("why")
@@ -229,7 +248,15 @@ def test_other_words_get_a_pointer_and_cost_nothing(words):
 
 @pytest.mark.parametrize(
     "words",
-    ["i think it's 0.6", "is it 0.6?", "um, 0.6 maybe", "I got 0.6", "two times 0.5 minus 0.4"],
+    [
+        "i think it's 0.6",
+        "is it 0.6?",
+        "um, 0.6 maybe",
+        "I got 0.6",
+        "ok so i get 0.6",
+        "is it just 0.6 again?",
+        "two times 0.5 minus 0.4",
+    ],
 )
 def test_an_answer_among_words_is_an_answer(words):
     assert "Correct" in at("z").says(words)

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from random import Random
+
 import pytest
 
 import backprop_tutor as tutor
@@ -8,11 +11,12 @@ from backprop_tutor.banks.mistake_index import homes_of, indexed_mistakes
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.solver.mistakes import BY_ID
 from backprop_tutor.topics.course import EVERY_TOPIC
+from backprop_tutor.topics.drawing import Constraints, fair_draw
 from backprop_tutor.topics.extras import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.marking.paper import WRONG_RULES
 from tests.marking.students import HandStudent, is_by_hand, refused
-from tests.support import of_every_kind, questions_from, run
+from tests.support import as_yaml, keys, of_every_kind, questions_from, run
 
 STALE = "run: python -m benchmarks.index_mistakes"
 OWN_BANK = """
@@ -31,6 +35,12 @@ def test_every_mistake_has_a_question():
         assert all(h in EXTRAS or h.kind in kinds(h.topic, h.level) for h in homes), STALE
         _, question = next(ByMistake.of([mistake], EVERY_TOPIC, (), None).dealt(Drills("1")))
         assert [question.key(part) for part in question.parts]
+
+
+@pytest.mark.parametrize("home", EXTRAS, ids=lambda home: home[2])
+def test_a_question_that_no_topic_has_survives_an_export(home):
+    question = replace(fair_draw(EXTRAS[home], Random(1), Constraints()), id="q1")
+    assert keys(questions_from(as_yaml([question]))) == keys([question])
 
 
 @pytest.mark.parametrize("topic", TOPICS)

@@ -61,7 +61,9 @@ class Detour:
         was_split, goal.is_split = goal.is_split, True
         if entries := [cell for cell in cells if others and cell not in self.known]:
             self._ask(entries[:_MOST_ENTRIES_ASKED])
-            return f"Take {label(goal.part.name)} an entry at a time."
+            return (
+                f"Take {label(goal.part.name)} an entry at a time, or give it whole when you can."
+            )
         if others:
             return ""
         if not was_split and (pieces := split(working, first, self.known)):

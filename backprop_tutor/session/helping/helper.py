@@ -115,5 +115,7 @@ def pointer(question: Question, result: Result, count: int) -> Reply:
     """For the `count`th time in this question."""
     wanted = question.instruction(result.part) or "I am after a number, or a sum such as 2*3 + 1."
     if isinstance(result.part, NumberPart) and re.search(r"(?<!\w)[0-9]", result.typed):
-        wanted = f"If your answer is in there, type it alone, with its sign. {wanted}"
+        wanted = (
+            f"If your answer is in there, type it alone, with its minus if it has one. {wanted}"
+        )
     return Said(_POINTERS[(count - 1) % len(_POINTERS)].format(wanted))

@@ -20,8 +20,8 @@ _SIGNS_OF_RELIEF = (
 )
 _MEANT = r"i meant (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
 _COMMANDS_IN_WORDS = {
-    "undo": rf"(?:wh)?oops.*|.*\b(?:typo|mistyped|finger|wrong key|{_MEANT})\b.*"
-    r"|(?:go|take it|take that) back",
+    "undo": rf"(?:wh)?oops.*|.*\b(?:typo|mistyped|{_NOT} mean|finger|wrong key|{_MEANT})\b.*"
+    r"|(?:go|take it|take that) back|.*\b(?:main|original|whole) (?:question|answer|matrix|thing)",
     "show": r"(?:i )?give up|(?:just )?(?:tell|show|give) me(?: the)?(?: answer| solution)?"
     r"|(?:what(?:'?s| is) )?(?:the )?(?:answer|solution)|reveal",
     "hint": rf"idk|dunno|(?:i )?{_NOT} know|(?:.* )?(?:hints?|a clue|a nudge|the formula)",
@@ -62,7 +62,7 @@ def answer_meant(typed: str) -> str:
 
 
 def looks_back(typed: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:wrong|last|previous|before|mistake|was)\b", typed))
+    return bool(re.search(r"(?i)\b(?:wrong|last|previous|mistake)\b", typed))
 
 
 def stock_reply(typed: str) -> str:

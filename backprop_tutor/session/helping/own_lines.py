@@ -16,6 +16,7 @@ class OwnLines(NamedTuple):
     """The last number that is written for each value, by its cells."""
     corrected: set[str]
     """The cells whose right values the report gives away."""
+    confirmed: set[str]
 
 
 def checked_lines(question: Question, asked: Part, typed: str) -> OwnLines:
@@ -32,4 +33,6 @@ def checked_lines(question: Question, asked: Part, typed: str) -> OwnLines:
         if not one.statement.links[-1].has_names
     }
     corrected = {cell for cells, one in valued if one.verdict == "wrong" for cell in cells}
-    return OwnLines(report_on(typed, reader, findings), results, corrected)
+    right = (cells for cells, one in valued if one.verdict == "correct" and tuple(cells) in results)
+    confirmed = {cell for cells in right for cell in cells}
+    return OwnLines(report_on(typed, reader, findings), results, corrected, confirmed)

@@ -28,7 +28,7 @@ class Hinge(Criterion):
             shortfall = (
                 "Each wrong class's shortfall is `{@e} = {@f} − (the right class's {@f}) + margin`"
             )
-        return f"{shortfall}, and the hinge loss is", "max(0, e)"
+        return f"{shortfall}, and the hinge loss is", "max(0, {@e})"
 
     def _units(self, example: int) -> list[int]:
         """Those that have a shortfall."""
