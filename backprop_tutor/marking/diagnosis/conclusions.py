@@ -17,7 +17,7 @@ MOST_ANSWERS_WEIGHED = 32
 _ODDS_TO_GUESS, _ODDS_TO_NAME, _ODDS_TO_BE_SURE = 0.4, 1.5, 1000
 _ODDS_TO_NAME_IF_FAR_FETCHED, _ODDS_TO_NAME_IF_RARE_AND_ROUNDED = 5, 40
 _CHANCE_IF_ROUND = 0.005
-_ODDS_TO_LEAVE_OUT = 16
+_ODDS_TO_LEAVE_OUT = 12
 _MOST_EXPLANATIONS, _MOST_WORKED_OUT = 3, 8
 
 _Ranked = Sequence[tuple[float, Fit]]
@@ -87,7 +87,7 @@ def _borne_out(ranked: _Ranked) -> _Ranked:
 
 
 def _is_rare(fit: Fit) -> bool:
-    return any(slip.mistake.is_rare for slip in fit.outcome.slips)
+    return any(slip.is_rare and slip.mistake.is_rare for slip in fit.outcome.slips)
 
 
 def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
