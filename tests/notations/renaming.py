@@ -33,6 +33,7 @@ _NOT_A_SYMBOL = re.compile(
     | \b[tXI]\b  # the count of steps, a spot on a plot, and the tutor
     | \bg(?=\(§\))  # what some notes call the activation
     | \bv:\ validation | ^.*[┤│].*[\u2801-\u28ff].*  # the marks on a plot
+    | Ctrl-C
     | lambda\)  # what some notes call the trust region's size
     | \b[lL]2\b  # a penalty's name
     | --mistake\ \S+  # an id

@@ -125,7 +125,7 @@ def test_no_old_name_is_left_in_a_handout_or_its_feedback(topic):
     Path("in").mkdir()
     right = keys(drawn).splitlines()
     screen = sit("ada", right).partition("Send this file")[0]
-    sit("ben", ["77777" if at % 2 else key for at, key in enumerate(right) if key[0].isdigit()])
+    sit("ben", ["77777" if key[0] in "-0123456789" else key for key in right])
     (ada, _), _ = marked("in", "--feedback", "pages")
     assert ada["score"] == ada["out_of"]
     shown = "\n".join([screen, words_on("pages/ada.html"), words_on("pages/ben.html")])
