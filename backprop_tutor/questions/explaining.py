@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from backprop_tutor.notation.formula import Name, Op
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import lines_of as lines_of_text
@@ -108,6 +109,24 @@ def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
         wrong = next(at for at in range(len(part.options)) if at != part.right)
         stages.append(f"It is not {letters([wrong])}.")
     return stages
+
+
+def last_clues(question: Question, part: Part) -> Iterator[str]:
+    """After the hints, a piece of the answer at a time, all but the last."""
+    if isinstance(part, ChoicePart):
+        wrong = [at for at in range(len(part.options)) if at != part.right]
+        for at in wrong[:-1]:
+            if says := question.working.filled(part.options[at].says):
+                yield f"It is not {letters([at])}. {says}"
+    elif isinstance(part, OrderPart):
+        for count in range(2, len(part.orders[0]) - 1):
+            yield f"One right order starts with {letters(part.orders[0][:count])}."
+    elif isinstance(part, FormulaPart) and isinstance(part.key, Op) and part.key.op in "*+/":
+        op, pieces = part.key.op, part.key.args
+        for count in range(1, len(pieces)):
+            start = Op(op, (*pieces[:count], *[Name("▢")] * (len(pieces) - count)))
+            yield f"It has the form {PLAIN.text(start)}. Fill in the rest, and type it all."
+    yield "Ask once more, and I will show you the answer."
 
 
 def listed(names: list[str]) -> str:

@@ -1,7 +1,7 @@
 """One question, from its first prompt to its last."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import factorial
@@ -14,7 +14,7 @@ from backprop_tutor.marking.marks import Cause, Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.spelling import visible
-from backprop_tutor.questions.explaining import hints, worked_solution
+from backprop_tutor.questions.explaining import hints, last_clues, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
@@ -90,6 +90,7 @@ class Turn:
         self._audit = Audit(question)
         self.attempt = self._new_attempt()
         self.detour: Detour | None = None
+        self._last_clues: dict[str, Iterator[str]] = {}
         self._helped: set[str] = set()
         """The parts and cells that the student has had help with."""
 
@@ -161,6 +162,12 @@ class Turn:
 
     def note_help(self, names: Iterable[str]) -> None:
         self._helped.update(names)
+
+    def give_more_away(self) -> str:
+        """Of an answer that is no number, once its hints are used up. At last there is nothing."""
+        self.note_help([self.part.name])
+        rest = self._last_clues.setdefault(self.part.name, last_clues(self.question, self.part))
+        return next(rest, "")
 
     def go_smaller(self) -> str:
         part = self.part

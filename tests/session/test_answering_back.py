@@ -121,6 +121,17 @@ def test_the_whole_answer_may_be_given_half_way(typed):
     assert student.asked.part.name == "dL/dw"
 
 
+@pytest.mark.parametrize("topic", ["backprop", "pytorch-loop", "graphs"])
+def test_why_leads_on_for_formulas_choices_and_orders_too(topic):
+    for question in of_every_kind(topic, 3, 1):
+        if not isinstance(first := question.parts[0], NumberPart):
+            student, said = Student(question), []
+            while not student.sitting.is_over and student.asked.part is first:
+                said.append(student.says("why"))
+            assert len(set(said)) == len(said) > 2
+            assert said[-1].startswith("Shown")
+
+
 def test_the_nudges_estimate_is_not_marked_wrong():
     student = at("dL/da")
     student.says("why")

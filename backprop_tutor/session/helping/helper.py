@@ -68,21 +68,17 @@ def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
 
 
 def why(turn: Turn, glossary: Glossary | None) -> Reply | None:
-    """None once a number has been explained in every way, and is to be shown."""
+    """None once the part has been explained in every way, and is to be shown."""
     if isinstance(turn.part, NumberPart):
         return Said(words) if (words := turn.go_smaller()) else None
     question, part = turn.question, turn.part
     hints_before = turn.hints_taken
     hint, number, _ = turn.hint()
-    words = " . ".join([question.prompt(part), *(line for _, line in lettered_lines(part))])
-    terms = glossary.terms_in(words)[:_MOST_TERMS] if glossary else []
-    lines = [f"{term.name}: {term.meaning}" for term in terms]
     if number > hints_before:
-        return Said("\n".join([hint, *lines]))
-    more = (
-        "That is all I can say short of the answer. Type learn for the lesson, or show to see it."
-    )
-    return Said("\n".join([*lines, more]))
+        words = " . ".join([question.prompt(part), *(line for _, line in lettered_lines(part))])
+        terms = glossary.terms_in(words)[:_MOST_TERMS] if glossary and number == 1 else []
+        return Said("\n".join([hint, *(f"{term.name}: {term.meaning}" for term in terms)]))
+    return Said(more) if (more := turn.give_more_away()) else None
 
 
 def how_it_was_done(question: Question, part: Part, *, goes_on: bool) -> Reply:
