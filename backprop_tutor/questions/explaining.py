@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from backprop_tutor.notation.formula import Name, Op
+from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import lines_of as lines_of_text
@@ -121,12 +121,19 @@ def last_clues(question: Question, part: Part) -> Iterator[str]:
     elif isinstance(part, OrderPart):
         for count in range(2, len(part.orders[0]) - 1):
             yield f"One right order starts with {letters(part.orders[0][:count])}."
-    elif isinstance(part, FormulaPart) and isinstance(part.key, Op) and part.key.op in "*+/":
-        op, pieces = part.key.op, part.key.args
-        for count in range(1, len(pieces)):
-            start = Op(op, (*pieces[:count], *[Name("▢")] * (len(pieces) - count)))
+    elif isinstance(part, FormulaPart):
+        for start in _with_gaps(part.key):
             yield f"It has the form {PLAIN.text(start)}. Fill in the rest, and type it all."
     yield "Ask once more, and I will show you the answer."
+
+
+def _with_gaps(formula: Formula) -> Iterator[Formula]:
+    match formula:
+        case Op("neg", (inner,)):
+            yield from (Op("neg", (start,)) for start in _with_gaps(inner))
+        case Op("*" | "+" | "/" as op, pieces):
+            for count in range(1, len(pieces)):
+                yield Op(op, (*pieces[:count], *[Name("▢")] * (len(pieces) - count)))
 
 
 def listed(names: list[str]) -> str:
