@@ -13,13 +13,19 @@ replies:
     A raised T means transposed. The matrix is turned, so that its rows become its columns.
   '⁽|brackets? (up top|above|at the top|on top)':
     A raised number in brackets is not a power. It says which example the value belongs to.
+  'apostrophe|\bprime\b|′|[a-z]''\(':
+    A ′ after a function's name means its slope. ReLU′ is 1 where its input is above 0, and otherwise 0.
+  'as a calculation|\bpowers?\b|^what \^$':
+    You may type a sum without working it out. Write * for times and ^ for a power, as in 8*2^4.
+  '\b(decimals?|decimal places|sig(nificant)? fig\w*|how (precise|accurate))\b':
+    Keep three significant figures in every line, as in 0.0784 or 12.3, unless the prompt asks for more.
   '\bmax\b': max gives the largest of the numbers in its brackets.
   '\.grad\b': In PyTorch, .grad is where backward() leaves a parameter's gradient.
   '\bcriterion\b': In PyTorch code, criterion is the usual name for the loss function.
   '\bopt\b': In PyTorch code, opt is short for the optimiser, which updates the parameters.
-  'circle with a (line|bar)|\bo with a (line|bar)':
+  'circle with a (line|bar)|\b[o0] with a (line|bar)':
     If you mean θ, that is the Greek letter theta. It stands for a parameter, such as a weight.
-  '(little|small|tiny) (numbers?|digits?)|subscript|\bindex\b|indices':
+  '(little|small|tiny) (numbers?|digits?|[0-9]+)\b|subscript|\bindex\b|indices':
     A small number below a letter is part of its name, and is not multiplied. One above it is a
     power, so ² means "times itself". Type what and the whole name to hear which one it is.
   'arrows?\b|diagram|picture|[►◄]':
@@ -46,7 +52,7 @@ replies:
   'rows? (or|and|by) (\w+ )?columns?|columns? (or|and) (\w+ )?rows?|way .*rows':
     Rows come first, so a 3×2 matrix has three rows with two numbers in each.
   '\bnudge': To nudge a number is to raise it by a very little, such as 0.01, and see what else moves.
-  '(does|is|means?) .?(on|off).?( mean)?$':
+  '^what.*(\b(does|do|is|and|means?|what) .?(on|off).?( mean)?$)|^what (on|off)$':
     A ReLU unit is on when its weighted sum is above 0, and off otherwise. An off unit passes on 0.
   'calculus|bad at math':
     You need very little calculus here. A slope only says how much one number moves when you nudge

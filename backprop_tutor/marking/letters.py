@@ -48,7 +48,7 @@ def _is_meant(index: int, remark: str, texts: Sequence[str]) -> bool:
 def read_choice(part: ChoicePart, text: str) -> int:
     """A letter, the option's words, or both, as an online form saves them."""
     typed = _folded(text)
-    typed = re.sub(r"(?<=\b[A-Z]),? (?:I (?:GUESS|THINK)|MAYBE)$", "", typed)
+    typed = re.sub(r"(?<=\b[A-Z]),? (?:I (?:GUESS|THINK)|MAYBE|IS (?:RIGHT|CORRECT))$", "", typed)
     offered = ascii_uppercase[: len(part.options)]
     texts = [_folded(option.text) for option in part.options]
     letter = rf"""[(\['"‘“]?([{offered}])\b[)\]'"’”.:]?"""

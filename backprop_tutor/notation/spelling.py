@@ -49,7 +49,7 @@ _LATEX: Rewrites = (
     (r"\\(?!frac)(?=[A-Za-z%])", " "),
 )
 _SIGNS_IN_WORDS = {"times": "*", "plus": "+", "minus": "-", "divided by": "/"}
-_SIGNS_IN_WORDS |= {"squared": "^2", "cubed": "^3"}
+_SIGNS_IN_WORDS |= {"to the power of": "^", "squared": "^2", "cubed": "^3"}
 _AROUND_AN_ANSWER: Rewrites = (
     (r", ?(?:grad_fn|requires_grad|dtype)=[^)]*", ""),
     (r"\b(?:np|numpy|torch|math)\.|\b(?:tensor|array|Size)(?=\()", ""),

@@ -27,7 +27,7 @@ EXAM_COMMANDS = {
     "quit": "hand the paper in",
 }
 _HOW_TO_ANSWER = (
-    "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1). "
+    "Answer with a number, a fraction or a sum, such as -2, 1/3 or 0.5*(3 - 1)^2. "
     "A vector is typed as [1, 2], and a matrix row by row, as [1, 2; 3, 4]. "
     "Keep three significant figures in every line."
 )

@@ -17,6 +17,7 @@ from backprop_tutor.session.events import Event, Reply, Said
 from backprop_tutor.session.helping import helper
 from backprop_tutor.session.helping.intents import (
     answer_meant,
+    asks_for_a_reason,
     command_meant,
     is_words,
     stock_reply,
@@ -77,7 +78,8 @@ class Conversation:
 
     @in_its_notation
     def reply(self, typed: str) -> Iterator[Event]:
-        command, missed = self.meaning_of(typed), self._just_missed
+        command = self.meaning_of(typed)
+        missed = self._just_missed if asks_for_a_reason(typed) else None
         if command not in ("what", "reply", "working") and typed.strip():
             self._just_missed = None
         is_done_for_them = command == "why" and not missed
@@ -116,17 +118,20 @@ class Conversation:
                 part = (turn.misses or turn.results)[-1].part
                 return helper.how_it_was_done(turn.question, part, goes_on=False)
             case "what":
-                return helper.what(turn, subject_of(typed)[0], self._glossary)
+                return self._what(typed)
             case "reply":
                 return Said(stock_reply(typed))
         return None
+
+    def _what(self, typed: str) -> Reply:
+        found = helper.what(self._turn, subject_of(typed)[0], self._glossary)
+        return found or helper.not_known(self._turn, typed, self._glossary)
 
     def _obey(self, command: str, typed: str) -> Event:
         turn = self._turn
         match command:
             case "what":
-                found = helper.what(turn, subject_of(typed)[0], self._glossary)
-                return found or helper.not_known(turn, typed, self._glossary)
+                return self._what(typed)
             case "reply":
                 return Said(stock_reply(typed))
             case "working":
@@ -139,6 +144,8 @@ class Conversation:
                 return events.Taught(turn.question.topic)
             case "learn":
                 return Said("This question has no lesson. Type why for smaller steps.", "aside")
+            case "undo" if turn.detour and answer_meant(typed):
+                return Said("No harm done: smaller steps are not marked.", "aside")
             case "undo" if turn.detour and turn.detour.is_asking:
                 turn.detour = None
                 return Said("Back to the question itself.", "aside")

@@ -76,7 +76,8 @@ class Practice(Sitting):
 
     def at_a_pause(self, typed: str) -> events.Reply | events.Left | None:
         last = self._before[0] if self._before else self.prompt.turn
-        return Conversation(last, self.glossary).looking_back(typed) or super().at_a_pause(typed)
+        talk = Conversation(last, self.glossary)
+        return talk.looking_back(typed) or super().at_a_pause(talk.meaning_of(typed))
 
     def _reply(self, typed: str) -> Iterator[Event]:
         command = self.meaning_of(typed)
@@ -85,7 +86,9 @@ class Practice(Sitting):
             return
         if command == "undo" and self._before and self._before[0].can_undo:
             self._go_back(*self._before)
-        is_about_the_last = command == "why" and self._before and looks_back(typed)
+        is_about_the_last = (
+            command == "why" and self._before and self._before[0].misses and looks_back(typed)
+        )
         if is_about_the_last and (reply := self.at_a_pause(command)):
             yield reply
             return

@@ -182,6 +182,7 @@ def test_in_every_topic_the_smaller_steps_lead_to_an_answer_that_is_accepted(top
         ("what's a sigmoid", "sigmoid:"),
         ("i don't understand the chain rule", "chain rule:"),
         ("what is that curly ∂ thing", "derivative:"),
+        ("whats the derivative of sigmoid", "1 minus"),
         ("what is a gradeint", "Did you mean 'gradient'?"),
     ],
 )
@@ -282,6 +283,9 @@ def test_an_answer_among_words_is_an_answer(words):
         ("what do the arrows mean", "In the diagram"),
         ("where did the half come from", "cancels that 2"),
         ("isnt e 2.718?", "only a name"),
+        ("what does the apostrophe after relu mean", "means its slope"),
+        ("what off", "above 0"),
+        ("how many decimals do you want", "three significant figures"),
         ("what ≈", "rounded"),
         ("ugh i hate this", "slips cost nothing"),
     ],
@@ -304,6 +308,13 @@ def test_what_went_wrong_is_about_the_question_that_has_just_ended():
     student.says("5")
     assert "About ∂L/∂b" in student.says("I dont understand what I did wrong")
     assert "taken back" not in student.says("no i meant the last question")
+
+
+def test_words_at_a_pause_are_heard():
+    sitting = at("z").sitting
+    assert sitting.at_a_pause("im done for today") == events.Left()
+    assert sitting.meaning_of("my bad, undo that") == "undo"
+    assert sitting.at_a_pause("") is None
 
 
 def test_the_formula_for_an_answer_is_not_given_by_what():

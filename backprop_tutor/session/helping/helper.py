@@ -4,8 +4,10 @@ import re
 
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import nearest
+from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.symbols import gradient_name
 from backprop_tutor.questions.explaining import answer_in_words
 from backprop_tutor.questions.parts import NumberPart, Part, lettered_lines
@@ -55,6 +57,10 @@ def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
 
 def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
     """It may still mention something that can be explained."""
+    named = [word for word in re.findall("[a-z]+", typed.lower()) if word in FUNCTIONS]
+    if named and re.search("(?i)slope|deriv", typed) and not turn.is_over:
+        turn.note_help([turn.part.name])
+        return Said(with_symbols(FUNCTIONS[named[0]].slope_in_words()))
     for word in re.findall(r"[^\s,?]+", typed[:_LONGEST_SEARCHED])[1:]:
         is_a_symbol = word.lower() not in ("a", "i") and _symbols(turn, glossary).find(word)
         if (is_a_symbol or not word.isascii()) and (found := what(turn, word, glossary)):
@@ -62,9 +68,12 @@ def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
     if glossary and (terms := glossary.terms_in(typed[:_LONGEST_SEARCHED])):
         return Defined(terms[0])
     near = nearest(subject_of(typed)[0], glossary.spellings if glossary else ())
-    cure = "Name one word or symbol, as in: what gradient. Or type why for smaller steps."
-    opening = "" if command_in(typed) else f"I have no note on that. {near}"
-    return Said(f"{opening.strip()} {cure}".strip())
+    if command_in(typed):
+        return Said("Name a word or a symbol too, as in: what gradient")
+    cure = (
+        near or "Type why for smaller steps, or learn for the lesson, which has the words in use."
+    )
+    return Said(f"I have no note on that. {cure}")
 
 
 def why(turn: Turn, glossary: Glossary | None) -> Reply | None:

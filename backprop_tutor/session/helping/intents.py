@@ -10,7 +10,8 @@ _NOT = r"(?:do|does|did|can|could|ca)(?: ?n'?t| ?not)"
 _SIGNS_OF_CONFUSION = (
     rf"why|how|explain|help|{_NOT} (?:really |even )?(?:get|understand|follow|see|know|do|remember)"
     r"|lost|confus\w*|stuck|no (?:idea|clue|sense)|not sure|too (?:hard|difficult|fast|much)|forgot"
-    r"|wrong|mistake|example|(?:do|should) i \w+|i thought"
+    r"|(?:did|do|go|went|what'?s|what is|it|that) wrong|my mistake"
+    r"|example|(?:do|should) i \w+|i thought"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
     r"|where (?:do|does|did|to)|what (?:do|should|am|now|next|formula)|which \w+ do|come from|idk"
 )
@@ -20,7 +21,7 @@ _SIGNS_OF_RELIEF = (
 )
 _MEANT = r"i meant (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
 _COMMANDS_IN_WORDS = {
-    "undo": rf"(?:wh)?oops.*|.*\b(?:typo|mistyped|{_NOT} mean|finger|wrong key|{_MEANT})\b.*"
+    "undo": rf"(?:wh)?oops.*|.*\b(?:undo|typo|mistyped|{_NOT} mean|finger|wrong key|{_MEANT})\b.*"
     r"|(?:go|take it|take that) back|.*\b(?:main|original|whole) (?:question|answer|matrix|thing)",
     "show": r"(?:i )?give up|(?:just )?(?:tell|show|give) me(?: the)?(?: answer| solution)?"
     r"|(?:what(?:'?s| is) )?(?:the )?(?:answer|solution)|reveal",
@@ -59,6 +60,11 @@ def answer_meant(typed: str) -> str:
     """The −2.5 of "oops, I meant −2.5"."""
     found = re.search(f"(?i){_MEANT}$", _plain(typed[:_LONGEST_HEARD]))
     return found["answer"] if found else ""
+
+
+def asks_for_a_reason(typed: str) -> bool:
+    """And not for what to do next."""
+    return not re.match(r"(?i)\W*(?:(?:how|what|where) )?(?:do|should|can) i\b", typed)
 
 
 def looks_back(typed: str) -> bool:
