@@ -139,3 +139,71 @@ questions:
             says: "{@m} is too small by the factor 1 − {@beta1}, and √{@v} by √(1 − {@beta2}). These differ, so they do not cancel."
     parts:
       - {name: distance, prompt: "How far does {@theta} move in step 1? Give a positive number."}
+
+  - id: average-of-fours
+    level: 1
+    text: With {@beta1} = 0.9, a weight's gradient is 4 at every step. After step 1, Adam's running average {@m} is only 0.4.
+    parts:
+      - name: choice
+        prompt: What does bias correction do to this average?
+        options:
+          - {text: "It scales it up to 4, and matters less at each later step.", right: true}
+          - text: Nothing, as it is applied to biases and not to weights.
+            id: correction-for-biases
+            did: took bias correction to be about the network's biases
+            says: The bias in the name is the average's lean towards 0. Weights are corrected too.
+          - text: It adds a tiny number, so that nothing is divided by 0.
+            id: correction-for-epsilon
+            did: took bias correction for a guard against dividing by 0
+            says: That tiny number is {@epsilon}. The correction divides 0.4 by 1 − 0.9.
+          - text: It scales it up to 4 now, and down towards 0 in later steps.
+            id: correction-as-schedule
+            did: took bias correction for a shrinking learning rate
+            says: The corrected average is 4 at every step. The divisor nears 1, so the correction fades.
+        hint: The average started at 0. What should an average of nothing but 4s be?
+        why: Dividing 0.4 by 1 − 0.9 gives 4. Later {@m} nears 4 by itself, and the divisor nears 1.
+        skill: bias correction
+
+  - id: small-and-large-gradients
+    level: 2
+    text: In Adam's first step, one weight has the gradient 1 and another has the gradient 9. {@epsilon} is too small to matter.
+    parts:
+      - name: choice
+        prompt: How far does the second move, compared with the first?
+        options:
+          - {text: "Just as far.", right: true}
+          - text: 9 times as far.
+            id: not-normalised
+            says: That is plain descent. Adam divides each gradient by its own √{@vhat}, here 1 and 9.
+          - text: A ninth as far.
+            id: root-dropped
+            says: "{@vhat} is 81, but Adam divides by its square root, 9."
+          - text: 3 times as far.
+            id: gradient-not-squared
+            says: "{@vhat} is the gradient's square, 81, so √{@vhat} is 9 and not 3."
+        hint: In step 1, {@mhat} is {@g} and {@vhat} is {@g}².
+        why: Each gradient is divided by its own size, so both weights move by {@eta}.
+        skill: Adam's step
+
+  - id: one-divisor-throughout
+    level: 2
+    text: With {@beta1} = 0.5, a student corrects Adam's {@m} by dividing it by 0.5 in step 1, and by 0.5 again in step 2.
+    parts:
+      - name: choice
+        prompt: Which of the two divisors is right?
+        options:
+          - {text: "Only the one in step 1.", right: true}
+          - text: Only the one in step 2.
+            id: correction-late
+            did: put the power's effect in the wrong steps
+            says: Step 1 needs 1 − 0.5, which is 0.5. It is step 2 that needs another divisor, 1 − 0.5².
+          - text: Neither of them is right.
+            id: first-correction-misjudged
+            did: missed that the power makes no difference in step 1
+            says: In step 1 the power is 1, so the divisor is 1 − 0.5, which is 0.5.
+          - text: Both of them are right.
+            id: correction-without-power
+            says: Step 2 needs 1 − 0.5², which is 0.75.
+        hint: Work out 1 − {@beta1}ᵗ for each step.
+        why: The divisors should be 1 − 0.5 = 0.5, and then 1 − 0.5² = 0.75.
+        skill: bias correction

@@ -124,3 +124,42 @@ questions:
         hint: Which factor do all seven gradients start from?
         why: "{@dR/df} goes from {@e:sign}2{@e} to {@e:sign}{@e}, and every gradient is {@dR/df} times something unchanged."
         skill: the loss's slope
+
+  - id: next-on-the-way-back
+    level: 2
+    text: You are going back through hidden unit 2. So far you have found only {@dR/df}.
+    parts:
+      - name: choice
+        prompt: Which gradient does backpropagation find next, and from what?
+        options:
+          - {text: "{@dR/dA2}, from {@dR/df}", right: true}
+          - text: "{@dR/dz2}, and then {@dR/dA2} from that"
+            id: sum-before-activation-going-back
+            did: reached the weighted sum before the activation on the way back
+            says: Going back, you meet {@A2} before {@z2}. {@dR/dz2} is made from {@dR/dA2}.
+          - text: "{@dR/dw21}, and then the others from that"
+            id: backward-from-the-input
+            did: started the backward pass at the input
+            says: "{@w21} is farthest from the loss, so its gradient comes last."
+        hint: Which of unit 2's values goes straight into {@f}?
+        why: "{@A2} goes straight into {@f}, so its gradient is next. Then come {@z2} and {@w21}."
+        skill: going back through a unit
+
+  - id: dropping-the-half
+    level: 3
+    text: With the loss {@R} = ½{@e}², a network has {@dR/dbeta1} = 4 and {@dR/dw11} = 6. The loss is changed to {@R} = {@e}², and nothing else changes.
+    parts:
+      - name: choice
+        prompt: What are the two gradients now?
+        options:
+          - {text: "8 and 12", right: true}
+          - text: 8 and 6
+            id: half-stops-at-the-output
+            did: changed only the gradients nearest the loss
+            says: "{@dR/dw11} is a multiple of {@dR/df} too, so it doubles as well."
+          - text: 4 and 6
+            id: factor-two
+            says: Without the ½, nothing cancels the 2 from the square, so every gradient doubles.
+        hint: What happens to {@dR/df}, and which gradients are made from it?
+        why: The loss is doubled, so {@dR/df} doubles, and so does every gradient behind it.
+        skill: the loss's slope

@@ -125,3 +125,64 @@ questions:
           - {id: norm-as-sum, formula: n*c, says: "Square the entries before adding them, and then take the square root."}
     parts:
       - {name: longest, prompt: "What is the largest norm that the clamped gradient can have?"}
+
+  - id: one-huge-gradient
+    level: 1
+    text: A model's only weight is 20, and its gradient is 100. You clip by norm with a limit of 2, and take a step of plain descent with {@eta} = 0.5.
+    parts:
+      - name: choice
+        prompt: What is the weight now?
+        options:
+          - {text: "19", right: true}
+          - text: "2"
+            id: weights-clipped
+            did: clipped the weights instead of the gradient
+            says: The limit applies to the gradient. The weight itself may be any size.
+          - text: "20"
+            id: clipped-step-skipped
+            did: thought that a clipped step is skipped
+            says: The step is still taken, with the gradient cut down to 2.
+          - text: −30
+            id: clip-ignored
+            says: That step uses the gradient 100. Clipping cuts it to 2 first.
+        hint: Clip the gradient, and then step as usual.
+        why: The gradient is cut from 100 to 2, so the weight becomes 20 − 0.5 × 2.
+        skill: clipping by norm
+
+  - id: clipped-too-soon
+    level: 2
+    text: A PyTorch loop runs zero_grad(), the forward pass, clip_grad_norm_, backward() and step(), in that order. Its steps are still sometimes huge.
+    parts:
+      - name: choice
+        prompt: Where should the clipping line go?
+        options:
+          - {text: "Between backward() and step().", right: true}
+          - text: Between zero_grad() and the forward pass.
+            id: clip-misplaced
+            did: clipped anywhere but between backward() and step()
+            says: The gradients have just been cleared there, so there is nothing to clip.
+          - text: After step(), at the very end of the loop.
+            id: clip-ignored
+            says: By then step() has already used the unclipped gradients.
+        hint: When do this batch's gradients exist, and when are they used?
+        why: backward() makes the gradients and step() uses them, so clipping goes between the two.
+        skill: clipping by norm
+
+  - id: one-tiny-entry
+    level: 3
+    text: A gradient is [0.001, 3, −4], so its norm is about 5. It is clipped by norm, with a limit of 10.
+    parts:
+      - name: choice
+        prompt: What does its first entry become?
+        options:
+          - {text: "0.001", right: true}
+          - text: "0"
+            id: small-entries-cut
+            did: thought that clipping removes small entries
+            says: Clipping has no lower limit, so it does not remove small entries.
+          - text: About 0.002
+            id: rescaled-below-limit
+            says: The norm is within the limit, so the gradient is not rescaled.
+        hint: Is the norm above the limit?
+        why: The norm is below 10, so every entry stays as it is.
+        skill: clipping by norm

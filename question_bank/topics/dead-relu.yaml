@@ -112,3 +112,51 @@ questions:
         hint: "{@z} can change only if the unit's inputs, its weight or its bias change."
         why: Only there are the inputs fixed and the unit's own updates exactly 0, so {@z} never moves.
         skill: reviving a unit
+
+  - id: off-for-all-three
+    level: 2
+    text: A first-layer ReLU unit has {@z} = {@x} − 5, and the only training inputs are 1, 2 and 3. Training is by plain gradient descent, with no penalty.
+    parts:
+      - name: choice
+        prompt: Which change gives its weight a chance to learn?
+        options:
+          - {text: "Adding an example with {@x} = 8.", right: true}
+          - text: Using 100 times the learning rate.
+            id: rate-revives
+            did: expected a larger rate to move a zero gradient
+            says: It is off for all three inputs, so its gradient is 0, and 100 times 0 is 0.
+          - text: Taking 100 times as many steps.
+            id: time-revives
+            did: expected more steps to move a zero gradient
+            says: Each step changes its weight and bias by 0, so it stays off.
+          - text: Flipping its outgoing weight's sign.
+            id: outgoing-revives
+            did: expected the outgoing weight to switch a unit on
+            says: "{@z} is still −4, −3 and −2, so ReLU's slope of 0 still blocks the gradient."
+        hint: Work out {@z} for each input. Which change gives a {@z} above 0?
+        why: At {@x} = 8, {@z} is 3. The unit is on for that example, so a gradient can get through.
+        skill: reviving a unit
+
+  - id: back-from-the-dead
+    level: 3
+    text: A ReLU unit was off for every training example. Some steps later, with the same examples and no change by hand, it is on for one of them.
+    parts:
+      - name: choice
+        prompt: Which of these cannot be the explanation?
+        options:
+          - {text: "It is in the first layer, and plain descent on the data moved its bias.", right: true}
+          - text: It is in the third layer, and the layers before it changed its inputs.
+            id: deep-unit-dead-for-good
+            did: forgot that a later layer's inputs move
+            says: That can happen. The earlier layers go on learning through other units.
+          - text: It is in the first layer, and a penalty shrank its negative weight.
+            id: penalised-unit-dead-for-good
+            did: forgot that a penalty moves a dead unit
+            says: That can happen. A penalty moves a weight with no gradient from the data.
+          - text: It is in the first layer, and momentum from earlier steps moved its bias.
+            id: moving-unit-dead-for-good
+            did: forgot that momentum moves a dead unit
+            says: That can happen. Momentum repeats a share of the last step, even when the gradient is 0.
+        hint: What gradient does the data give to a dead unit's weight and bias?
+        why: The data gives a dead unit's weight and bias a gradient of exactly 0, so plain descent cannot move them.
+        skill: reviving a unit

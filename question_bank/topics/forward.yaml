@@ -112,3 +112,66 @@ questions:
         hint: Put {@z1} = {@w10} + {@w11}·{@x} into {@f} = {@beta0} + {@beta1}·{@z1} + …, and collect the terms in {@x}.
         why: Everything collects into {@f} = {@a} + {@b}·{@x}. The activations are what let a network bend.
         skill: activations
+
+  - id: what-comes-next
+    level: 1
+    text: Halfway through a forward pass, you have found each hidden unit's weighted sum, and nothing else.
+    parts:
+      - name: choice
+        prompt: Which of these plans works?
+        options:
+          - {text: "Find the activations from the sums, and then the prediction.", right: true}
+          - text: Start again, since the activations should have come first.
+            id: activation-before-sum
+            did: put the activation before the weighted sum
+            says: An activation is made from its weighted sum, so the sums were rightly first.
+          - text: Find the residual from the sums, and then the prediction.
+            id: residual-before-prediction
+            did: put the residual before the prediction
+            says: The residual compares the prediction with the target, so it needs the prediction.
+          - text: Find the prediction, then the loss, and from that the residual.
+            id: loss-before-residual
+            did: put the loss before the residual
+            says: The loss is made from the residual, and squaring loses the residual's sign.
+        hint: What is each weighted sum used for?
+        why: The sums give the activations, and those give the prediction. The residual and then the loss come last.
+        skill: the prediction
+
+  - id: either-side-of-zero
+    level: 1
+    text: A sigmoid unit's weighted sum is −3 for one input, and 3 for another.
+    parts:
+      - name: choice
+        prompt: Roughly what are its two activations?
+        options:
+          - {text: "0.05 and 0.95", right: true}
+          - text: −0.95 and 0.95
+            id: sigmoid-negative
+            did: let a sigmoid go below 0
+            says: A sigmoid is never negative. Far below 0, it is just above 0.
+          - text: 0.05 and 3.00
+            id: sigmoid-above-one
+            did: let a sigmoid go above 1
+            says: A sigmoid stays below 1, however large its weighted sum is.
+        hint: Between which two numbers does every sigmoid's output lie?
+        why: σ(−3) is about 0.05 and σ(3) is about 0.95. Both lie between 0 and 1.
+        skill: activations
+
+  - id: fitting-without-activations
+    level: 3
+    text: A network has one input, one output and three hidden layers. Every unit has a bias, and none has an activation function.
+    parts:
+      - name: choice
+        prompt: Which of these can it fit exactly, for every {@x}?
+        options:
+          - {text: "Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, but no V shape.", right: true}
+          - text: Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, and a V shape too.
+            id: bends-without-activation
+            did: expected bends with no activation
+            says: A V has a bend. Weighted sums of straight lines are straight, however many layers there are.
+          - text: Only {@y} = 2·{@x}, and neither {@y} = 2·{@x} + 5 nor a V shape.
+            id: forward-bias-dropped
+            says: The output's bias can add the 5.
+        hint: What shape is a weighted sum of straight lines?
+        why: Each layer turns straight lines into straight lines. The biases can shift them, but nothing can bend them.
+        skill: activations

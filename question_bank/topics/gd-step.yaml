@@ -131,3 +131,65 @@ questions:
           - {id: uphill, formula: theta2 + 0.1*g2, says: "∇{@R} points uphill, so subtract."}
           - {id: rate-omitted, formula: theta2 - g2, says: "Multiply each entry of ∇{@R} by {@eta} = 0.1 first."}
     parts: [new_theta1, new_theta2]
+
+  - id: starting-the-second-step
+    level: 1
+    text: You have just finished one step of gradient descent by hand, and want to take a second.
+    parts:
+      - name: choice
+        prompt: Which plan is right?
+        options:
+          - {text: "Go forward, find every gradient, and then update.", right: true}
+          - text: Find every gradient, go forward, and then update.
+            id: gradients-before-forward
+            did: looked for gradients before the forward pass
+            says: The weights have changed, so the gradients need a new forward pass first.
+          - text: Go forward, and update each layer before going back through it.
+            id: updated-weight-used
+            says: Going back through a layer uses its weights as they were in the forward pass.
+        hint: What are the gradients made from?
+        why: Each step needs its own forward pass, and all its gradients, before any parameter changes.
+        skill: updates
+
+  - id: swinging-wider
+    level: 2
+    text: A loss is one bowl, lowest at {@w} = 0. With the right gradients, descent takes {@w} from 2 to −3, then to 4.5, and then to −6.75.
+    parts:
+      - name: choice
+        prompt: What will bring {@w} to the bottom?
+        options:
+          - {text: "Cutting the learning rate to a tenth.", right: true}
+          - text: Making the learning rate ten times as large.
+            id: rate-raised-on-overshoot
+            did: raised a rate that already overshoots
+            says: Each step already jumps past 0. Larger steps would jump farther past it.
+          - text: Taking a thousand more steps like these.
+            id: divergence-waited-out
+            did: waited for a growing loss to settle
+            says: Each step ends 1.5 times as far from 0 as it began, so the swings only grow.
+          - text: Stepping along the gradient, not against it.
+            id: uphill
+            says: Each step does set off towards 0. Going the other way would climb the bowl.
+        hint: Does each step stop short of 0, or go past it?
+        why: The steps overshoot, by more each time. A tenth of the rate takes 2 to 1.5, and on down towards 0.
+        skill: judging a step
+
+  - id: a-third-of-the-rate
+    level: 3
+    text: With {@eta} = 0.3, a weight's gradient is 6, and one step lowers the network's loss by 0.9. You redo that step from the same start, with {@eta} = 0.1.
+    parts:
+      - name: choice
+        prompt: What can you be sure of?
+        options:
+          - {text: "That weight now falls by 0.6.", right: true}
+          - text: That weight's gradient is now 2.
+            id: rate-in-the-gradient
+            did: let the rate change the gradient
+            says: The start is the same, so the gradient is still 6. The rate only scales the move.
+          - text: The loss now falls by 0.3.
+            id: loss-falls-in-proportion
+            did: expected the loss to fall in step with the rate
+            says: The loss is curved, so a third of the step need not give a third of the fall.
+        hint: Which of the three is worked out by multiplying by {@eta}?
+        why: The weight falls by {@eta} times its gradient, which is 0.1 × 6. The new loss needs a new forward pass.
+        skill: judging a step

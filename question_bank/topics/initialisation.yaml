@@ -116,3 +116,67 @@ questions:
         hint: Under which start do the units differ from one another?
         why: Different weights are enough to break the symmetry, so the biases can all be 0.
         skill: equal starts
+
+  - id: two-starts-compared
+    level: 1
+    text: Two copies of a sigmoid network are about to be trained. One has every parameter at 0.2. The other has small random parameters, all different.
+    parts:
+      - name: choice
+        prompt: What does the random start have in its favour?
+        options:
+          - {text: "Its hidden units do not begin as copies.", right: true}
+          - text: Its first predictions are sure to be closer.
+            id: random-start-fits
+            did: expected a random start to fit the data
+            says: The random numbers were drawn without looking at the data, so they may predict better or worse.
+          - text: It is the only one whose weights can move.
+            id: twins-stuck
+            did: took identical units to be unable to move
+            says: The equal weights move too, but the hidden units all move alike.
+        hint: Compare two hidden units within each network.
+        why: Units that start as copies stay copies. Random weights let them learn different things.
+        skill: equal starts
+
+  - id: scaled-up-start
+    level: 1
+    text: A sigmoid network starts well from small random weights, all different. Someone multiplies each of those starting weights by 1000.
+    parts:
+      - name: choice
+        prompt: What happens to the hidden units?
+        options:
+          - {text: "Most outputs sit very near 0 or 1.", right: true}
+          - text: They all end up with the same weights.
+            id: random-taken-for-twins
+            did: took randomly started units for copies
+            says: Different numbers times 1000 are still different numbers.
+          - text: Their outputs grow 1000 times as large.
+            id: sigmoid-above-one
+            did: let a sigmoid go above 1
+            says: The weighted sums grow, but a sigmoid's output stays between 0 and 1.
+        hint: What does a sigmoid do with a weighted sum that is far from 0?
+        why: The weighted sums land on the flat parts of the sigmoid. The units saturate, and learn very slowly.
+        skill: the size of a start
+
+  - id: parting-two-copies
+    level: 3
+    text: Two hidden sigmoid units have equal weights in, equal biases and equal weights out. You want them to learn different things.
+    parts:
+      - name: choice
+        prompt: Which change can do that?
+        options:
+          - {text: "Add its own random number to each weight.", right: true}
+          - text: Draw one random number, and add it to every weight.
+            id: one-random-number
+            did: gave every weight the same random number
+            says: Equal weights plus the same number are still equal.
+          - text: Put the examples in a new random order on each pass.
+            id: shuffling-breaks-symmetry
+            did: expected random examples to separate identical units
+            says: Both units see the same example at each step, so they get the same gradients.
+          - text: Keep on training until the two of them drift apart.
+            id: twins-part
+            did: expected identical units to drift apart
+            says: Copies get equal gradients at every step, so they stay copies.
+        hint: After which change do the two units have different weights?
+        why: Only a change that treats the two units differently can break the symmetry.
+        skill: equal starts

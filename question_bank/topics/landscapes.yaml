@@ -175,3 +175,98 @@ questions:
             id: kink-slopes-averaged
             did: expected PyTorch to average the slopes at ReLU's kink
             says: Nudging each way would give 0.5. PyTorch does not nudge, and takes ReLU's slope there to be 0.
+  - id: tiny-network-huge-line
+    level: 1
+    text: A linear model with 5000 weights has a closed formula for its least squared error. A sigmoid network with seven parameters, in general, has none.
+    parts:
+      - name: choice
+        prompt: What does the network lack?
+        options:
+          - {text: "Linear equations for where its gradients are 0.", right: true}
+          - text: A way to work out its gradients without estimating.
+            id: gradients-thought-inexact
+            did: took backprop's gradients for estimates
+            says: Backpropagation gives exact gradients. What is hard is solving for where they are 0.
+          - text: A small enough number of parameters to solve for.
+            id: size-blamed
+            did: blamed the count of parameters for the lack of a formula
+            says: It has only seven, and the model with 5000 does have a formula.
+        hint: Where do the network's weights sit in its prediction?
+        why: Its weights multiply each other and sit inside sigmoids, so setting the gradients to 0 gives equations that are not linear.
+        skill: why we take steps
+  - id: stuck-at-the-start
+    level: 2
+    text: Plain descent on the loss {@R} = {@theta}⁴ − 2{@theta}² starts at exactly {@theta} = 0, and does not move. At {@theta} = 0.1 and at {@theta} = −0.1, the loss is lower than at 0.
+    parts:
+      - name: choice
+        prompt: What is going on?
+        options:
+          - {text: "It is on a hilltop, and needs a different start.", right: true}
+          - text: It is on a valley floor, since the slope there is 0.
+            id: hilltop-for-valley
+            did: took a hilltop for the bottom of a valley
+            says: The loss is lower on both sides, so this level spot is a hilltop.
+          - text: It is on a hilltop, and needs a larger learning rate.
+            id: rate-for-zero-slope
+            did: expected a larger rate to make up for a slope of 0
+            says: The slope is exactly 0, so the step is 0 at any learning rate.
+        hint: What is the slope at 0, and which way does the ground curve?
+        why: The slope is 0 on this hilltop, so no rate moves it. A start a little to either side runs downhill.
+        skill: local minima
+  - id: a-new-start
+    level: 2
+    text: Descent has settled in a valley. You keep the network, the data and the loss, and start again from new random weights.
+    parts:
+      - name: choice
+        prompt: What has the new start changed?
+        options:
+          - {text: "Where on the landscape descent sets out.", right: true}
+          - text: Where the landscape's hills and valleys lie.
+            id: start-shapes-landscape
+            did: thought that the start changes the landscape
+            says: Any given weights have the same loss as before, so the landscape is the same.
+          - text: Nothing of note, as both runs must end at the lowest loss.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: Descent only goes downhill from its start, and either run may end in a shallow valley.
+        hint: What do you need to know to work out the loss at given weights?
+        why: The landscape is fixed. A new start is another place on it, and may lie above another valley.
+        skill: local minima
+  - id: not-the-very-lowest
+    level: 2
+    text: Your network does its job well on new data. A friend proves that some other weights have a very slightly lower training loss.
+    parts:
+      - name: choice
+        prompt: What follows for your network?
+        options:
+          - {text: "It is still as useful as it was.", right: true}
+          - text: It is of no use, as it missed the global minimum.
+            id: only-global-minimum-useful
+            did: took only the global minimum to be of any use
+            says: It does its job on new data, and that is what it was trained for.
+          - text: Its training had a bug, or it would have found them.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: Descent with no bug can settle in a valley that is not the deepest.
+        hint: What is a network judged by?
+        why: A valley does not have to be the deepest to be good enough.
+        skill: local minima
+  - id: exactly-on-the-kink
+    level: 2
+    text: In PyTorch, the loss is {@R} = 6·ReLU({@w}), and {@w} is exactly 0. You call backward().
+    parts:
+      - name: choice
+        prompt: What is the gradient of {@w}?
+        options:
+          - {text: "0", right: true}
+          - text: "3"
+            id: kink-slopes-averaged
+            did: expected PyTorch to average the slopes at ReLU's kink
+            says: That is the mean of the slopes 0 and 6. PyTorch takes ReLU's slope at 0 to be 0.
+          - text: There is none, as PyTorch raises an error.
+            id: error-expected
+            did: expected PyTorch to stop with an error
+            says: PyTorch uses a fixed slope at the kink, and raises no error.
+        hint: Which slope does PyTorch use for ReLU at 0?
+        why: PyTorch takes ReLU's slope at 0 to be 0, and 6 × 0 is 0.
+        skill: reading a landscape

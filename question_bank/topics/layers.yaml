@@ -111,3 +111,39 @@ questions:
             id: used-before-made
             did: used a value before the line that makes it
             says: "{@W1}'s update needs {@delta1}."
+  - id: one-unit-on
+    level: 2
+    text: A layer finds {@z} = {@W}·{@x} + {@b}. For one example, {@x} is the column [2, 5], and {@delta} = {@dR/dz} is the column [3, 0].
+    parts:
+      - name: choice
+        prompt: What is {@dR/dW}, laid out like {@W} and written row by row?
+        options:
+          - {text: "[[6, 15], [0, 0]]", right: true}
+          - text: "[[6, 0], [0, 0]]"
+            id: diagonal-weight-gradient
+            did: took the weights' gradient to be diagonal
+            says: "{@delta1} multiplies every input, so row 1 has 3 × 5 in it too."
+          - text: "[[6, 0], [15, 0]]"
+            id: transpose-missed
+            says: Each unit has a row, and each input has a column.
+        hint: Each entry is its row's {@delta} times its column's {@x}.
+        why: Row 1 is 3 times each input, and row 2 is 0 times each input.
+        skill: a layer's weight gradients
+  - id: between-two-layers
+    level: 3
+    text: A network finds {@z1} = {@W1}·{@x}, then {@A1} = ReLU({@z1}), then {@f} = {@W2}·{@A1}. Going back, you have found only {@delta2} = {@dR/df}.
+    parts:
+      - name: choice
+        prompt: Which of these is a right next move?
+        options:
+          - {text: "Find {@dR/dA1} from {@W2} as it is now.", right: true}
+          - text: Update {@W2}, and find {@dR/dA1} from the new one.
+            id: updated-weight-used
+            says: Going back uses the {@W2} of the forward pass, so the update has to wait.
+          - text: Find {@dR/dW1} = {@delta1}{@x}ᵀ, and {@delta1} after that.
+            id: used-before-made
+            did: used a value before the line that makes it
+            says: That product needs {@delta1}, which has not been found yet.
+        hint: Which move needs only what you have, with the weights unchanged?
+        why: "{@dR/dA1} = {@W2}ᵀ{@delta2} comes next. It gives {@delta1}, and that gives {@dR/dW1}."
+        skill: going back through a matrix

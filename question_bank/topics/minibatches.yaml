@@ -145,3 +145,98 @@ questions:
             id: epoch-for-batch
             did: mixed up an epoch and a batch
             says: An epoch is one pass through the same examples, whatever the batch size.
+  - id: smaller-batches
+    level: 1
+    text: You train on 6000 examples, and cut the size of the random batches from 600 to 60.
+    parts:
+      - name: choice
+        prompt: What changes?
+        options:
+          - {text: "Each step is cheaper, and its gradient is noisier.", right: true}
+          - text: Each step is cheaper, and its gradient is less noisy.
+            id: noise-backwards
+            did: expected a larger batch to be noisier
+            says: A mean over fewer examples varies more from batch to batch.
+          - text: Each epoch now covers 60 examples in place of 600.
+            id: epoch-for-batch
+            did: mixed up an epoch and a batch
+            says: An epoch still covers all 6000 examples. It is a batch that has 60.
+        hint: What does one step look at, and what does one epoch look at?
+        why: A step on 60 examples takes a tenth of the arithmetic, and gives a rougher estimate of the gradient.
+        skill: batch size and noise
+  - id: jagged-curve
+    level: 2
+    text: You plot each random batch's training loss during SGD. The curve is jagged, but its trend is down. The validation loss falls from epoch to epoch.
+    parts:
+      - name: choice
+        prompt: What do the small upward jumps most likely show?
+        options:
+          - {text: "Some batches hold harder examples than others.", right: true}
+          - text: A bug, since correct SGD lowers the loss every time.
+            id: noise-taken-for-bug
+            did: expected every SGD step to lower the whole loss
+            says: Each point comes from a different batch, so correct code gives a jagged curve too.
+          - text: Short spells in which the network is overfitting.
+            id: noise-taken-for-overfitting
+            did: took batch noise for overfitting
+            says: Overfitting shows as a rising validation loss, and here that is falling.
+        hint: Are two neighbouring points measured on the same examples?
+        why: Each batch is a different random sample, so its loss is noisy. Judge by the trend.
+        skill: batch size and noise
+  - id: one-batch-disagrees
+    level: 2
+    text: For one weight, the gradient of the mean loss on the whole training set is 2. At the same weights, you draw a random batch of four examples.
+    parts:
+      - name: choice
+        prompt: What can you say of that batch's gradient for this weight?
+        options:
+          - {text: "It is 2 on average, but may even be negative.", right: true}
+          - text: It is exactly 2, as the examples come from that set.
+            id: batch-gradient-exact
+            did: took a batch's gradient for the exact one
+            says: Only the mean over all the examples is 2. Four of them can have quite another mean.
+          - text: It is sure to lead towards the deepest valley of the loss.
+            id: deepest-assumed
+            did: expected descent to find the deepest valley
+            says: A gradient tells only of the slope at one spot, and a batch adds random noise to that.
+        hint: Does every example have the same gradient?
+        why: A random batch's gradient is right on average, but any one batch can be far off.
+        skill: batch size and noise
+  - id: same-examples-new-order
+    level: 3
+    text: Two runs of SGD start from the same weights, and do one epoch on 100 examples in batches of 10. One takes them in the file's order, and the other shuffles them first.
+    parts:
+      - name: choice
+        prompt: How do the two runs compare?
+        options:
+          - {text: "They use the same examples, but may end at different weights.", right: true}
+          - text: The shuffled run misses some examples, and uses others twice.
+            id: order-skips-examples
+            did: thought that the order decides which examples are used
+            says: Shuffling only reorders them. Each run uses every example once.
+          - text: They use the same examples, so must end at the very same weights.
+            id: stale-weight
+            did: used the weight from before the last step
+            says: Each gradient is found at the weights that the last step left, so the order matters.
+        hint: What does shuffling change, and at which weights is each gradient found?
+        why: Both use each example once. But the batches differ, and the weights move after each one.
+        skill: batch size and noise
+  - id: larger-batches-overfit
+    level: 3
+    text: You raise the batch size from 16 to 4096, on the same training set. The network reaches the same training loss as before, but does worse on new data.
+    parts:
+      - name: choice
+        prompt: Which explanation fits?
+        options:
+          - {text: "Less noisy steps did less to hold back overfitting.", right: true}
+          - text: The larger batches made each gradient much noisier.
+            id: noise-backwards
+            did: expected a larger batch to be noisier
+            says: A mean over more examples is less noisy.
+          - text: Each epoch now covered a different number of examples.
+            id: epoch-for-batch
+            did: mixed up an epoch and a batch
+            says: An epoch is one pass through the whole training set, at any batch size.
+        hint: What does a larger batch do to the noise in a gradient?
+        why: The noise of small batches can act as an implicit regulariser, and large batches have less of it.
+        skill: batch size and noise

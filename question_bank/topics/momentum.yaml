@@ -134,3 +134,87 @@ questions:
             id: pytorch-momentum-unrelated
             did: took PyTorch's momentum for a different method
             says: The formulas look different, but multiplying {@b} by −{@eta} turns one into the other.
+
+  - id: coasting
+    level: 1
+    text: Momentum has {@alpha} = 0.5, and its last update was {@v} = −8. For the next two steps, the gradient is exactly 0.
+    parts:
+      - name: choice
+        prompt: What are the next two updates?
+        options:
+          - {text: "−4 and then −2", right: true}
+          - text: −12 and then −18
+            id: momentum-grows-unpushed
+            did: expected momentum to speed up with no gradient
+            says: With no gradient, each update is just {@alpha} times the last, so it shrinks.
+          - text: 0 and then 0
+            id: momentum-omitted
+            says: Each update still carries {@alpha} times the one before.
+          - text: 4 and then −2
+            id: momentum-subtracted
+            says: The share of the last update is added, so the sign stays the same.
+        hint: Put {@g} = 0 into new {@v} = {@alpha}·{@v} − {@eta}·{@g}, twice.
+        why: With no gradient, each update is half the one before.
+        skill: judging momentum
+
+  - id: second-step-of-momentum
+    level: 1
+    text: Momentum has taken its first step, and is about to take its second.
+    parts:
+      - name: choice
+        prompt: What moves {@theta} in the second step?
+        options:
+          - {text: "A new {@v}, made with the gradient at the current {@theta}.", right: true}
+          - text: A new {@v}, made with the gradient at the very first {@theta}.
+            id: stale-gradient
+            did: reused an earlier step's gradient
+            says: "{@theta} has moved, so the gradient has to be found afresh."
+          - text: The first step's {@v}, which is replaced only afterwards.
+            id: old-velocity
+            says: "{@v} is replaced first, and {@theta} moves by the new one."
+        hint: "Which comes first in a step: the gradient, the new {@v} or the move?"
+        why: Each step finds a fresh gradient, makes the new {@v} from it, and adds that to {@theta}.
+        skill: momentum
+
+  - id: steady-and-flipping
+    level: 2
+    text: Momentum with {@alpha} = 0.9 trains two weights. The first has the gradient 1 at every step. The second has the gradients 1, −1, 1, −1, and so on.
+    parts:
+      - name: choice
+        prompt: After many steps, how do the sizes of their updates compare?
+        options:
+          - {text: "The first weight's are far larger.", right: true}
+          - text: The second weight's are far larger.
+            id: cancelling-misplaced
+            did: mixed up where momentum cancels and where it builds
+            says: Gradients that flip sign partly cancel. It is the steady ones that add up.
+          - text: Both are about ten plain steps long.
+            id: momentum-ignores-signs
+            did: added up gradients without their signs
+            says: "{@v} keeps signs, so the second weight's gradients mostly cancel."
+          - text: Both are exactly one plain step long.
+            id: momentum-omitted
+            says: That is plain descent. Momentum carries a share of each update into the next.
+        hint: "{@v} adds up past gradient steps, with their signs."
+        why: The first weight's updates approach ten plain steps. The second's settle at about half of one.
+        skill: judging momentum
+
+  - id: rate-cut-midway
+    level: 3
+    text: One run uses new {@v} = {@alpha}·{@v} − {@eta}·{@g}, and adds that to {@theta}. Another uses PyTorch's SGD, with the same start, rate and momentum of 0.9. Both halve the rate after step 20, while still moving.
+    parts:
+      - name: choice
+        prompt: Which steps do the two runs share?
+        options:
+          - {text: "Steps 1 to 20, but not step 21.", right: true}
+          - text: Step 1, but none of steps 2 to 21.
+            id: pytorch-momentum-unrelated
+            did: took PyTorch's momentum for a different method
+            says: While the rate is fixed, {@v} = −{@eta}·{@b}, so the steps are the same.
+          - text: Steps 1 to 20, and step 21 as well.
+            id: buffer-holds-rate
+            did: kept the old rate in PyTorch's memory
+            says: PyTorch applies the halved rate to all that it remembers, while {@v} keeps the old rate.
+        hint: PyTorch remembers {@b}, a sum of gradients with no rate in it. When is {@v} equal to −{@eta}·{@b}?
+        why: The two rules agree while the rate is fixed. At step 21, only PyTorch halves the remembered part of the move.
+        skill: momentum in PyTorch

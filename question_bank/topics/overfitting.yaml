@@ -149,3 +149,79 @@ questions:
             id: best-by-training-loss
             did: judged by the training loss
             says: It already fits the training data. The trouble is on examples that it has not seen.
+  - id: measuring-with-dropout
+    level: 2
+    text: Straight after a training step, you run a PyTorch network with dropout inside torch.no_grad(). You have not called model.eval().
+    parts:
+      - name: choice
+        prompt: What does dropout do in that run?
+        options:
+          - {text: "It drops units, and scales up the rest.", right: true}
+          - text: It does nothing, as no_grad has switched it off.
+            id: no-grad-for-eval
+            did: expected no_grad to switch dropout off
+            says: torch.no_grad() only stops gradients from being recorded. It is model.eval() that switches dropout off.
+          - text: It keeps every unit, and multiplies each by 1 − {@p}.
+            id: dropout-scaled-at-test
+            did: scaled at test time as well as in training
+            says: PyTorch's dropout never multiplies by 1 − {@p}. It scales up the kept units in training mode.
+        hint: Which mode is the model in?
+        why: The model is still in training mode, so dropout acts just as it does in training.
+        skill: scaling for dropout
+  - id: after-more-dropout
+    level: 2
+    text: A network was overfitting. Adding dropout raised its training loss from 1 to 4, and lowered its validation loss from 20 to 9. It still overfits a little.
+    parts:
+      - name: choice
+        prompt: Which next move makes sense?
+        options:
+          - {text: "Keep the dropout, and try a ridge penalty too.", right: true}
+          - text: Remove the dropout, as it made the training loss worse.
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: The validation loss is the guide to new data, and dropout lowered it.
+          - text: Keep the dropout, and throw away half the training data.
+            id: remedy-reversed
+            did: weakened a guard against overfitting
+            says: Fewer examples are easier to memorise, so that invites more overfitting.
+        hint: Which loss tells you about new data, and which changes make memorising harder?
+        why: Dropout helped on unseen examples. A ridge penalty is another guard against overfitting.
+        skill: reading loss curves
+  - id: best-of-many
+    level: 3
+    text: You try 200 settings, and keep the network with the lowest validation loss, 0.30. Its training loss is 0.10. On a large test set, used just once, its loss is 0.36.
+    parts:
+      - name: choice
+        prompt: Which is the fairest estimate of its loss on new data?
+        options:
+          - {text: "0.36", right: true}
+          - text: "0.30"
+            id: validation-as-test
+            did: trusted a score that had been used for choosing
+            says: That score won a contest among 200, so it is likely to be partly luck.
+          - text: "0.10"
+            id: best-by-training-loss
+            did: judged by the training loss
+            says: That was measured on the examples that the network was fitted to.
+        hint: Which of the three played no part in making or choosing the network?
+        why: Only the test set had no say in the weights or in the choice of settings.
+        skill: early stopping
+  - id: end-of-an-epoch
+    level: 3
+    text: Early stopping has a patience of 3. Epoch 5 had the lowest validation loss so far, and epochs 6 and 7 did not beat it. The updates of epoch 8 have just finished.
+    parts:
+      - name: choice
+        prompt: What should happen now?
+        options:
+          - {text: "Measure the validation loss, and stop unless it is a new best.", right: true}
+          - text: Count epoch 8 as no better and stop, with no need to measure.
+            id: judged-before-measuring
+            did: judged an epoch before measuring it
+            says: Epoch 8 may be a new best. Only its validation loss can tell you.
+          - text: Measure the validation loss, and run epoch 9 whatever it is.
+            id: patience-miscounted
+            did: counted the patience one epoch out
+            says: With no new best, epoch 8 is the third such epoch in a row, so the run stops there.
+        hint: What do you need to know before you can count epoch 8?
+        why: Measure first. A new best resets the count, and anything else brings it to 3.
+        skill: early stopping

@@ -152,3 +152,41 @@ questions:
             id: smaller-nudge-assumed-better
             did: assumed that a smaller nudge is always better
             says: Here {@h} cancels, so every {@h} gives the same estimate.
+  - id: tuning-an-oven
+    level: 1
+    text: You tune an oven's heat and time. After each bake, a machine gives the loaf a score. Nobody knows how the score depends on the settings.
+    parts:
+      - name: choice
+        prompt: Can trial moves improve the settings?
+        options:
+          - {text: "Yes: bake at nearby settings, and keep the best.", right: true}
+          - text: "No: each trial needs the score's gradient to aim it."
+            id: trials-need-gradient
+            did: thought that trial moves need a gradient
+            says: A trial can go in any direction. Its score tells you whether it helped.
+          - text: "No: the trials cannot be compared without a formula."
+            id: trials-need-formula
+            did: thought that trial moves need the loss's formula
+            says: The measured scores can be compared as they are.
+        hint: What does a trial move have to measure?
+        why: Trial moves need only a score for each setting that is tried.
+        skill: trial moves
+  - id: rounded-score
+    level: 2
+    text: A program reports its loss rounded to a whole number. Nudging a weight by 0.001 either way leaves the report at 7, so your estimate of the slope is 0.
+    parts:
+      - name: choice
+        prompt: What could reveal which way is downhill?
+        options:
+          - {text: "Nudging the weight by much more.", right: true}
+          - text: Nudging the weight by much less.
+            id: smaller-nudge-assumed-better
+            did: assumed that a smaller nudge is always better
+            says: A smaller nudge changes the loss even less, so the rounding still hides it.
+          - text: Using that slope with a larger rate.
+            id: rate-for-zero-slope
+            did: expected a larger rate to make up for a slope of 0
+            says: Any learning rate times a slope of 0 is still 0.
+        hint: How much does the loss have to change before the report does?
+        why: The report is a staircase. A trial has to be long enough to reach another stair.
+        skill: trial moves

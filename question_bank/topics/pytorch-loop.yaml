@@ -159,3 +159,83 @@ questions:
             id: squeeze-for-unsqueeze
             did: mixed up squeeze and unsqueeze
             says: squeeze removes dimensions of size 1, and y has none. It needs one added.
+  - id: a-million-gradients
+    level: 1
+    text: A PyTorch model has a million weights. You run one forward pass, and then call loss.backward().
+    parts:
+      - name: choice
+        prompt: What does that call do?
+        options:
+          - {text: "It uses the chain rule, in one pass back from the loss.", right: true}
+          - text: It reruns the model a million times, with one weight nudged.
+            id: autograd-as-nudging
+            did: took autograd for trial nudges
+            says: It nudges nothing. The record of one forward pass is enough for every gradient.
+          - text: It only marks the loss, so that step() can find the gradients.
+            id: step-finds-gradients
+            did: had step() find the gradients
+            says: backward() finds the gradients, and step() only uses them.
+        hint: How did you find every gradient by hand?
+        why: "backward() is backpropagation: one pass back through the record of the forward pass."
+        skill: the lines of the loop
+  - id: salaries-blow-up
+    level: 2
+    text: A network predicts salaries of about 50,000, with MSELoss and plain SGD. Its loss grows a thousandfold or more at every step.
+    parts:
+      - name: choice
+        prompt: Which plan is sound?
+        options:
+          - {text: "Standardise the salaries, and start again.", right: true}
+          - text: Use ten times the learning rate, and start again.
+            id: rate-raised-to-cure
+            did: raised a rate that was already too large
+            says: A loss that grows like this means that the steps are already too large.
+          - text: Leave it running overnight, until the loss turns round.
+            id: waiting-out-divergence
+            did: expected a diverging loss to settle
+            says: Each overshoot makes the next gradient larger, and the numbers soon run out of range.
+          - text: Pass the salaries to CrossEntropyLoss as class numbers.
+            id: class-for-amount
+            did: treated an amount as a class
+            says: A salary is an amount. As classes, 50,000 and 50,001 would be as unlike as any other two.
+        hint: What do errors of 50,000 do to the size of a step?
+        why: Large targets make large gradients, and so large steps. Standardised targets have a size of about 1.
+        skill: losses and targets
+  - id: back-to-real-units
+    level: 3
+    text: A model was trained on standardised targets, whose mean was 50 and spread 10 before scaling. The test targets have mean 60 and spread 20. The model's test outputs have mean 0.5 and spread 2.
+    parts:
+      - name: choice
+        prompt: One output is 1. What does it predict, in real units?
+        options:
+          - {text: "1 × 10 + 50", right: true}
+          - text: 1 × 20 + 60
+            id: scaled-by-test-set
+            did: scaled with the test set's own figures
+            says: The model never saw the test set's mean and spread. It learnt on the training set's scale.
+          - text: 1 × 2 + 0.5
+            id: scaled-by-outputs
+            did: undid the scaling with the outputs' own figures
+            says: The outputs' own mean and spread are on the small scale, and hold no real units.
+        hint: Which mean and spread were used to scale the targets that it learnt from?
+        why: "Undo the scaling that was used in training: multiply by 10, and add 50."
+        skill: losses and targets
+  - id: three-backward-calls
+    level: 3
+    text: After opt.zero_grad(), three batches each get a forward pass and a backward(). They give one weight the gradients 1, 2 and 4. Then plain SGD, with lr=0.1, calls step() once.
+    parts:
+      - name: choice
+        prompt: How does that weight move?
+        options:
+          - {text: "It falls by 0.7, all at step().", right: true}
+          - text: It falls by 0.4, all at step().
+            id: gradient-replaced
+            did: had backward() replace the stored gradient
+            says: Each backward() adds to .grad, so the first two gradients are still there.
+          - text: It falls by 0.1, 0.2 and 0.4, at each backward().
+            id: backward-moves-weights
+            did: had backward() move the weights
+            says: backward() only stores gradients. The weight stays put until step().
+        hint: What does .grad hold when step() is called?
+        why: The gradients add up to 7 in .grad, and step() takes off 0.1 × 7.
+        skill: finding bugs in a loop

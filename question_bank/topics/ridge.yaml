@@ -132,3 +132,62 @@ questions:
           AdamW multiplies {@w} by 1 − lr × weight_decay, separately from the gradient. A penalty in
           the loss joins the gradient, and is divided with it.
         skill: weight decay
+
+  - id: penalty-switched-on
+    level: 1
+    text: A straight line has the least possible squared error on its training data, and its weight is 4. You add a ridge penalty on the weight, and find the best line again.
+    parts:
+      - name: choice
+        prompt: What happens to the weight, and to the squared error on the training data?
+        options:
+          - {text: "The weight shrinks, and the error rises.", right: true}
+          - text: The weight shrinks, and the error falls too.
+            id: penalty-improves-fit
+            did: expected a penalty to fit the training data better
+            says: The error was already the least possible, so no other line can lower it.
+          - text: The weight grows, and the error rises.
+            id: ridge-subtracted
+            says: The penalty is added to the loss, so it favours a smaller weight.
+        hint: Could any line have a lower training error than the first one?
+        why: The penalty trades some fit on the training data for a smaller weight.
+        skill: the penalty and its gradient
+
+  - id: choosing-weight-decay
+    level: 2
+    text: You want the steps of the penalty 0.03·Σ{@w}² from PyTorch's SGD, with lr=0.5. The model has no biases, and the loss has no penalty.
+    parts:
+      - name: choice
+        prompt: What should weight_decay be?
+        options:
+          - {text: "0.06", right: true}
+          - text: 0.06 × 0.5
+            id: decay-times-rate
+            did: multiplied weight_decay by the rate
+            says: SGD multiplies the whole gradient by lr itself, so leave the rate out.
+          - text: "0.03"
+            id: weight-decay-as-lambda
+            did: took weight_decay to be the penalty's strength
+            says: The slope of 0.03·{@w}² is 0.06·{@w}, and weight_decay has to match that.
+        hint: SGD adds weight_decay × {@w} to the gradient. What does the penalty add?
+        why: The penalty adds 0.06·{@w} to each gradient, so weight_decay is 0.06 at any learning rate.
+        skill: weight decay
+
+  - id: where-adamw-decays
+    level: 3
+    text: Adam divides each gradient by its typical size. You train with AdamW, at lr=0.1 and weight_decay=0.2.
+    parts:
+      - name: choice
+        prompt: How does the decay act on a weight {@w}?
+        options:
+          - {text: "It multiplies {@w} by 0.98, apart from the gradient step.", right: true}
+          - text: It adds 0.2·{@w} to the gradient, before Adam's division.
+            id: adamw-as-penalty
+            did: took AdamW's decay for a penalty in the loss
+            says: That is what a penalty in the loss would do. AdamW keeps its decay out of the gradient.
+          - text: It multiplies {@w} by 0.96, as the slope of 0.2·{@w}² has a 2.
+            id: weight-decay-as-lambda
+            did: took weight_decay to be the penalty's strength
+            says: weight_decay is not doubled. The factor is 1 − 0.1 × 0.2.
+        hint: Does AdamW's decay ever join the gradient?
+        why: AdamW multiplies each parameter by 1 − lr × weight_decay, which is 0.98 here.
+        skill: weight decay

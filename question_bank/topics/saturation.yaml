@@ -105,3 +105,43 @@ questions:
         hint: One layer's factor is its weight times its slope.
         why: The factor was at most 0.5 × 0.25. Now it is 0.5 × 1, which is still below 1.
         skill: gradients along a chain
+
+  - id: almost-fully-on
+    level: 1
+    text: For one example, a sigmoid unit's output is {@A} = 0.999, and its bias has a tiny gradient.
+    parts:
+      - name: choice
+        prompt: What can you conclude?
+        options:
+          - {text: "Its slope is near 0, whether or not the prediction is good.", right: true}
+          - text: It sends almost 0 forward, as a ReLU does when it is off.
+            id: saturated-output-as-zero
+            did: confused a sigmoid's output with its slope
+            says: It sends 0.999 forward. What is almost 0 is its slope.
+          - text: The network's prediction has to be close to the target already.
+            id: small-gradient-as-success
+            did: took a small gradient to mean a good fit
+            says: The slope is about 0.001, and that shrinks the gradient even when the prediction is far off.
+        hint: Work out {@A}(1 − {@A}).
+        why: The slope is 0.999 × 0.001, so a tiny gradient here says little about the fit.
+        skill: spotting saturation
+
+  - id: last-layer-learns-alone
+    level: 2
+    text: In a deep sigmoid network with a high loss, the gradients next to the output are about 0.1. Those next to the input are a million times smaller.
+    parts:
+      - name: choice
+        prompt: What is happening?
+        options:
+          - {text: "The gradient shrinks on its way to the input.", right: true}
+          - text: The gradient explodes on its way to the output.
+            id: gradient-read-forwards
+            did: followed the gradient from input to output
+            says: The gradient starts at the output and travels towards the input, so it is shrinking.
+          - text: The early layers have found their best weights.
+            id: small-gradient-as-success
+            did: took a small gradient to mean a good fit
+            says: Many small slopes multiplied together give a tiny gradient, however poor the weights are.
+        hint: At which end does the backward pass start?
+        why: The gradient starts at 0.1, and the layers shrink it on the way back. It vanishes.
+        skill: gradients along a chain

@@ -162,3 +162,47 @@ questions:
             id: region-misread
             did: matched a step to the wrong trust region
             says: That makes the singular values of the move equal, and not its entries.
+
+  - id: one-parameter-surrogate
+    level: 1
+    text: With one parameter, the loss is 5 and its gradient is 2. Steepest descent makes 5 + 2·{@d} lowest, among the moves {@d} from −3 to 3.
+    parts:
+      - name: choice
+        prompt: Which statement is right?
+        options:
+          - {text: "It picks {@d} = −3, at the edge of the trust region.", right: true}
+          - text: It picks {@d} = −2, as that is minus the gradient.
+            id: gradient-as-best-move
+            did: took the gradient's length for the best distance to move
+            says: The surrogate is 1 at −2, and lower still at −3.
+          - text: The range from −3 to 3 is called the surrogate.
+            id: surrogate-region-swapped
+            did: mixed up the surrogate and the trust region
+            says: That range is the trust region. The surrogate is 5 + 2·{@d}.
+          - text: The true loss after the move is sure to be 5 + 2·{@d}.
+            id: surrogate-as-loss
+            did: took the surrogate for the true loss
+            says: That is only the surrogate's prediction. The true loss can bend away from it.
+        hint: Which piece stands in for the loss, and where in the range is it lowest?
+        why: The surrogate 5 + 2·{@d} is a sloping line, so it is lowest at an edge of the trust region.
+        skill: surrogates and trust regions
+
+  - id: a-free-entry
+    level: 3
+    text: A weight matrix has the gradient {@G} = [[0, 0], [0, 5]]. The move [[0, 0], [0, −2]] has spectral norm 2, and changes the surrogate by −10. You alter the move to [[−2, 0], [0, −2]].
+    parts:
+      - name: choice
+        prompt: What are its spectral norm and the surrogate's change now?
+        options:
+          - {text: "2 and −10", right: true}
+          - text: √8 and −10
+            id: spectral-norm-as-length
+            did: measured a matrix by all its entries, not its largest stretch
+            says: √8 is the length of all the entries together. The move stretches every vector by just 2.
+          - text: 2 and −20
+            id: gain-without-gradient
+            did: expected a gain where the gradient is 0
+            says: The new entry meets a gradient of 0, so it adds nothing to the change.
+        hint: The spectral norm of such a matrix is the largest size on its diagonal. Which gradient meets the new entry?
+        why: The largest stretch is still 2, and the change is 0 × (−2) + 5 × (−2). The two moves tie.
+        skill: the spectral step
