@@ -160,7 +160,7 @@ questions:
             id: correction-as-schedule
             did: took bias correction for a shrinking learning rate
             says: The corrected average is 4 at every step. The divisor nears 1, so the correction fades.
-        hint: The average started at 0. What should an average of nothing but 4s be?
+        hint: The average started at 0. What should it be, if every gradient is 4?
         why: Dividing 0.4 by 1 − 0.9 gives 4. Later {@m} nears 4 by itself, and the divisor nears 1.
         skill: bias correction
 

@@ -142,9 +142,6 @@ questions:
             id: clipped-step-skipped
             did: thought that a clipped step is skipped
             says: The step is still taken, with the gradient cut down to 2.
-          - text: −30
-            id: clip-ignored
-            says: That step uses the gradient 100. Clipping cuts it to 2 first.
         hint: Clip the gradient, and then step as usual.
         why: The gradient is cut from 100 to 2, so the weight becomes 20 − 0.5 × 2.
         skill: clipping by norm

@@ -164,12 +164,12 @@ questions:
       - name: choice
         prompt: Which of these can it fit exactly, for every {@x}?
         options:
-          - {text: "Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, but no V shape.", right: true}
-          - text: Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, and a V shape too.
+          - {text: "Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, but no bent line.", right: true}
+          - text: Both {@y} = 2·{@x} and {@y} = 2·{@x} + 5, and a bent line too.
             id: bends-without-activation
             did: expected bends with no activation
-            says: A V has a bend. Weighted sums of straight lines are straight, however many layers there are.
-          - text: Only {@y} = 2·{@x}, and neither {@y} = 2·{@x} + 5 nor a V shape.
+            says: Only an activation can make a bend. Weighted sums of straight lines are straight, however many layers there are.
+          - text: Only {@y} = 2·{@x}, and neither {@y} = 2·{@x} + 5 nor a bent line.
             id: forward-bias-dropped
             says: The output's bias can add the 5.
         hint: What shape is a weighted sum of straight lines?
