@@ -17,7 +17,7 @@ from backprop_tutor.banks.builtin import written_entries
 from backprop_tutor.banks.deck import Deck
 from backprop_tutor.banks.writing import problem_data
 from backprop_tutor.notation.numbers import MathError
-from backprop_tutor.questions.parts import ChoicePart, NumberPart, Part, letters
+from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part, letters
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.chooser import Chooser
 from backprop_tutor.session.memory import Memory
@@ -82,6 +82,10 @@ def listed_student(first: Question, random: Random) -> tuple[str, Student] | Non
         if isinstance(part, ChoicePart):
             wrong = [at for at, option in enumerate(part.options) if option.mistake == mistake]
             return letters(wrong[:1] or [part.right])
+        if isinstance(part, OrderPart):
+            for lines in (wrong.lines for wrong in part.misorders if wrong.mistake == mistake):
+                misplaced = iter(lines)
+                return letters([next(misplaced) if at in lines else at for at in part.orders[0]])
         if isinstance(part, NumberPart):
             route = question.working.plan.route(part.quantity.cells, known)
             slips = ((step, slip) for step in route for slip in step.usual_slips)

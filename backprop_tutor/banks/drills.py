@@ -104,7 +104,8 @@ class Drills:
             return drill
         for mistake in gap.rules[:1] if gap.part else gap.mistakes[:1]:
             others = [h for h in homes_of(mistake) if h.topic in topics and h.level in levels]
-            others.sort(key=lambda home: home.topic != gap.topic)
+            missed_at = gap.missed.level if gap.missed else None
+            others.sort(key=lambda home: (home.topic != gap.topic, home.level != missed_at))
             return self.testing(mistake, [*own, *others], gap)
         return None
 

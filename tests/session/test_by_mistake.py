@@ -91,10 +91,10 @@ def test_a_plain_slip_gets_advice_and_a_typo_gets_near_ids():
         tutor.practice(mistake="sigmoid-twise")
 
 
-def test_a_mistake_that_one_fixed_question_tests_gives_it_once():
+def test_a_mistake_that_only_fixed_questions_test_gives_each_once():
     ran = run("export", "--mistake", "half-stops-at-the-output")
-    assert len(questions_from(ran.out)) == 1
-    assert "only 1" in ran.err
+    assert len(questions_from(ran.out)) == 2
+    assert "only 2" in ran.err
 
 
 def test_a_banks_own_mistake_is_found_in_that_bank(tmp_path):
