@@ -14,7 +14,7 @@ replies:
   '⁽|brackets? (up top|above|at the top|on top)':
     A raised number in brackets is not a power. It says which example the value belongs to.
   'apostrophe|\bprime\b|′|[a-z]''\(':
-    A ′ after a function's name means its slope. ReLU′ is 1 where its input is above 0, and otherwise 0.
+    A ′ after a function's name means its slope. For its rule, ask what the slope of relu or sigmoid is.
   'as a calculation|\bpowers?\b|^what \^$':
     You may type a sum without working it out. Write * for times and ^ for a power, as in 8*2^4.
   '\b(decimals?|decimal places|sig(nificant)? fig\w*|how (precise|accurate))\b':

@@ -12,7 +12,7 @@ from backprop_tutor.notation.spelling import DASHES, visible
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
 
 _LEAD_IN = (
-    r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE"
+    r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE|IS IT"
     r"|I(?:['’]?(?:D|LL))? (?:GO WITH|PICK|CHOOSE|SAY|GUESS))? ?[:=]? ?"
 )
 _ONE_DASH = str.maketrans(dict.fromkeys(DASHES, "-"))

@@ -154,7 +154,9 @@ def _number_hints(question: Question, part: NumberPart, known: Collection[str]) 
     if first.formula.names:
         shown = route[-_MOST_HINTED_STEPS:]
         formulas = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in shown]
-        stages.append("\n".join(["The last steps are:"] * (len(route) > len(shown)) + formulas))
-        if len(written := line.stages()) == 3:
-            stages.append(f"{label(first.name)} {' '.join(written[1])}")
+        is_a_piece = first.name == PLAIN.text(first.formula)
+        if not is_a_piece:
+            stages.append("\n".join(["The last steps are:"] * (len(route) > len(shown)) + formulas))
+        if len(written := line.stages()) + is_a_piece == 3:
+            stages.append(f"{label(first.name)} {' '.join(written[-2])}")
     return stages

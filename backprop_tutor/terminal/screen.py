@@ -28,6 +28,8 @@ class Screen:
         self.is_live = has_keyboard and sys.stdout.isatty() and not console().is_dumb_terminal
         self.while_paused: Callable[[str], Lines] = lambda typed: []
         """Answers what is typed at a pause, or gives no lines to go on."""
+        self.typed_ahead = ""
+        """A line from a pause, which the next prompt takes."""
         self._drawn = 0
         self._size_when_drawn = console().size
         self._unread = 0
@@ -99,6 +101,9 @@ class Screen:
     def read(self, status: Callable[[str], str], seconds: float | None = None) -> str:
         """Raises EOFError when the input ends."""
         self._unread = 0
+        if typed := self.typed_ahead:
+            self.typed_ahead = ""
+            return typed
         if self.is_live:
             return self._prompt.read("> ", status, seconds)
         if self.is_attended:

@@ -28,12 +28,11 @@ class View:
         self._asker = Asker(screen, sitting)
         self._message: Lines = []
         """The reply to what was typed last, which goes beside whatever is shown next."""
-        self._typed_ahead = ""
         screen.while_paused = self._while_paused
 
     def _while_paused(self, typed: str) -> Lines:
         if self._sitting.meaning_of(typed) == "undo":
-            self._typed_ahead = typed
+            self._screen.typed_ahead = typed
         return reply_at_a_pause(self._sitting.at_a_pause(typed))
 
     def run(self) -> None:
@@ -55,9 +54,6 @@ class View:
         return Stop.TIME_UP if isinstance(stop, TimeoutError) else Stop.DONE
 
     def _read(self, prompt: Prompt | Pause) -> str:
-        if typed := self._typed_ahead:
-            self._typed_ahead = ""
-            return typed
         if isinstance(prompt, Prompt):
             with prompt.turn.question.notation.applied():
                 return self._asker.ask(prompt, self._take_message())

@@ -75,7 +75,7 @@ def test_a_paper_says_what_a_student_needs_and_no_id_topic_or_level():
         assert words in pages[0]
     assert not re.search("lecture|pytorch-loop|minibatches|level[0-9]", "".join(pages))
     assert PdfReader(io.BytesIO(worksheet)).pages[0].mediabox.width == 8.5 * 72
-    assert all(page.startswith("Question") for page in pages[1:])
+    assert all(re.match(r"Question|\([b-z]\)", page) for page in pages[1:])
     assert len(pages_of(lecture(compact=True)[0])) <= 3 < len(pages) <= 5
 
 

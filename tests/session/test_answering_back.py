@@ -132,6 +132,13 @@ def test_why_leads_on_for_formulas_choices_and_orders_too(topic):
             assert said[-1].startswith("Shown")
 
 
+def test_a_pieces_last_hint_has_its_numbers():
+    student = at("z")
+    for typed in ("why", "hint"):
+        student.says(typed)
+    assert "w · x = 0.5 × 2" in student.says("hint")
+
+
 def test_the_nudges_estimate_is_not_marked_wrong():
     student = at("dL/da")
     student.says("why")

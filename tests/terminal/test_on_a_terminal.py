@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.marking.support import CASES
 from tests.support import command, drawn
 
 pexpect = pytest.importorskip("pexpect")
@@ -98,7 +99,7 @@ def test_an_unexplained_answer_leads_back_to_the_step_with_the_slip(tmp_path):
 
 
 def test_a_cause_is_claimed_only_for_the_number_that_it_leads_to():
-    terminal = Terminal("practice", "-t", "backprop", "-l", 3, "--seed", 1, size=(60, 200))
+    terminal = Terminal("practice", CASES / "formula-then-number.yaml", size=(60, 200))
     terminal.types("2(f-y)*sigmoid(z2)", "2/2")
     terminal.types("-1.9", "Check: Find f")
     terminal.types("-4.286", "Check: Find ∂R/∂f")
@@ -114,6 +115,18 @@ def test_control_c_and_control_d_leave_with_a_summary(key):
     terminal.sees("1 of 1 part right")
     assert terminal.ends_cleanly()
     assert not re.search(r"\x1b\[(\d+;)*(3\d|9\d)(;\d+)*m", terminal.raw)
+
+
+def test_undo_at_a_pause_takes_back_the_answer_before_it(tmp_path):
+    long_text = "Now a longer one. " * 40
+    (bank := tmp_path / "bank.yaml").write_text(
+        "questions:\n- {text: Add 1 and 1., parts: [{name: a, answer: 2}]}\n"
+        f"- {{text: {long_text}, parts: [{{name: b, answer: 5}}]}}\n"
+    )
+    terminal = Terminal("practice", bank, size=(16, 80))
+    terminal.types("22", "Press Enter")
+    terminal.child.send("undo\r")
+    assert terminal.child.expect_exact(["is taken back", pexpect.TIMEOUT]) == 0
 
 
 def test_a_narrow_terminal_and_a_resize():

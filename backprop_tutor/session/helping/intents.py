@@ -11,7 +11,7 @@ _SIGNS_OF_CONFUSION = (
     rf"why|how|explain|help|{_NOT} (?:really |even )?(?:get|understand|follow|see|know|do|remember)"
     r"|lost|confus\w*|stuck|no (?:idea|clue|sense)|not sure|too (?:hard|difficult|fast|much)|forgot"
     r"|(?:did|do|go|went|what'?s|what is|it|that) wrong|my mistake"
-    r"|example|(?:do|should) i \w+|i thought"
+    r"|gibberish|example|(?:do|should) i \w+|i thought"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
     r"|where (?:do|does|did|to)|what (?:do|should|am|now|next|formula)|which \w+ do|come from|idk"
 )
@@ -19,7 +19,7 @@ _SIGNS_OF_RELIEF = (
     "oh+|ah+|ok|okay|right|cool|thanks?|thank you|thx|i see|got it|i get it(?: now)?"
     "|(?:that )?makes sense|sure|alright|great"
 )
-_MEANT = r"i meant (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
+_MEANT = r"(?:i meant|oops,?) (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
 _COMMANDS_IN_WORDS = {
     "undo": rf"(?:wh)?oops.*|.*\b(?:undo|typo|mistyped|{_NOT} mean|finger|wrong key|{_MEANT})\b.*"
     r"|(?:go|take it|take that) back|.*\b(?:main|original|whole) (?:question|answer|matrix|thing)",
@@ -29,7 +29,7 @@ _COMMANDS_IN_WORDS = {
     "working": r".*\b(?:so far|(?:the|my) working|workings|recap|where (?:was i|am i|are we))\b.*",
     "learn": r".*\b(?:lesson|teach me|theory)\b.*",
     "skip": r"next(?: one| question)?|.*\bskip\b.*|pass|move on"
-    r"|(?:a )?(?:new|another|different) (?:one|question)",
+    r"|.*\b(?:new|another|different) (?:one|question)",
     "quit": r"stop|.*\b(?:bye|goodbye|done for (?:today|now)|need a break)|i'?m done|i quit",
     "help": r"commands|menu|options|what can i (?:type|ask|say|do)|how do i (?:type|enter|write).*",
     "thanks": rf"(?:(?:{_SIGNS_OF_RELIEF})\b[ ,]*)+",
