@@ -95,6 +95,8 @@ class Screen:
 
     def _pause(self, message: str) -> None:
         self._unread = 0
+        if self.typed_ahead:
+            return
         while reply := self.while_paused(self._prompt.read(f"{message} ", lambda typed: "")):
             self.keep(reply)
 

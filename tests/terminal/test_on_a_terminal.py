@@ -33,12 +33,12 @@ class Terminal:
     def text(self):
         return " ".join(" ".join(self.screen.display).split())
 
-    def sees(self, *pieces):
+    def sees(self, *pieces, goes_on=True):
         """Waits until they are all on the screen at once, going on past any pause."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not all(piece in self.text for piece in pieces):
             assert time.monotonic() < deadline, "\n".join(self.screen.display)
-            if self.screen.display[self.screen.cursor.y].startswith("Press Enter"):
+            if goes_on and self.screen.display[self.screen.cursor.y].startswith("Press Enter"):
                 self.child.send("\r")
                 self._read(_PATIENCE_SECONDS)
             self._read(0.05)
@@ -126,7 +126,7 @@ def test_undo_at_a_pause_takes_back_the_answer_before_it(tmp_path):
     terminal = Terminal("practice", bank, size=(16, 80))
     terminal.types("22", "Press Enter")
     terminal.child.send("undo\r")
-    assert terminal.child.expect_exact(["is taken back", pexpect.TIMEOUT]) == 0
+    terminal.sees("Your answer for a is taken back", goes_on=False)
 
 
 def test_a_narrow_terminal_and_a_resize():
