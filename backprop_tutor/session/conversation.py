@@ -72,9 +72,11 @@ class Conversation:
         if not isinstance(part, NumberPart):
             return False
         heads = re.findall(r"(?:^|[\n,;]) *+([^\W\d][^=≈\n,;]{0,60}|∂[^=≈\n,;]{1,60})[=≈]", typed)
-        earlier = [step.name for step in question.working.plan.route(part.quantity.cells, known)]
-        earlier = [name for name in earlier if name not in part.quantity.cells]
-        return len(heads) > 1 or (bool(heads) and bool(named_by(heads[0], earlier)))
+        if len(heads) != 1:
+            return bool(heads)
+        cells = part.quantity.cells
+        route = question.working.plan.route(cells, known)
+        return bool(named_by(heads[0], [step.name for step in route if step.name not in cells]))
 
     @in_its_notation
     def reply(self, typed: str) -> Iterator[Event]:
@@ -101,7 +103,6 @@ class Conversation:
         if is_done_for_them:
             self._just_missed = None
 
-    @in_its_notation
     def _is_for_a_smaller_step(self, typed: str) -> bool:
         """Someone who sees the whole answer half-way may give it."""
         turn, detour = self._turn, self._turn.detour
@@ -110,6 +111,7 @@ class Conversation:
         is_whole = turn.attempt.mark(turn.part, typed).verdict.is_right
         return not is_whole or detour.attempt.mark(detour.part, typed).verdict.is_right
 
+    @in_its_notation
     def looking_back(self, typed: str) -> Reply | None:
         """While the student reads a finished question's working."""
         turn = self._turn
@@ -117,23 +119,21 @@ class Conversation:
             case "why" if turn.results:
                 part = (turn.misses or turn.results)[-1].part
                 return helper.how_it_was_done(turn.question, part, goes_on=False)
-            case "what":
-                return self._what(typed)
-            case "reply":
-                return Said(stock_reply(typed))
+            case "what" | "reply" as command:
+                return self._told(command, typed)
         return None
 
-    def _what(self, typed: str) -> Reply:
+    def _told(self, command: str, typed: str) -> Reply:
+        if command == "reply":
+            return Said(stock_reply(typed))
         found = helper.what(self._turn, subject_of(typed)[0], self._glossary)
         return found or helper.not_known(self._turn, typed, self._glossary)
 
     def _obey(self, command: str, typed: str) -> Event:
         turn = self._turn
         match command:
-            case "what":
-                return self._what(typed)
-            case "reply":
-                return Said(stock_reply(typed))
+            case "what" | "reply":
+                return self._told(command, typed)
             case "working":
                 return helper.lines_so_far(turn)
             case "hint" if (hinted := events.Hinted(*turn.hint())).count:
