@@ -85,8 +85,9 @@ class Question:
     def unwritten_rules(self) -> str:
         if self.problem is None:
             return ""
-        has_formula = any(isinstance(part, FormulaPart) for part in self.parts)
-        names = self.working.steps if has_formula else {step.name for step in self.route}
+        # A formula or a choice has no route, and may turn on any step.
+        has_route = all(isinstance(part, NumberPart) for part in self.parts)
+        names = {step.name for step in self.route} if has_route else self.working.steps
         return conventions(self.problem, names)
 
     @cached_property
