@@ -33,9 +33,9 @@ replies:
     A ? marks what is being asked.
   '\b(b|beta)[ -]?(looking|like)|(weird|funny|fancy|strange) b\b':
     If you mean β, that is the Greek letter beta. Type what and its whole name to hear more.
-  '\bo with a tail|(weird|funny|fancy|strange) o\b':
+  '\bo (with a tail|thing|look|shape)|(weird|funny|fancy|strange) o\b':
     σ is the Greek letter sigma. It stands for the sigmoid, which squashes a number to between 0 and 1.
-  '(weird|funny|fancy|strange|long) n\b|n with (a|the) (tail|long)|^what( is|.?s)? n$':
+  '(weird|funny|fancy|strange|long) n\b|\bn (with (a|the) (tail|long)|thing|look|shape)|^what( is|.?s)? n$':
     If you mean η, that is the Greek letter eta. It is the learning rate, which sets the size of a step.
   '(curly|weird|funny|fancy|strange|backwards) (d|6)\b':
     ∂ marks a slope. It asks how fast the top value rises when the bottom one is nudged up.
@@ -52,12 +52,15 @@ replies:
   'rows? (or|and|by) (\w+ )?columns?|columns? (or|and) (\w+ )?rows?|way .*rows':
     Rows come first, so a 3×2 matrix has three rows with two numbers in each.
   '\bnudge': To nudge a number is to raise it by a very little, such as 0.01, and see what else moves.
-  '^what.*(\b(does|do|is|and|means?|what) .?(on|off).?( mean)?$)|^what (on|off)$':
+  '^what.*(\b(does|do|is|and|means?|what) .?(on|off).?( mean)?$)|^what.?s? (on|off)( mean)?$':
     A ReLU unit is on when its weighted sum is above 0, and off otherwise. An off unit passes on 0.
+  '(minus|negative) (a |times (a )?)?(minus|negative)|(double|two) (minus|negative)':
+    Taking away a negative number is adding, so 1 − (−2) = 3. And a negative times a negative is
+    positive, so −1 × (−2) = 2.
   'calculus|bad at math':
     You need very little calculus here. A slope only says how much one number moves when you nudge
     another. Type why, and I will take it in small steps.
-  '\beasier (one|question)|too hard':
+  '\beas(y|ier) (one|question)|too hard':
     Type why, and I will ask this one in small steps. Or type show to see a step done, or skip to
     move on. After a few misses, the questions get easier.
   '\b(ugh+|argh+|hate|stupid|dumb|boring|tired|fried|annoying|sucks?|useless|hopeless|hurts)\b':

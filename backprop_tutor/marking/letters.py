@@ -15,6 +15,7 @@ _LEAD_IN = (
     r"(?:(?:THE )?(?:ANSWER|OPTION|ORDER)(?: IS)?|IT['’]?S|I THINK|MAYBE|IS IT"
     r"|I(?:['’]?(?:D|LL))? (?:GO WITH|PICK|CHOOSE|SAY|GUESS))? ?[:=]? ?"
 )
+_PLACE = "FIRST|SECOND|THIRD|FOURTH|FIFTH|LAST"
 _ONE_DASH = str.maketrans(dict.fromkeys(DASHES, "-"))
 _BEFORE_A_REMARK = r"(?:[)\]'\"’”.:,;] | ?- | \(| (?:BECAUSE|SINCE) )"
 
@@ -65,6 +66,12 @@ def read_choice(part: ChoicePart, text: str) -> int:
         index, remark = offered.index(found[1]), _bare(found[2])
         has_other_letter = re.search(rf"\b(?:[{offered[1:]}]\b|A\b(?! \w))", remark)
         if _is_meant(index, remark, texts) or not (has_other_letter or _quoted(remark, texts)):
+            return index
+    # Where the options themselves speak of a first or a second, the word could mean either.
+    place = re.fullmatch(rf"{_LEAD_IN}(?:THE )?({_PLACE})(?: ONE| OPTION)?", typed)
+    if place and not any(re.search(rf"\b(?:{_PLACE})\b", text) for text in texts):
+        index = len(texts) - 1 if place[1] == "LAST" else _PLACE.split("|").index(place[1])
+        if index < len(texts):
             return index
     raise Unreadable(f"I need one letter from A to {offered[-1]}")
 

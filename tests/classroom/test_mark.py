@@ -77,7 +77,7 @@ def test_json_has_a_verdict_and_the_mistakes_for_each_part():
         "question": "q1",
         "part": "dR/dw11",
         "verdict": "wrong",
-        "mistakes": ["input-omitted"],
+        "mistakes": ["input-omitted", "weight-for-input"],
         "answer": "-1",
         "marks": 0,
         "out_of": 1,
@@ -98,7 +98,10 @@ def test_the_gradebook_gives_credit_for_follow_through():
     ]
     assert [ben[heading] for heading in HEADINGS] == ["Ben", "0", "1", "1", "1", "0.5", "0.5"]
     assert ben["follow_through"] == "q1.e, q1.dR/dz1, q1.dR/dw11"
-    assert (chi["mistakes"], chi["to_check"]) == ("q1.dR/dw11: input-omitted", "own.a: unreadable")
+    assert (chi["mistakes"], chi["to_check"]) == (
+        "q1.dR/dw11: input-omitted or weight-for-input",
+        "own.a: unreadable",
+    )
 
 
 def test_the_report_puts_the_costliest_mistake_and_part_first():

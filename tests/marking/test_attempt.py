@@ -175,9 +175,11 @@ def test_a_long_shot_is_named_where_nothing_else_fits(answers, mistakes):
     assert marks(answers)[-1].mistakes == mistakes
 
 
-def test_multiplying_by_a_weight_of_one_is_leaving_out_the_input():
+def test_a_rare_rule_that_gives_the_same_number_is_listed_last_and_not_counted():
     network = replace(NETWORK, layers=(layer([[1], [-3]], [2, 2], "relu"), NETWORK.layers[1]))
-    assert marks({"dR/dw11": "-6"}, network)[0].mistakes == ["input-omitted"]
+    (mark,) = marks({"dR/dw11": "-6"}, network)
+    assert mark.mistakes == ["input-omitted", "weight-for-input"]
+    assert [cause.mistake.id for cause in mark.diagnosis.named] == ["input-omitted"]
 
 
 @pytest.mark.parametrize(("typed", "verdict"), [("-6", "follow-through"), ("-7", "wrong")])

@@ -6,7 +6,8 @@ import pytest
 from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import gradient_sides
-from backprop_tutor.questions.parts import NumberPart
+from backprop_tutor.questions.narrowing import narrowed
+from backprop_tutor.questions.parts import ChoicePart, NumberPart
 from backprop_tutor.session import events
 from backprop_tutor.session.chooser import SAME_AGAIN, SAME_SLIP, Chooser, Pick
 from backprop_tutor.session.history import History, history_path
@@ -365,3 +366,40 @@ def test_words_in_an_exam_get_no_help_and_no_parsers_message():
     out = run("exam", "-n", 1, "-t", "forward", "--seed", 1, typed="i don't understand\n").out
     assert "I cannot help in an exam" in out
     assert "could not read" not in out
+
+
+def test_a_choice_that_is_asked_alone_keeps_the_rules_that_it_turns_on():
+    whole = [
+        q
+        for topic in TOPICS
+        for level in LEVELS
+        for q in of_every_kind(topic, level, 1)
+        if q.problem
+    ]
+    choices = [(q, part) for q in whole for part in q.parts if isinstance(part, ChoicePart)]
+    assert choices
+    for question, part in choices:
+        assert narrowed(question, part).rules == question.rules
+
+
+def test_taking_away_a_negative_number_wrongly_is_explained():
+    (question,) = questions_from(
+        "questions:\n- problem: {inputs: {y: -4, f: -4.5}, nodes: {e: y - f}}"
+    )
+    assert "Taking away a negative number is adding" in Student(question).says("-8.5")
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "reply"),
+    [
+        ("[red, green, blue]", "the second one", "Correct"),
+        ("[red, green]", "i think the last", "Correct"),
+        ("[red, green]", "the third one", "Type its letter"),
+        ("[the second layer, the first layer]", "the first one", "Type its letter"),
+    ],
+)
+def test_a_choice_may_be_named_by_its_place(options, typed, reply):
+    (question,) = questions_from(
+        f"questions:\n- {{text: Which, parts: [{{name: which, options: {options}, answer: B}}]}}"
+    )
+    assert reply in Student(question).says(typed)

@@ -78,6 +78,7 @@ def miscopied(start: Outcomes, at: int) -> Catalogue[tuple[str, Outcome, float]]
     step = start.working.steps[start.cells[at]]
     unseen = {other.name for other in start.route.steps}.difference(start.pinned)
     known = [*start.working.givens, *start.route.known_in_order]
-    slips = miscopyings(step, known) if unseen.isdisjoint(step.formula.names) else ()
+    values = {**start.working.values, **start.pinned}
+    slips = miscopyings(step, known, values) if unseen.isdisjoint(step.formula.names) else ()
     outcomes = ((start.of({step.name: slip}), slip.mistake.id, chance) for slip, chance in slips)
     return Catalogue((one, (mistake, one, chance)) for one, mistake, chance in outcomes if one)

@@ -17,7 +17,8 @@ MOST_ANSWERS_WEIGHED = 32
 _ODDS_TO_GUESS, _ODDS_TO_NAME, _ODDS_TO_BE_SURE = 0.4, 1.5, 1000
 _ODDS_TO_NAME_IF_FAR_FETCHED, _ODDS_TO_NAME_IF_RARE_AND_ROUNDED = 5, 40
 _CHANCE_IF_ROUND = 0.005
-_ODDS_TO_LEAVE_OUT = 12
+_ODDS_TO_LEAVE_OUT, _ODDS_TO_LEAVE_OUT_A_NAME = 16, 12
+"""So a rare rule is listed after a usual one, unless it is the same formula by another name."""
 _MOST_EXPLANATIONS, _MOST_WORKED_OUT = 3, 8
 
 _Ranked = Sequence[tuple[float, Fit]]
@@ -102,7 +103,7 @@ def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
         if fit.pen or not fit.habits or any({*one.mistakes} <= {*fit.mistakes} for one in kept):
             continue
         if any(not one.pen and one.outcome.swaps == fit.outcome.swaps for one in kept):
-            renamed.append(fit)
+            renamed += [fit] * (odds * _ODDS_TO_LEAVE_OUT_A_NAME >= most)
         elif odds * ODDS_TO_RULE_OUT < most or (best.pen and _is_rare(fit)):
             distant.append(fit)
         else:

@@ -1,12 +1,14 @@
 """Slips of the pen, which follow no rule: a number written wrongly, or a line copied wrongly."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from backprop_tutor.marking.diagnosis import chances
 from backprop_tutor.marking.diagnosis.evidence import Written
 from backprop_tutor.notation.formula import Formula, Name, Op, add, multiply, operands, substitute
+from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.printing import IN_PROSE
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver import mistakes
@@ -51,10 +53,14 @@ def miswritings(written: Written) -> Iterator[Miswriting]:
             )
 
 
-def miscopyings(step: Step, known: Collection[str]) -> Iterator[tuple[Slip, float]]:
+def miscopyings(
+    step: Step, known: Collection[str], values: Mapping[str, Value]
+) -> Iterator[tuple[Slip, float]]:
     """There are so many of these that they are tried only where the inputs are known."""
     if len(step.formula.names) > _MOST_OPERANDS or step.formula.size > _LONGEST_LINE:
         return
+    for slip in _reworked(step.formula, partial(_double_minus, values)):
+        yield slip, chances.DOUBLE_MINUS
     families = [list(_reworked(step.formula, change)) for change in _CHANGES]
     others = list(known)[-_MOST_OTHER_NUMBERS:]
     pairs = [(name, other) for name in step.formula.names for other in others if other != name]
@@ -103,6 +109,12 @@ def _terms(part: Op) -> Iterator[Slip]:
         yield mistakes.TERM_OMITTED.slip(add(*rest), f"The term {shown} counts too.")
         if not (isinstance(term, Op) and term.op == "neg"):
             yield mistakes.TERM_SIGN.slip(add(*rest, -term), f"Check the sign of {shown}.")
+
+
+def _double_minus(values: Mapping[str, Value], part: Op) -> Iterator[Slip]:
+    if part.op == "neg" and isinstance(taken := part.args[0], Name) and values[taken.name] < 0:
+        says = f"Taking away a negative number is adding, and here {{{taken.name}=}}."
+        yield mistakes.MINUS_LOST.slip(taken, says)
 
 
 def _signs_of_operation(part: Op) -> Iterator[Slip]:

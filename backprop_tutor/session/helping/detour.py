@@ -87,7 +87,7 @@ class Detour:
         if found := nudge(working, name):
             goal.estimate = found.estimate
             yield f"{found.words}\nTo get it exactly: {why}"
-        line = without_its_value(line_with(working, name, formula))
+        line = without_its_value(line_with(working, name, formula)) if formula.names else ""
         is_a_sum = isinstance(formula, Op) and bool(formula.names)
         advice = f"{_sign_rule(working, formula)} {_LET_ME_ADD_UP}".strip() if is_a_sum else ""
         example = with_easy_numbers(working, name, formula)

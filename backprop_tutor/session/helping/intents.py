@@ -9,7 +9,8 @@ from backprop_tutor.notation.symbols import GREEK
 _NOT = r"(?:do|does|did|can|could|ca)(?: ?n'?t| ?not)"
 _SIGNS_OF_CONFUSION = (
     rf"why|how|explain|help|{_NOT} (?:really |even )?(?:get|understand|follow|see|know|do|remember)"
-    r"|lost|confus\w*|stuck|no (?:idea|clue|sense)|not sure|too (?:hard|difficult|fast|much)|forgot"
+    r"|lost|confus\w*|stuck|no (?:idea|clue)"
+    r"|(?:no|zero|any) sense|not sure|too (?:hard|difficult|fast|much)|forgot"
     r"|(?:did|do|go|went|what'?s|what is|it|that) wrong|my mistake"
     r"|gibberish|example|(?:do|should) i \w+|i thought"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
@@ -21,13 +22,14 @@ _SIGNS_OF_RELIEF = (
 )
 _MEANT = r"(?:i meant|oops,?) (?:to (?:type|say|put) )?(?P<answer>[-−(\[.]*[0-9].*|[a-z])"
 _COMMANDS_IN_WORDS = {
-    "undo": rf"(?:wh)?oops.*|.*\b(?:undo|typo|mistyped|{_NOT} mean|finger|wrong key|{_MEANT})\b.*"
+    "undo": rf"(?:wh)?oops.*|.*\b(?:undo|typo|mistyped|{_NOT} mean|finger|{_MEANT})\b.*"
+    r"|.*\b(?:wrong (?:key|button)|(?:typed|pressed|hit|entered) (?:\w+ )?wrong)\b.*"
     r"|(?:go|take it|take that) back|.*\b(?:main|original|whole) (?:question|answer|matrix|thing)",
     "show": r"(?:i )?give up|(?:just )?(?:tell|show|give) me(?: the)?(?: answer| solution)?"
     r"|(?:what(?:'?s| is) )?(?:the )?(?:answer|solution)|reveal",
     "hint": rf"idk|dunno|(?:i )?{_NOT} know|(?:.* )?(?:hints?|a clue|a nudge|the formula)",
     "working": r".*\b(?:so far|(?:the|my) working|workings|recap|where (?:was i|am i|are we))\b.*",
-    "learn": r".*\b(?:lesson|teach me|theory)\b.*",
+    "learn": r".*\b(?:lesson|teach me|theory|the point of|are we (?:even )?doing)\b.*",
     "skip": r"next(?: one| question)?|.*\bskip\b.*|pass|move on"
     r"|.*\b(?:new|another|different) (?:one|question)",
     "quit": r"stop|.*\b(?:bye|goodbye|done for (?:today|now)|need a break)|i'?m done|i quit",
