@@ -24,7 +24,7 @@ _HOMES = {
     "Report": "api.checking",
     "Solution": "api.solving",
     "check": "api.checking",
-    "from_torch": "banks.from_torch",
+    "from_torch": "banks.pytorch.from_torch",
     "practice": "api.practising",
     "solve": "api.solving",
 }
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from backprop_tutor.api.checking import Report, check
     from backprop_tutor.api.practising import practice
     from backprop_tutor.api.solving import Solution, solve
-    from backprop_tutor.banks.from_torch import from_torch
+    from backprop_tutor.banks.pytorch.from_torch import from_torch
     from backprop_tutor.pages.report import CheckedLine
     from backprop_tutor.solver.problems import Problem
 else:

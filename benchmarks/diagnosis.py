@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from backprop_tutor.banks.writing import problem_data
+from backprop_tutor.banks.sets.writing import problem_data
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Mark
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import NumberPart, ask
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.training import model_of, working_of
 from backprop_tutor.topics.index import TOPICS
@@ -296,7 +296,7 @@ def searches(sheets: Iterable[Sheet], random: Random) -> tuple[Tally, Tally]:
 
 def _practised(sheet: Sheet, lines: Lines) -> tuple[int, Any] | None:
     """Up to the first miss. Asked for more figures, the student has none to add, and gives up."""
-    turn, checks, asked = Turn(sheet.question, Memory(), probes=True), 0, list[str]()
+    turn, checks, asked = Turn(sheet.question, RecordKeeper(), probes=True), 0, list[str]()
     while not turn.is_over and not turn.misses:
         name = turn.part.name
         checks += turn.probe is not None and name not in asked

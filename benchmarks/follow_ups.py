@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from random import Random
 from statistics import mean
 
-from backprop_tutor.banks.builtin import written_entries
-from backprop_tutor.banks.deck import Deck
-from backprop_tutor.banks.writing import problem_data
+from backprop_tutor.banks.builtin.deck import Deck
+from backprop_tutor.banks.builtin.files import written_entries
+from backprop_tutor.banks.sets.writing import problem_data
 from backprop_tutor.notation.numbers import MathError
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part, letters
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.chooser import Chooser
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.choosing.chooser import Chooser
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.topics.index import LEVELS, TOPICS
@@ -98,7 +98,7 @@ def listed_student(first: Question, random: Random) -> tuple[str, Student] | Non
     return mistake.id, answer
 
 
-def sat(question: Question, student: Student, memory: Memory, probes: bool) -> Turn:
+def sat(question: Question, student: Student, memory: RecordKeeper, probes: bool) -> Turn:
     turn = Turn(question, memory, probes=probes)
     while not turn.is_over:
         result = turn.answer(student(question, turn.part, turn.known - {turn.part.name}))
@@ -122,7 +122,7 @@ def outcomes(count: int, *, independent: bool, seed: int = 0) -> Iterator[Outcom
         first = [deck.next() for _ in range(random.randint(1, 2))][-1]
         if not (made := (independent_student if independent else listed_student)(first, random)):
             continue
-        (rule, student), memory, probes = made, Memory(), found % 2 == 0
+        (rule, student), memory, probes = made, RecordKeeper(), found % 2 == 0
         if not (turn := sat(first, student, memory, probes)).misses:
             continue
         found += 1
@@ -134,7 +134,7 @@ def outcomes(count: int, *, independent: bool, seed: int = 0) -> Iterator[Outcom
         yield Outcome(
             f"{topic}/{first.kind}{'' if _is_drawn(first) else ' (written)'}: {rule}",
             bool(again.misses),
-            bool(sat(example, student, Memory(), False).misses) if example else None,
+            bool(sat(example, student, RecordKeeper(), False).misses) if example else None,
             _convention(first) == _convention(second),
             len(second.parts),
             seconds,

@@ -3,13 +3,13 @@
 import json
 from random import Random
 
-from backprop_tutor.banks.deck import Deck, generators, kinds
-from backprop_tutor.banks.drills import drill_in, mistakes_in
-from backprop_tutor.banks.mistake_index import INDEX_FILE, PLAIN_SLIPS
+from backprop_tutor.banks.builtin.deck import Deck, generators, kinds
+from backprop_tutor.banks.builtin.drills import drill_in, mistakes_in
+from backprop_tutor.banks.builtin.mistake_index import INDEX_FILE, PLAIN_SLIPS
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.drawing import Constraints, fair_draw
 from backprop_tutor.topics.extras import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.random_draws import Constraints, fair_draw
 
 DRAWS = 24
 

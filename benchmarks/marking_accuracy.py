@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from random import Random
 
-from backprop_tutor.banks.deck import Deck, kinds
+from backprop_tutor.banks.builtin.deck import Deck, kinds
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.index import LEVELS, TOPICS

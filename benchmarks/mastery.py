@@ -10,14 +10,14 @@ from itertools import count, islice
 from random import Random
 from statistics import median
 
-from backprop_tutor.banks.deck import Deck
+from backprop_tutor.banks.builtin.deck import Deck
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, Part, letters
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.chooser import Chooser
+from backprop_tutor.session.choosing.chooser import Chooser
 from backprop_tutor.session.events import Finished, SentBack
-from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.practice import SUMMARY_EVERY, Practice
-from backprop_tutor.session.summary import summarise
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.session.student.summary import summarise
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.problems import Network
 from backprop_tutor.topics.index import LEVELS, TOPICS
@@ -35,7 +35,7 @@ Student = Callable[[Question, Part], str | None]
 def sitting(seed: int, student: Student) -> Iterator[tuple[Practice, Turn]]:
     """Each question, once it has been answered."""
     ticks = count()
-    memory = Memory(clock=lambda: 1e9 + 20.0 * next(ticks))
+    memory = RecordKeeper(clock=lambda: 1e9 + 20.0 * next(ticks))
     practice = Practice(Chooser(memory, seed), memory)
     list(practice.begin())
     while True:
@@ -78,9 +78,9 @@ def questions_until_named(seed: int, rule: str) -> int | None:
             first_met = first_met or practice.asked
         elif not first_met and practice.asked == QUESTIONS_TO_MEET_A_RULE:
             return None
-        habit = practice.memory.learner.habits.get(mistake)
+        habit = practice.records.learner.habits.get(mistake)
         if first_met and habit and practice.asked % SUMMARY_EVERY == 0:
-            slips = summarise(practice.memory.answers).slips
+            slips = summarise(practice.records.answers).slips
             if any(slip.startswith(habit.did) for slip in slips):
                 return practice.asked - first_met + 1
     return MOST_QUESTIONS
@@ -125,7 +125,7 @@ def questions_to_master_all(seed: int, gain: float) -> tuple[int, int]:
     truly = believed = MOST_QUESTIONS
     for practice, turn in islice(sitting(seed, student), MOST_QUESTIONS):
         student.practise(turn.question.topic)
-        learner = practice.memory.learner
+        learner = practice.records.learner
         if student.knows_all:
             truly = min(truly, practice.asked)
         if all(learner.topic(topic).is_mastered for topic in TOPICS):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pexpect
 import pyte
 
-from backprop_tutor.banks.deck import Deck
+from backprop_tutor.banks.builtin.deck import Deck
 from benchmarks.timing import AT_A_PROMPT, on_a_terminal
 
 README = Path(__file__).parents[1] / "README.md"

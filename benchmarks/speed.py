@@ -19,9 +19,9 @@ from backprop_tutor import solve
 from backprop_tutor.api.startup import get_ready_for_answers
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.questions.parts import NumberPart
-from backprop_tutor.session.chooser import Chooser
-from backprop_tutor.session.history import History, history_path
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.choosing.chooser import Chooser
+from backprop_tutor.session.student.history import History, history_path
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from benchmarks import mastery
@@ -105,7 +105,7 @@ def verdicts(bench: Bench) -> Rows:
 
 def drawing(bench: Bench) -> Rows:
     def waits(topic: str) -> Iterator[float]:
-        memory = Memory()
+        memory = RecordKeeper()
         chooser, turn = Chooser(memory, bench.seed(), [topic]), None
         while True:
             start = perf_counter()
@@ -200,7 +200,7 @@ def checking(bench: Bench) -> Rows:
 
 def remembering(bench: Bench) -> Rows:
     *_, (practice, _) = islice(mastery.sitting(bench.seed(), mastery.Learning(1, 0.35)), 300)
-    answers = practice.memory.answers
+    answers = practice.records.answers
     homes = {count: bench.folder / f"home-{count}" for count in (0, 100_000)}
     log = [
         replace(answers[at % len(answers)], time=1e9 + at, question=str(at // len(answers)))

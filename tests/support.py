@@ -6,9 +6,9 @@ from unittest.mock import patch
 
 import pytest
 
-from backprop_tutor.banks.deck import Deck, kinds
+from backprop_tutor.banks.builtin.deck import Deck, kinds
 from backprop_tutor.banks.loading import read_bank
-from backprop_tutor.banks.yaml_tree import parse_yaml
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.cli.main import main
 from backprop_tutor.exports import yaml_set
 from backprop_tutor.exports.paper import Paper

@@ -9,9 +9,9 @@ from functools import cache
 
 import pytest
 
-from backprop_tutor.banks.builtin import builtin_file, lesson
-from backprop_tutor.banks.deck import fingerprint
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.deck import fingerprint
+from backprop_tutor.banks.builtin.files import builtin_file, lesson
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.banks.loading import read_bank
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit

@@ -15,7 +15,7 @@ from backprop_tutor.pages import report
 from backprop_tutor.pages.checking import check_page
 
 
-class Report(report.Report):
+class Report(report.PageReport):
     """A checked page. Its `lines` hold the verdict on each statement."""
 
     def show(self) -> None:
@@ -31,7 +31,7 @@ class Report(report.Report):
         return "\n".join(line.plain for line in page_lines(self))
 
     def _repr_html_(self) -> str:
-        from backprop_tutor.exports.page_html import page_html
+        from backprop_tutor.exports.solutions.page_html import page_html
 
         return page_html(self)
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from numbers import Integral
 from pathlib import Path
 
-from backprop_tutor.api.choices import (
+from backprop_tutor.api.selection import (
     course_in_force,
     mistake_ids,
     narrowed,
@@ -16,19 +16,19 @@ from backprop_tutor.api.choices import (
 from backprop_tutor.api.sources import Source, file_or_text, own_paper, read_source
 from backprop_tutor.api.startup import get_ready_while_the_student_reads
 from backprop_tutor.banks.bank import Bank
-from backprop_tutor.banks.by_mistake import ByMistake
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.by_mistake import ByMistake
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import MOST_QUESTIONS
-from backprop_tutor.questions.settling import as_in_force, notation_of
-from backprop_tutor.session.chooser import Chooser
-from backprop_tutor.session.history import History, history_path
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.questions.own_notation import as_in_force, notation_of
+from backprop_tutor.session.choosing.chooser import Chooser
+from backprop_tutor.session.choosing.set_order import MistakeOrder, SetOrder
 from backprop_tutor.session.practice import Order, Practice
-from backprop_tutor.session.set_order import MistakeOrder, SetOrder
+from backprop_tutor.session.student.history import History, history_path
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.solver.problems import Problem
-from backprop_tutor.terminal.screen import Screen
-from backprop_tutor.terminal.view import View
+from backprop_tutor.terminal.sitting.screen import Screen
+from backprop_tutor.terminal.sitting.view import View
 from backprop_tutor.topics.index import LEVELS
 
 _FIND_NEEDS_A_PROBLEM = "'find' chooses among the results of one problem."
@@ -71,18 +71,18 @@ def practice(
 
     screen = Screen()
     is_repeatable = seed is not None and level is not None
-    memory = Memory(History(history_path()), recalls=not is_repeatable, saves=save)
-    with closing(memory), (bank or in_force).notation.applied():
+    records = RecordKeeper(History(history_path()), recalls=not is_repeatable, saves=save)
+    with closing(records), (bank or in_force).notation.applied():
         order: Order
         if bank:
             order = SetOrder(bank, follows_up=screen.is_attended)
         elif mistakes:
             order = MistakeOrder(ByMistake.of(mistakes, in_force, topics, level), seed_or_new(seed))
         else:
-            order = Chooser(memory, seed_or_new(seed), topics, level, in_force)
+            order = Chooser(records, seed_or_new(seed), topics, level, in_force)
         glossary = Glossary(bank.glossary if bank else None)
         sitting = Practice(
-            order, memory, None if bank else count, glossary, is_attended=screen.is_attended
+            order, records, None if bank else count, glossary, is_attended=screen.is_attended
         )
         if screen.is_live:
             get_ready_while_the_student_reads()

@@ -5,9 +5,9 @@ from itertools import count
 from numbers import Number
 from typing import Any, TypeVar
 
-from backprop_tutor.banks.faults import FaultyFile, Fields, Items, Place
-from backprop_tutor.banks.fields import MOST_VALUES_IN_AN_ENTRY
-from backprop_tutor.banks.yaml_tree import DEEPEST
+from backprop_tutor.banks.reading.faults import FaultyFile, Fields, Items, Place
+from backprop_tutor.banks.reading.fields import MOST_VALUES_IN_AN_ENTRY
+from backprop_tutor.banks.reading.yaml_tree import DEEPEST
 from backprop_tutor.errors import TutorError
 
 NAME = "<dict>"

@@ -11,7 +11,7 @@ from backprop_tutor.solver.problems import Problem
 class Solution:
     """A problem's diagram and full working."""
 
-    def __init__(self, solved: training.Solution, notation: Notation) -> None:
+    def __init__(self, solved: training.Solved, notation: Notation) -> None:
         self._solved, self.notation = solved, notation
 
     @property
@@ -21,7 +21,7 @@ class Solution:
     @in_its_notation
     def as_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
-        from backprop_tutor.exports.solution_json import solution_data
+        from backprop_tutor.exports.solutions.solution_json import solution_data
 
         return solution_data(self._solved)
 
@@ -41,7 +41,7 @@ class Solution:
 
     @in_its_notation
     def _repr_html_(self) -> str:
-        from backprop_tutor.exports.solution_html import solution_html
+        from backprop_tutor.exports.solutions.solution_html import solution_html
 
         return solution_html(self._solved)
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from backprop_tutor.api.choices import course_in_force
-from backprop_tutor.banks.builtin import examples
-from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.text_files import is_a_page, is_equations, read_text
-from backprop_tutor.banks.yaml_tree import parse_yaml, read_yaml
+from backprop_tutor.api.selection import course_in_force
+from backprop_tutor.banks.builtin.files import examples
+from backprop_tutor.banks.reading.faults import Place
+from backprop_tutor.banks.reading.text_files import is_a_page, is_equations, read_text
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml, read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LARGEST_PAGE_MB
 from backprop_tutor.notation.in_force import Notation
@@ -18,7 +18,7 @@ from backprop_tutor.solver.problems import Problem
 
 if TYPE_CHECKING:
     from backprop_tutor.banks.bank import Bank
-    from backprop_tutor.banks.class_set import ClassSet
+    from backprop_tutor.banks.sets.class_set import ClassSet
 
 TextOrPath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Problem | Mapping[str, Any] | TextOrPath
@@ -62,7 +62,7 @@ def class_set_in(source: Source | None, student: str | None) -> "ClassSet | None
     """None unless it has a paper for each student, as it must if one is named."""
     found = None
     if isinstance(source, str | os.PathLike) and isinstance(path := file_or_text(source), Path):
-        from backprop_tutor.banks.class_set import ClassSet
+        from backprop_tutor.banks.sets.class_set import ClassSet
 
         found = ClassSet.at(path)
         if student is not None and not path.exists():
@@ -79,7 +79,7 @@ def own_paper(source: Source | None, student: str | None) -> "Bank | None":
 
 def in_the_course(source: Source) -> tuple[Problem, Notation]:
     """A network takes the notation of the student's course."""
-    from backprop_tutor.questions.settling import as_in_force, notation_of
+    from backprop_tutor.questions.own_notation import as_in_force, notation_of
 
     problem = problem_from(source)
     with course_in_force().notation.applied():

@@ -4,7 +4,7 @@ import gc
 from importlib import import_module
 from threading import Timer
 
-_NEEDED_LATER = ("backprop_tutor.banks.templates", "plotille")
+_NEEDED_LATER = ("backprop_tutor.banks.entries.templates", "plotille")
 _SECONDS_TO_THE_FIRST_PROMPT = 0.3
 _SELDOM = (200_000, 20, 100)
 

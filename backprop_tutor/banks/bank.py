@@ -7,15 +7,15 @@ from functools import cache
 from itertools import accumulate, compress, count, cycle, islice, repeat, starmap, tee
 from typing import Protocol
 
-from backprop_tutor.banks.deck import Deck, fingerprint
-from backprop_tutor.banks.faults import Place
-from backprop_tutor.banks.paper_details import PaperDetails
+from backprop_tutor.banks.builtin.deck import Deck, fingerprint
+from backprop_tutor.banks.reading.faults import Place
+from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.marking.marks import with_marks
 from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
-from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS
+from backprop_tutor.topics.random_draws import Constraints
 
 
 class Source(Protocol):

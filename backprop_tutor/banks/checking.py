@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank, Entry
-from backprop_tutor.banks.class_set import ClassSet
-from backprop_tutor.banks.faults import Fault, FaultyFile, Place, folded
-from backprop_tutor.banks.loading import Written, is_problem, read_bank
-from backprop_tutor.banks.markup_faults import check_markup, texts
-from backprop_tutor.banks.problems import read_problem
-from backprop_tutor.banks.stress import StressTest
-from backprop_tutor.banks.templates import Template
-from backprop_tutor.banks.yaml_tree import read_yaml
+from backprop_tutor.banks.entries.stress import StressTest
+from backprop_tutor.banks.entries.templates import Template
+from backprop_tutor.banks.loading import WrittenEntry, is_problem, read_bank
+from backprop_tutor.banks.problems.loading import read_problem
+from backprop_tutor.banks.reading.faults import Fault, FaultyFile, Place, folded
+from backprop_tutor.banks.reading.markup_faults import check_markup, texts
+from backprop_tutor.banks.reading.yaml_tree import read_yaml
+from backprop_tutor.banks.sets.class_set import ClassSet
 from backprop_tutor.errors import suggestion
 from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.questions.question import Question
@@ -23,7 +23,7 @@ _FILLED_FIELDS = ("text", "prompt", "options", "lines", "table", "code", *_SEEN_
 
 
 @dataclass(frozen=True)
-class Checked:
+class BankCheck:
     faults: list[Fault]
     holds: str = ""
     """What the file was found to hold, in words."""
@@ -33,18 +33,18 @@ class Checked:
         return all(fault.is_warning for fault in self.faults)
 
 
-def check_file(path: Path, seed: int | None, seeds: int) -> Checked:
+def check_file(path: Path, seed: int | None, seeds: int) -> BankCheck:
     """Templates are tried with so many seeds, counting up from `seed` or else the bank's own."""
     try:
         if papers := ClassSet.at(path):
             for paper in papers.papers:
                 deque(papers.bank(paper).questions(), maxlen=0)
-            return Checked([], f"a paper for each of {len(papers.students):,} students")
+            return BankCheck([], f"a paper for each of {len(papers.students):,} students")
         place = read_yaml(path)
         holds = _check_problem(place) if is_problem(place) else _check_bank(place, seed, seeds)
     except FaultyFile as error:
-        return Checked(error.faults)
-    return Checked(sorted(set(place.faults)), holds)
+        return BankCheck(error.faults)
+    return BankCheck(sorted(set(place.faults)), holds)
 
 
 def _check_problem(place: Place) -> str:
@@ -71,7 +71,7 @@ def _check_bank(place: Place, seed: int | None, seeds: int) -> str:
 
 def _check_entry(entry: Entry, seeds: range) -> None:
     source = entry.source
-    if not isinstance(source, Written):
+    if not isinstance(source, WrittenEntry):
         deque(entry.questions(seeds[0]), maxlen=0)
         return
     template = source.template
@@ -107,6 +107,8 @@ def _in_words(bank: Bank, seeds: int) -> str:
         return f"{number:,} {thing}{'s' * (number != 1)}"
 
     sources = (entry.source for entry in bank.entries)
-    templates = sum(isinstance(source, Written) and source.template.varies for source in sources)
+    templates = sum(
+        isinstance(source, WrittenEntry) and source.template.varies for source in sources
+    )
     tried = f"; {counted(templates, 'template')} tried with {counted(seeds, 'seed')}"
     return counted(len(bank), "question") + tried * bool(templates)

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import cast
 
-from backprop_tutor.banks.builtin import FOLDER
-from backprop_tutor.banks.faults import Fields, Items, Place, folded
+from backprop_tutor.banks.builtin.files import FOLDER
 from backprop_tutor.banks.notations import read_notation
-from backprop_tutor.banks.text_files import read_text
-from backprop_tutor.banks.yaml_tree import parse_yaml
+from backprop_tutor.banks.reading.faults import Fields, Items, Place, folded
+from backprop_tutor.banks.reading.text_files import read_text
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.topics.course import EVERY_TOPIC, Course, SquaredLoss

@@ -10,26 +10,26 @@ from pathlib import Path
 from random import Random
 
 from backprop_tutor.banks.bank import Bank, Entry, Generated, Source
-from backprop_tutor.banks.deck import fingerprint
-from backprop_tutor.banks.faults import Fields, Place, folded
-from backprop_tutor.banks.fields import validated
+from backprop_tutor.banks.builtin.deck import fingerprint
+from backprop_tutor.banks.entries.templates import Template
 from backprop_tutor.banks.notations import read_notation
-from backprop_tutor.banks.paper_details import PaperDetails
-from backprop_tutor.banks.problems import read_problem
+from backprop_tutor.banks.problems.loading import read_problem
+from backprop_tutor.banks.reading.faults import Fields, Place, folded
+from backprop_tutor.banks.reading.fields import validated
+from backprop_tutor.banks.reading.yaml_tree import read_yaml
 from backprop_tutor.banks.schema import BankSpec, EntrySpec
-from backprop_tutor.banks.templates import Template
-from backprop_tutor.banks.yaml_tree import read_yaml
+from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, CLASS_SET_FORMAT, MOST_QUESTIONS
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.notation.in_force import USUAL, Notation, in_force
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
+from backprop_tutor.questions.own_notation import notation_of
 from backprop_tutor.questions.question import Question
-from backprop_tutor.questions.settling import notation_of
 from backprop_tutor.solver.problems import Problem
-from backprop_tutor.topics.drawing import Constraints
 from backprop_tutor.topics.index import LEVELS, topic_id
+from backprop_tutor.topics.random_draws import Constraints
 
 _GENERATOR_FIELDS = {"id", "topic", "level", "count", "marks", "activation", "loss", "numbers"}
 _TRIES_FOR_A_NEW_ONE = 20
@@ -38,7 +38,7 @@ NEWER = "this is from a newer backprop-tutor. Upgrade to open it"
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenEntry:
     template: Template
     topic: str
     level: int
@@ -114,7 +114,7 @@ def depends_on_the_seed(bank: Bank) -> bool:
     """Whether another seed or variant could change an answer."""
 
     def is_drawn(source: Source) -> bool:
-        if isinstance(source, Written):
+        if isinstance(source, WrittenEntry):
             return source.template.varies or source.template.shuffles
         return isinstance(source, Generated)
 
@@ -205,7 +205,7 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
         if is_generator and not topic:
             raise TutorError("this entry asks nothing. Add a 'topic', a 'problem' or 'parts'")
         topic = topic and topic_id(topic)
-    source: Generated | Written
+    source: Generated | WrittenEntry
     if is_generator:
         pools = {name: values for name, values in spec.numbers or () if values}
         if any(sign(rate) <= 0 for rate in pools.get("rate", ())):
@@ -218,7 +218,7 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
         template = Template(spec, place, spec.id or f"q{index + 1}")
         if not template.varies:
             template.check()
-        source = Written(template, topic, spec.level or 0, spec.kind)
+        source = WrittenEntry(template, topic, spec.level or 0, spec.kind)
     _check_marks(spec, place.at("marks"))
     place.raise_faults()
     identity = spec.id or _digest(place.node)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from backprop_tutor.banks.faults import Fields, Place, folded
+from backprop_tutor.banks.reading.faults import Fields, Place, folded
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.in_force import USUAL, Notation
 from backprop_tutor.notation.symbols import GREEK

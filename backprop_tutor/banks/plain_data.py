@@ -7,12 +7,12 @@ from backprop_tutor.notation.numbers import Value, in_full
 Data = dict[str, Any]
 
 
-class Numeral(str):
+class Unquoted(str):
     """A number's text, to be written without quotes."""
 
 
-def numeral(value: Value) -> Numeral:
-    return Numeral(in_full(value))
+def numeral(value: Value) -> Unquoted:
+    return Unquoted(in_full(value))
 
 
 def numerals(values: Any) -> Any:

@@ -16,7 +16,9 @@ from pydantic import (
 from pydantic.json_schema import models_json_schema
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
-from backprop_tutor.banks.fields import (
+from backprop_tutor.banks.problems.network_schema import NetworkSpec, Row
+from backprop_tutor.banks.problems.schema import GraphSpec, ProblemSpec
+from backprop_tutor.banks.reading.fields import (
     Condition,
     Maths,
     Number,
@@ -27,14 +29,12 @@ from backprop_tutor.banks.fields import (
     listed,
     one_of,
 )
-from backprop_tutor.banks.network_schema import NetworkSpec, Row
-from backprop_tutor.banks.paper_details import (
+from backprop_tutor.banks.sets.paper_details import (
     LONGEST_COURSE_NAME,
     LONGEST_EXAM_MINUTES,
     LONGEST_INSTRUCTIONS,
     Size,
 )
-from backprop_tutor.banks.problem_schema import GraphSpec, ProblemSpec
 from backprop_tutor.limits import BANK_FORMAT, MOST_QUESTIONS
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.solver.problems import Activation, Loss

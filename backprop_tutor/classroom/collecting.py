@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from backprop_tutor.banks.hand_ins import is_a_hand_in
-from backprop_tutor.classroom.answer_files import files_at, tables_in
-from backprop_tutor.classroom.handed_in import HandInReader
-from backprop_tutor.classroom.headings import heading
+from backprop_tutor.banks.sets.hand_ins import is_a_hand_in
 from backprop_tutor.classroom.notices import Notices, listing
+from backprop_tutor.classroom.reading.answer_files import files_at, tables_in
+from backprop_tutor.classroom.reading.handed_in import HandInReader
+from backprop_tutor.classroom.reading.headings import heading
+from backprop_tutor.classroom.reading.table_reader import NoAnswers, TableReader, Told
 from backprop_tutor.classroom.resubmissions import one_for_each_student
 from backprop_tutor.classroom.rosters import Roster
 from backprop_tutor.classroom.submissions import Submission
-from backprop_tutor.classroom.table_reader import NoAnswers, TableReader, Told
 from backprop_tutor.classroom.versions import UNNUMBERED, Papers
 from backprop_tutor.errors import TutorError
 

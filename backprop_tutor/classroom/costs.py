@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from backprop_tutor.classroom.results import Marked, Result
+from backprop_tutor.classroom.results import Marked, StudentResult
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.solver.steps import Mistake
 
@@ -28,7 +28,7 @@ def _lost(marked: Marked) -> float:
     return float(marked.worth - marked.earned)
 
 
-def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
+def mistake_costs(results: Sequence[StudentResult]) -> list[MistakeCost]:
     """Costliest first. An answer counts for each mistake that all its explanations have."""
     costs: dict[str, MistakeCost] = {}
     for student, result in enumerate(results):
@@ -40,7 +40,7 @@ def mistake_costs(results: Sequence[Result]) -> list[MistakeCost]:
     return sorted(costs.values(), key=lambda cost: -cost.marks)
 
 
-def part_costs(results: Sequence[Result]) -> list[PartCost]:
+def part_costs(results: Sequence[StudentResult]) -> list[PartCost]:
     by_heading: defaultdict[str, list[Marked]] = defaultdict(list)
     for result in results:
         for marked in result.counted:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from backprop_tutor.classroom.notices import listing
-from backprop_tutor.classroom.results import Marked, Result
+from backprop_tutor.classroom.results import Marked, StudentResult
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.parts import ChoicePart
 
@@ -13,7 +13,7 @@ _LEAST_SHARE_ABOVE_CHANCE = 0.2
 _FEWEST_WHO_AGREE = 3
 
 
-def doubt_about(results: Sequence[Result]) -> str:
+def doubt_about(results: Sequence[StudentResult]) -> str:
     if _looks_like_another_paper(marked for result in results for marked in result.marks):
         return "So few answers are right that the class may have sat another set or variant."
     if disputed := _disputed_parts(results):
@@ -34,7 +34,7 @@ def _looks_like_another_paper(marks: Iterable[Marked]) -> bool:
     return len(answered) >= _FEWEST_ANSWERS_TO_JUDGE_BY and right < expected
 
 
-def _disputed_parts(results: Sequence[Result]) -> list[str]:
+def _disputed_parts(results: Sequence[StudentResult]) -> list[str]:
     """Where more students agree on one unexplained wrong number than give the key."""
     right: Counter[tuple[int, str]] = Counter()
     rivals: defaultdict[tuple[int, str], Counter[object]] = defaultdict(Counter)

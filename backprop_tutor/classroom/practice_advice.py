@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from backprop_tutor.banks.mistake_index import PLAIN_SLIPS, homes_of
+from backprop_tutor.banks.builtin.mistake_index import PLAIN_SLIPS, homes_of
 from backprop_tutor.classroom.costs import mistake_costs
-from backprop_tutor.classroom.results import Marked, Result
+from backprop_tutor.classroom.results import Marked, StudentResult
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Network
@@ -23,7 +23,7 @@ def practice_command(marked: Marked) -> str:
     return options and f"backprop-tutor practice {options}"
 
 
-def follow_up_command(results: Sequence[Result]) -> str:
+def follow_up_command(results: Sequence[StudentResult]) -> str:
     """For the mistakes that most students made, or else the topics that cost most."""
     wrong = [m for result in results for m in result.counted if m.verdict is Verdict.WRONG]
     testable = {id for marked in wrong for id in _testable(marked)}

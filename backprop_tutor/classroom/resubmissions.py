@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from backprop_tutor.banks.students import Student
-from backprop_tutor.classroom.headings import folded
+from backprop_tutor.banks.sets.students import Student
 from backprop_tutor.classroom.notices import Notices
+from backprop_tutor.classroom.reading.headings import folded
+from backprop_tutor.classroom.reading.timestamps import in_order
 from backprop_tutor.classroom.submissions import Submission
-from backprop_tutor.classroom.timestamps import in_order
 
 _MOST_COMPARED = 50
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from backprop_tutor.classroom.collecting import Collected
-from backprop_tutor.classroom.headings import heading
-from backprop_tutor.classroom.spoilt_cells import says_nothing, spoilt
+from backprop_tutor.classroom.reading.headings import heading
+from backprop_tutor.classroom.reading.spoilt_cells import says_nothing, spoilt
 from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
 from backprop_tutor.marking.attempt import Attempt
@@ -49,7 +49,7 @@ class Marked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class StudentResult:
     submission: Submission
     marks: list[Marked] = field(default_factory=list)
 
@@ -73,8 +73,8 @@ class Result:
 
 def mark_class(
     collected: Collected, after_each_question: Callable[[], None] = lambda: None
-) -> list[Result]:
-    results = [Result(submission) for submission in collected.submissions]
+) -> list[StudentResult]:
+    results = [StudentResult(submission) for submission in collected.submissions]
     by_version = defaultdict(list)
     for result in results:
         by_version[result.submission.version].append(result)
@@ -101,7 +101,7 @@ def mark_class(
     return results
 
 
-def _doubted(result: Result, keys: VersionKeys, collected: Collected) -> Result:
+def _doubted(result: StudentResult, keys: VersionKeys, collected: Collected) -> StudentResult:
     """Marked again and flagged, if its answers are another version's."""
     submission = result.submission
     missed = {m.heading: m.typed for m in result.marks if m.verdict is not Verdict.CORRECT}
@@ -110,14 +110,16 @@ def _doubted(result: Result, keys: VersionKeys, collected: Collected) -> Result:
     paper = f"version {version}"
     if collected.roster:
         paper = f"the paper of {collected.roster.students[version - 1].in_full}"
-    doubted = Result(replace(submission, doubt=f"these answers fit {paper}"))
+    doubted = StudentResult(replace(submission, doubt=f"these answers fit {paper}"))
     for question in collected.papers[submission.version]:
         _mark_question(question, [doubted], lambda: None)
     return doubted
 
 
 @in_its_notation
-def _mark_question(question: Question, results: Sequence[Result], done: Callable[[], None]) -> None:
+def _mark_question(
+    question: Question, results: Sequence[StudentResult], done: Callable[[], None]
+) -> None:
     headings = [heading(question, part) for part in question.parts]
     already: dict[object, list[Marked]] = {}
     for result in results:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from backprop_tutor.banks.students import Student, alias
-from backprop_tutor.classroom.answer_files import files_at, tables_in
-from backprop_tutor.classroom.headings import STUDENT, folded
-from backprop_tutor.classroom.identities import IdentityColumns, held_by
+from backprop_tutor.banks.sets.students import Student, alias
 from backprop_tutor.classroom.notices import Notices, listing
-from backprop_tutor.classroom.student_rows import is_a_students, without_decoration
-from backprop_tutor.classroom.table_reader import column_called
-from backprop_tutor.classroom.tables import Row, Table
+from backprop_tutor.classroom.reading.answer_files import files_at, tables_in
+from backprop_tutor.classroom.reading.headings import STUDENT, folded
+from backprop_tutor.classroom.reading.identities import IdentityColumns, held_by
+from backprop_tutor.classroom.reading.student_rows import is_a_students, without_decoration
+from backprop_tutor.classroom.reading.table_reader import column_called
+from backprop_tutor.classroom.reading.tables import Row, Sheet
 from backprop_tutor.errors import TutorError
 
 MOST_STUDENTS = 5_000
@@ -78,7 +78,7 @@ def read_roster(path: Path, chosen: Sequence[str], notices: Notices) -> list[Stu
     return _each_once(listed)
 
 
-def _headed(table: Table) -> Table:
+def _headed(table: Sheet) -> Sheet:
     """A bare list of ids or emails has no heading."""
     first = table.headings
     if len(first.cells) == 1 and re.fullmatch(r"\S*[0-9@]\S*", first.cells[0][:200]):
@@ -87,7 +87,7 @@ def _headed(table: Table) -> Table:
 
 
 def _students(
-    table: Table, names: Sequence[str], notices: Notices
+    table: Sheet, names: Sequence[str], notices: Notices
 ) -> Iterator[tuple[str, Student]]:
     table = without_decoration(table)
     headings = dict(enumerate(table.headings.cells))

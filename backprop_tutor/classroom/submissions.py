@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from backprop_tutor.banks.students import Student
-from backprop_tutor.classroom.timestamps import Timestamp
+from backprop_tutor.banks.sets.students import Student
+from backprop_tutor.classroom.reading.timestamps import Timestamp
 
 
 @dataclass(frozen=True)

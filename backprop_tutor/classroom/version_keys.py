@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from math import ceil, log
 
-from backprop_tutor.classroom.headings import heading
+from backprop_tutor.classroom.reading.headings import heading
 from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.notation.grammar import Unreadable

@@ -8,8 +8,8 @@ from string import ascii_lowercase
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.loading import depends_on_the_seed
-from backprop_tutor.classroom.headings import folded
-from backprop_tutor.classroom.tables import Table
+from backprop_tutor.classroom.reading.headings import folded
+from backprop_tutor.classroom.reading.tables import Sheet
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.in_force import Notation
 from backprop_tutor.questions.question import Question
@@ -71,7 +71,7 @@ def version_in(cell: str) -> int | None:
     return ascii_lowercase.index(found[1]) + 1 if found else None
 
 
-def version_column(table: Table) -> int | None:
+def version_column(table: Sheet) -> int | None:
     """Such as 'Version', or a form's 'Which exam version did you sit?'."""
     cells = table.headings.cells
     plain = [at for at, cell in enumerate(cells) if folded(cell) in ("variant", "version")]

@@ -31,7 +31,7 @@ def check(
     """
     from backprop_tutor.api.checking import check_text
     from backprop_tutor.api.sources import file_or_text, page_text
-    from backprop_tutor.banks.text_files import is_a_page
+    from backprop_tutor.banks.reading.text_files import is_a_page
 
     pages = [_pasted() if source == "-" else file_or_text(source) for source in sources or ()]
     first = pages[0] if pages else None
@@ -57,6 +57,6 @@ def _pasted() -> str:
         report(f"Paste or type your working. Then press {keys} on an empty line.", "aside")
     if not hasattr(sys.stdin, "buffer"):
         return sys.stdin.read(LONGEST_PAGE + 1).removeprefix("\ufeff")
-    from backprop_tutor.banks.text_files import as_text
+    from backprop_tutor.banks.reading.text_files import as_text
 
     return as_text(sys.stdin.buffer.read(4 * LONGEST_PAGE + 4), "What was piped in")

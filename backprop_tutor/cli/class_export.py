@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank
-from backprop_tutor.banks.class_set import ClassSet
 from backprop_tutor.banks.notations import notation_data
-from backprop_tutor.banks.students import Student, alias
+from backprop_tutor.banks.sets.class_set import ClassSet
+from backprop_tutor.banks.sets.students import Student, alias
 from backprop_tutor.classroom.notices import Notices, listing
 from backprop_tutor.classroom.rosters import read_roster, with_id
 from backprop_tutor.errors import TutorError

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.api.choices import course_in_force
+from backprop_tutor.api.selection import course_in_force
 from backprop_tutor.errors import TutorError
 
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -29,10 +29,10 @@ def course(
 ) -> None:
     """Show or choose your course, and the date of its exam."""
     from backprop_tutor.banks.courses import builtin_courses, find_course
-    from backprop_tutor.session.enrolment import Enrolment, enrolment
-    from backprop_tutor.session.history import History, history_path
-    from backprop_tutor.session.memory import Memory
-    from backprop_tutor.session.plan import Plan
+    from backprop_tutor.session.student.enrolment import Enrolment, enrolment
+    from backprop_tutor.session.student.history import History, history_path
+    from backprop_tutor.session.student.record_keeper import RecordKeeper
+    from backprop_tutor.session.student.study_plan import StudyPlan
     from backprop_tutor.terminal.course import course_lines
     from backprop_tutor.terminal.layout import print_lines
 
@@ -46,8 +46,8 @@ def course(
         if exam_date is not None:
             chosen = replace(chosen, exam_date=_day(exam_date))
         chosen.save()
-    learner = Memory(History(history_path()), saves=False).learner
-    plan = Plan(learner, course_in_force(), date.today().toordinal())
+    learner = RecordKeeper(History(history_path()), saves=False).learner
+    plan = StudyPlan(learner, course_in_force(), date.today().toordinal())
     print_lines(course_lines(plan, list(builtin_courses())))
 
 

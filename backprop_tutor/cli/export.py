@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from backprop_tutor.api.choices import course_in_force, mistake_ids, seed_or_new, topic_ids
-from backprop_tutor.banks.paper_details import (
+from backprop_tutor.api.selection import course_in_force, mistake_ids, seed_or_new, topic_ids
+from backprop_tutor.banks.sets.paper_details import (
     LONGEST_COURSE_NAME,
     LONGEST_EXAM_MINUTES,
     LONGEST_INSTRUCTIONS,
@@ -204,7 +204,7 @@ def _built_in(
     seed: int,
 ) -> "Bank":
     from backprop_tutor.banks.bank import bank_of_topics
-    from backprop_tutor.banks.by_mistake import ByMistake, advice_on
+    from backprop_tutor.banks.builtin.by_mistake import ByMistake, advice_on
     from backprop_tutor.terminal.console import report
 
     if not (ids := mistake_ids(mistakes)):

@@ -10,8 +10,8 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.files import data_folder
 
 if TYPE_CHECKING:
-    from backprop_tutor.session.hand_in_exam import HandInExam
-    from backprop_tutor.session.saved_exam import SavedExam
+    from backprop_tutor.session.exams.hand_in_exam import HandInExam
+    from backprop_tutor.session.exams.saved_exam import SavedExam
 
 HandIn = Annotated[
     Path | None,
@@ -35,10 +35,10 @@ def sit_handout(
     if hand_in.exists() and not hand_in.is_file():
         raise TutorError(f"{hand_in} is not a file. Name one, as in --hand-in answers.json.")
 
-    from backprop_tutor.banks.class_set import ClassSet
-    from backprop_tutor.banks.handouts import read_handout
-    from backprop_tutor.banks.yaml_tree import read_yaml
-    from backprop_tutor.session.hand_in_exam import HandInExam
+    from backprop_tutor.banks.reading.yaml_tree import read_yaml
+    from backprop_tutor.banks.sets.class_set import ClassSet
+    from backprop_tutor.banks.sets.handouts import read_handout
+    from backprop_tutor.session.exams.hand_in_exam import HandInExam
 
     if papers := ClassSet.at(file):
         handout = papers.read(papers.paper_of(student), read_handout)
@@ -49,15 +49,15 @@ def sit_handout(
 
 
 def resume_handout(saved: "SavedExam") -> None:
-    from backprop_tutor.session.hand_in_exam import HandInExam
+    from backprop_tutor.session.exams.hand_in_exam import HandInExam
 
     _sit(HandInExam(*saved.load_handout(), saved))
 
 
 def _sit(exam: "HandInExam") -> None:
-    from backprop_tutor.session.hand_in_exam import HandInSitting
-    from backprop_tutor.terminal.screen import Screen
-    from backprop_tutor.terminal.view import View
+    from backprop_tutor.session.exams.hand_in_exam import HandInSitting
+    from backprop_tutor.terminal.sitting.screen import Screen
+    from backprop_tutor.terminal.sitting.view import View
 
     screen = Screen()
     with before_any_stop(exam.save_the_clock):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.api.choices import course_in_force, seed_or_new
+from backprop_tutor.api.selection import course_in_force, seed_or_new
 from backprop_tutor.cli.options import AsJson, Seed, print_json
 from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.topics.index import LEVELS, TOPICS, topic_id
@@ -58,7 +58,7 @@ def learn(
 
 
 def _define(wanted: str) -> None:
-    from backprop_tutor.banks.glossary import Glossary
+    from backprop_tutor.banks.builtin.glossary import Glossary
     from backprop_tutor.terminal.console import text
     from backprop_tutor.terminal.layout import paragraph, print_lines
 
@@ -73,12 +73,12 @@ def _define(wanted: str) -> None:
 
 
 def _teach(topic: str, seed: int) -> None:
-    from backprop_tutor.banks.deck import Deck
-    from backprop_tutor.banks.glossary import Glossary
+    from backprop_tutor.banks.builtin.deck import Deck
+    from backprop_tutor.banks.builtin.glossary import Glossary
     from backprop_tutor.session.commands import COMMANDS, aside
     from backprop_tutor.terminal.lessons import lesson_pages
-    from backprop_tutor.terminal.replies import QuitAtAPause, reply_at_a_pause
-    from backprop_tutor.terminal.screen import Screen
+    from backprop_tutor.terminal.sitting.replies import QuitAtAPause, reply_at_a_pause
+    from backprop_tutor.terminal.sitting.screen import Screen
 
     example = Deck(topic, _EXAMPLE_LEVEL, str(seed), easiest_first=True).next()
     screen, glossary = Screen(), Glossary()

@@ -63,14 +63,14 @@ def mark(
     with stages_shown() as stage:
         stage("Reading the sets", None)
 
-        from backprop_tutor.api.choices import narrowed, topic_ids
-        from backprop_tutor.banks.class_set import ClassSet
+        from backprop_tutor.api.selection import narrowed, topic_ids
+        from backprop_tutor.banks.sets.class_set import ClassSet
         from backprop_tutor.classroom.collecting import collect
+        from backprop_tutor.classroom.reading.table_reader import Told
         from backprop_tutor.classroom.results import mark_class
         from backprop_tutor.classroom.rosters import Roster
-        from backprop_tutor.classroom.table_reader import Told
         from backprop_tutor.classroom.versions import handed_out, papers_in, title_of
-        from backprop_tutor.exports import class_files, marks_json
+        from backprop_tutor.exports.marks import class_files, marks_json
         from backprop_tutor.terminal.class_report import show_class
         from backprop_tutor.terminal.console import report
 
@@ -116,7 +116,7 @@ def mark(
 
 
 def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    from backprop_tutor.classroom.answer_files import holds_answers
+    from backprop_tutor.classroom.reading.answer_files import holds_answers
 
     unique = list(dict.fromkeys(files))
     answers = [path for path in unique if holds_answers(path)] or unique[-1:]

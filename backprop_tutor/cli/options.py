@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backprop_tutor.api.choices import mistake_ids, narrowed, topic_ids
+from backprop_tutor.api.selection import mistake_ids, narrowed, topic_ids
 from backprop_tutor.limits import MOST_QUESTIONS
 from backprop_tutor.topics.index import TOPICS
 
@@ -34,7 +34,7 @@ Topics = Annotated[
 
 
 def _mistakes_starting(incomplete: str) -> list[str]:
-    from backprop_tutor.banks.mistake_index import indexed_mistakes
+    from backprop_tutor.banks.builtin.mistake_index import indexed_mistakes
 
     return [mistake for mistake in indexed_mistakes() if mistake.startswith(incomplete)]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import backprop_tutor as tutor
-from backprop_tutor.api.choices import course_in_force, seed_or_new, topic_ids
+from backprop_tutor.api.selection import course_in_force, seed_or_new, topic_ids
 from backprop_tutor.cli.hand_in import HandIn, resume_handout, sit_handout
 from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.cli.options import (
@@ -86,14 +86,14 @@ def exam(
         raise TutorError("--student picks a paper from a set. Name the set, or leave it out.")
 
     from backprop_tutor.banks.bank import bank_of_topics
-    from backprop_tutor.session.exam import EXAM_LEVELS, USUAL_QUESTIONS, Exam
-    from backprop_tutor.session.exam_sitting import ExamSitting
-    from backprop_tutor.session.history import History, history_path
-    from backprop_tutor.session.memory import Memory
-    from backprop_tutor.session.saved_exam import SavedExam
+    from backprop_tutor.session.exams.exam import EXAM_LEVELS, USUAL_QUESTIONS, Exam
+    from backprop_tutor.session.exams.exam_sitting import ExamSitting
+    from backprop_tutor.session.exams.saved_exam import SavedExam
+    from backprop_tutor.session.student.history import History, history_path
+    from backprop_tutor.session.student.record_keeper import RecordKeeper
     from backprop_tutor.terminal.console import report
-    from backprop_tutor.terminal.screen import Screen
-    from backprop_tutor.terminal.view import View
+    from backprop_tutor.terminal.sitting.screen import Screen
+    from backprop_tutor.terminal.sitting.view import View
 
     unfinished = SavedExam.all_in(data_folder())
     if resume and not unfinished:
@@ -101,15 +101,15 @@ def exam(
     if resume and unfinished[-1].hand_in():
         resume_handout(unfinished[-1])
         return
-    memory = Memory(History(history_path()), saves=not no_save)
+    records = RecordKeeper(History(history_path()), saves=not no_save)
     if resume:
         saved = unfinished.pop()
-        sitting = Exam(*saved.load(), memory, saved)
+        sitting = Exam(*saved.load(), records, saved)
         notation = sitting.questions[0].notation
     else:
         size, in_force = count or USUAL_QUESTIONS, course_in_force(course)
         # A seed gives the same paper, whatever has been sat before.
-        examined = {t: s.examined for t, s in memory.learner.topics.items() if seed is None}
+        examined = {t: s.examined for t, s in records.learner.topics.items() if seed is None}
         with in_force.notation.applied():
             bank = (
                 bank_in(file, topic, level, count, seed, student=student)
@@ -121,10 +121,10 @@ def exam(
         new = None if no_save else SavedExam.new(data_folder())
         minutes = minutes or bank.paper.minutes or None
         with (notation := bank.notation).applied():
-            sitting = Exam.begun(bank.questions(), minutes, memory, new, bank.paper.instructions)
+            sitting = Exam.begun(bank.questions(), minutes, records, new, bank.paper.instructions)
     screen = Screen()
     with before_any_stop(sitting.save_the_clock), notation.applied():
         View(ExamSitting(sitting, confirms=screen.is_live), screen).run()
-    memory.close()
+    records.close()
     if unfinished and sitting.is_handed_in:
         report("An earlier exam is unfinished. To go on with it: backprop-tutor exam --resume")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from backprop_tutor.api.choices import course_in_force
+from backprop_tutor.api.selection import course_in_force
 from backprop_tutor.cli.options import AsJson, CourseName, Force, print_json
 from backprop_tutor.errors import TutorError
 
@@ -24,8 +24,8 @@ def progress(
 ) -> None:
     """Show your mastery, mistakes, exams and reviews due."""
     from backprop_tutor.files import written_whole
-    from backprop_tutor.session.history import History, history_path
-    from backprop_tutor.session.progress import answer_rows, progress_of
+    from backprop_tutor.session.student.history import History, history_path
+    from backprop_tutor.session.student.progress import answer_rows, progress_of
     from backprop_tutor.terminal.console import report
     from backprop_tutor.terminal.layout import print_lines
     from backprop_tutor.terminal.progress import progress_lines
@@ -45,7 +45,7 @@ def progress(
         question = f"Erase all {standing.answered:,} answers? This cannot be undone."
         if not (yes or typer.confirm(question, err=True)):
             raise TutorError("Nothing was erased.")
-        from backprop_tutor.session.saved_exam import SavedExam
+        from backprop_tutor.session.exams.saved_exam import SavedExam
 
         history.reset()
         for exam in SavedExam.all_in(history.path.parent):

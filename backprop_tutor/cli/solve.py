@@ -78,7 +78,7 @@ def solve(
 
 
 def _read(typed: Mapping[str, str]) -> dict[str, tuple["Value", ...]]:
-    from backprop_tutor.banks.builtin import examples
+    from backprop_tutor.banks.builtin.files import examples
     from backprop_tutor.notation.reading import read_number
 
     if not typed:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from backprop_tutor.banks.students import Student
-from backprop_tutor.classroom.headings import STUDENT, heading
+from backprop_tutor.banks.sets.students import Student
+from backprop_tutor.classroom.reading.headings import STUDENT, heading
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.spreadsheet import write_rows
 from backprop_tutor.questions.question import Question

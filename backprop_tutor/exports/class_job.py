@@ -7,21 +7,22 @@ from functools import partial
 from pathlib import Path
 
 from backprop_tutor.banks.bank import Bank
-from backprop_tutor.banks.class_set import (
+from backprop_tutor.banks.sets.class_set import (
     ClassSet,
     OwnPaper,
     class_set_bytes,
     paper_text,
     variant_for,
 )
-from backprop_tutor.banks.students import Student
-from backprop_tutor.classroom.headings import heading
+from backprop_tutor.banks.sets.students import Student
+from backprop_tutor.classroom.reading.headings import heading
 from backprop_tutor.errors import TutorError
-from backprop_tutor.exports import answer_sheet, pdf
+from backprop_tutor.exports import answer_sheet
 from backprop_tutor.exports.file_names import file_stems
 from backprop_tutor.exports.formats import Format
 from backprop_tutor.exports.job import Sameness, markup_notes
 from backprop_tutor.exports.paper import Paper
+from backprop_tutor.exports.pdf import worksheet
 from backprop_tutor.files import make_folder, refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
 from backprop_tutor.notation.in_force import Notation, in_its_notation
@@ -140,7 +141,7 @@ class ClassJob:
         name, id = _name_and_id(student)
         paper = Paper.of(self.opening, questions, self.with_answers, name=name, id=id)
         with ExitStack() as opened:
-            pdf.write(paper, *(opened.enter_context(path.open("wb")) for path in paths))
+            worksheet.write(paper, *(opened.enter_context(path.open("wb")) for path in paths))
 
 
 def _name_and_id(student: Student) -> tuple[str, str]:

@@ -63,15 +63,20 @@ FORMATS = {
         Format("yaml", "yaml_set", ".yaml"),
         Format(
             "pdf",
-            "pdf",
+            "pdf.worksheet",
             ".pdf",
             is_text=False,
             has_key_file=True,
             most_questions=MOST_QUESTIONS_IN_A_PDF,
         ),
-        Format("moodle", "moodle", ".xml", needs_answers=True, holds_every_version=True),
+        Format("moodle", "lms.moodle", ".xml", needs_answers=True, holds_every_version=True),
         Format(
-            "canvas", "canvas", ".zip", is_text=False, needs_answers=True, holds_every_version=True
+            "canvas",
+            "lms.canvas",
+            ".zip",
+            is_text=False,
+            needs_answers=True,
+            holds_every_version=True,
         ),
         Format("answer-sheet", "answer_sheet", ".csv", has_numbers=False),
     )

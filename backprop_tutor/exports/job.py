@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from backprop_tutor.banks.bank import Bank
-from backprop_tutor.banks.deck import fingerprint
-from backprop_tutor.banks.faults import FaultyFile
-from backprop_tutor.banks.markup_faults import check_markup
-from backprop_tutor.banks.set_file import set_entry, set_opening
+from backprop_tutor.banks.builtin.deck import fingerprint
+from backprop_tutor.banks.reading.faults import FaultyFile
+from backprop_tutor.banks.reading.markup_faults import check_markup
+from backprop_tutor.banks.sets.set_file import set_entry, set_opening
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.formats import Format
 from backprop_tutor.exports.notes import Notes

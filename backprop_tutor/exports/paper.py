@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from backprop_tutor.banks.bank import Bank
-from backprop_tutor.banks.paper_details import PaperDetails
+from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.notation.placeholders import on_its_own
 from backprop_tutor.questions.question import Question
 

@@ -2,17 +2,17 @@
 
 from string import ascii_lowercase
 
-from backprop_tutor.exports.graph_picture import graph_picture
-from backprop_tutor.exports.network_picture import network_in_words, network_picture
-from backprop_tutor.exports.svg import Picture
+from backprop_tutor.exports.pictures.graph_picture import graph_picture
+from backprop_tutor.exports.pictures.network_picture import network_in_words, network_picture
+from backprop_tutor.exports.pictures.svg import Picture
 from backprop_tutor.exports.typesetting import Typeset
 from backprop_tutor.notation.formula import Name, Num
 from backprop_tutor.questions.explaining import Worked
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, Quantity
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.graph import whole_nodes
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.lines import Line
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Graph, Network
 
 

@@ -10,14 +10,14 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from backprop_tutor.exports import statement
-from backprop_tutor.exports.plot_picture import plot_picture
+from backprop_tutor.exports.pictures.plot_picture import plot_picture
+from backprop_tutor.exports.pictures.svg import Picture
 from backprop_tutor.exports.prose import printable
-from backprop_tutor.exports.svg import Picture
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.notation.markup.latex import Unshowable, read_latex, with_signs_escaped
 from backprop_tutor.notation.markup.latex_symbols import STAND_INS
 from backprop_tutor.notation.markup.plain import shown_spans
-from backprop_tutor.notation.markup.spans import Span, spans
+from backprop_tutor.notation.markup.spans import Stretch, spans
 from backprop_tutor.questions.explaining import Worked
 from backprop_tutor.questions.figures import Code, Figure, Table
 from backprop_tutor.questions.parts import OrderPart, lettered_lines
@@ -67,7 +67,7 @@ def readable(text: str) -> str:
     return "".join(pieces)
 
 
-def _span(span: Span) -> str:
+def _span(span: Stretch) -> str:
     if span.kind == "words":
         return escaped(span.text)
     if span.kind == "code":

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from backprop_tutor.banks.set_file import set_entry, set_opening
+from backprop_tutor.banks.sets.set_file import set_entry, set_opening
 from backprop_tutor.exports.paper import Paper
 
 

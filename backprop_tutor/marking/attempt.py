@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache, partial
 
 from backprop_tutor.marking.chains import false_link, refuse_anothers_label
+from backprop_tutor.marking.choices import mark_choice, mark_order
 from backprop_tutor.marking.diagnosis.conclusions import (
     MOST_ANSWERS_WEIGHED,
     diagnoses,
@@ -16,7 +17,6 @@ from backprop_tutor.marking.diagnosis.conclusions import (
 from backprop_tutor.marking.diagnosis.evidence import Answered, Written
 from backprop_tutor.marking.diagnosis.theories import Theories
 from backprop_tutor.marking.formulas import mark_formula, worked_out
-from backprop_tutor.marking.letters import mark_choice, mark_order
 from backprop_tutor.marking.marks import Diagnosis, Mark
 from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
 from backprop_tutor.marking.precision import Target, typed_number

@@ -23,7 +23,7 @@ class Operation:
     slope_rules: str | tuple[str, ...] = ""
     """In words: one rule, or one for each argument."""
     wrong_slopes: Mapping[str, WrongSlope] = field(default_factory=dict)
-    """By the mistake's id. Those that fit any operation are in solver/wrong_slopes.py."""
+    """By the mistake's id. Those that fit any operation are in solver/slips/wrong_slopes.py."""
     wrong_values: Mapping[str, WrongValue] = field(default_factory=dict)
     in_words: str = ""
     arity: int | None = 1

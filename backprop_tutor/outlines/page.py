@@ -2,28 +2,28 @@
 
 from typing import Literal, NamedTuple
 
-from backprop_tutor.pages.report import Report, Row, Verdict, by_line
+from backprop_tutor.pages.report import PageLine, PageReport, Verdict, by_line
 
 Tone = Literal["right", "wrong", "notice", "value", "aside"]
 
 
-class Mark(NamedTuple):
+class MarginMark(NamedTuple):
     sign: str
     tone: Tone
 
 
-MARKS: dict[Verdict, Mark] = {
-    "wrong": Mark("✗", "wrong"),
-    "unchecked": Mark("?", "notice"),
-    "imprecise": Mark("≈", "notice"),
-    "follow-through": Mark("→", "value"),
-    "correct": Mark("✓", "right"),
-    "given": Mark(" ", "aside"),
+MARKS: dict[Verdict, MarginMark] = {
+    "wrong": MarginMark("✗", "wrong"),
+    "unchecked": MarginMark("?", "notice"),
+    "imprecise": MarginMark("≈", "notice"),
+    "follow-through": MarginMark("→", "value"),
+    "correct": MarginMark("✓", "right"),
+    "given": MarginMark(" ", "aside"),
 }
 _MOST_LINES_REPEATED = 150
 
 
-def rows_shown(report: Report) -> list[Row]:
+def rows_shown(report: PageReport) -> list[PageLine]:
     """On a very long page, only the lines that need attention."""
     rows = list(by_line(report))
     if len(rows) > _MOST_LINES_REPEATED:
@@ -31,5 +31,5 @@ def rows_shown(report: Report) -> list[Row]:
     return rows
 
 
-def summary_tone(report: Report) -> Tone:
+def summary_tone(report: PageReport) -> Tone:
     return "wrong" if report.first_wrong else "right" if report.passes else "notice"

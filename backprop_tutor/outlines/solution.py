@@ -12,23 +12,23 @@ from backprop_tutor.questions.figures import Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_givens, problem_question
 from backprop_tutor.questions.parts import matrix, scalar
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.lines import Line
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network
 from backprop_tutor.solver.steps import Step
-from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, Solution, model_of
+from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, Solved, model_of
 from backprop_tutor.solver.working import Working
 
 _MOST_TABLE_ROWS = 12
 _RANGE_PLOTTED_AS_LOG = 1000
 
 
-def opening(solution: Solution) -> Question:
+def opening(solution: Solved) -> Question:
     working = solution.working
     return problem_question(solution.problem, parts=list(working.steps), working=working)
 
 
-def staged_lines(solution: Solution) -> Iterator[tuple[str, Line]]:
+def staged_lines(solution: Solved) -> Iterator[tuple[str, Line]]:
     """Each with its stage's title. A line has no `why` if an earlier one has said the same."""
     model, working = model_of(solution.problem), solution.working
     stage = {step.name: "Forward pass" for step in model.forward}
@@ -41,7 +41,7 @@ def staged_lines(solution: Solution) -> Iterator[tuple[str, Line]]:
         said.add(line.why)
 
 
-def long_run(solution: Solution) -> tuple[str, tuple[Figure, ...]] | None:
+def long_run(solution: Solved) -> tuple[str, tuple[Figure, ...]] | None:
     """A title, and the loss as a table and a plot, if the steps are too many to write out."""
     if solution.problem.steps <= MOST_WRITTEN_STEPS:
         return None
@@ -57,7 +57,7 @@ def long_run(solution: Solution) -> tuple[str, tuple[Figure, ...]] | None:
     return f"{last:,} steps", (rows, Plot("step", name, (curve,)))
 
 
-def ending(solution: Solution) -> tuple[str, Question] | None:
+def ending(solution: Solved) -> tuple[str, Question] | None:
     """A title, and the final values as a question's givens, if there is an update."""
     problem = solution.problem
     if not problem.update:

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import size_in_words
+from backprop_tutor.notation.arrays.operations import size_in_words
 from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.pages.checking import judged
 from backprop_tutor.pages.claims.claim import sentence
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.updates import OTHER_RULES, RATE
 from backprop_tutor.pages.graph.derivatives import lacks_a_formula
-from backprop_tutor.pages.graph.ledger import Quantity
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.losses import is_named_as_a_loss
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scope import key_of_head
@@ -56,11 +56,11 @@ def problem_fields(page: str) -> dict[str, Any]:
     return fields
 
 
-def _is_a_weight(given: Quantity) -> bool:
+def _is_a_weight(given: PageValue) -> bool:
     return bool(_WEIGHT.fullmatch(stem_of(key_of(given.shown))))
 
 
-def _is_data(given: Quantity, text: str) -> bool:
+def _is_data(given: PageValue, text: str) -> bool:
     """No gradient is wanted for an example or a count of them, unless the page speaks of one."""
     name = re.escape(plain_text(given.shown))
     is_asked_for = re.search(rf"(?:\bd|[∂∇][_({{ ]*|grad_|respect to ){name}(?!\w)", text)
@@ -85,10 +85,10 @@ def _refuse_if_unread(finding: Finding, reader: Reader) -> None:
             raise TutorError(f"{place}: {sentence(error)}") from None
 
 
-def _in_order(findings: Sequence[Finding], reader: Reader) -> list[Quantity]:
+def _in_order(findings: Sequence[Finding], reader: Reader) -> list[PageValue]:
     """The givens and nodes that have cells of their own, each after those that it uses."""
     made = [finding.definition.quantity for finding in findings if finding.definition]
-    found: dict[str, Quantity] = {}
+    found: dict[str, PageValue] = {}
     for one in (*made, *reader.scope.bound.values()):
         if one.role in ("given", "node") and found.keys().isdisjoint(one.ids):
             found |= dict.fromkeys(one.ids, one)
@@ -96,7 +96,7 @@ def _in_order(findings: Sequence[Finding], reader: Reader) -> list[Quantity]:
     return list(dict.fromkeys(found[cell] for cell in cells if cell in found))
 
 
-def _output(findings: Sequence[Finding], reader: Reader) -> Quantity:
+def _output(findings: Sequence[Finding], reader: Reader) -> PageValue:
     """The loss or, failing that, the one value that nothing else uses."""
     losses, working = reader.derivatives.losses, reader.ledger.working
     nodes = [one for one in _in_order(findings, reader) if one.role == "node"]

@@ -11,15 +11,15 @@ from backprop_tutor.limits import LONGEST_PAGE, MOST_PAGE_LINES
 from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.numbers import as_decimal, tidy
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.pages.choices import Choices, kindest
 from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.judging import Judge
-from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, Quantity, TooMuch
+from backprop_tutor.pages.graph.ledger import MOST_WORK, Ledger, PageValue, TooMuch
 from backprop_tutor.pages.graph.losses import is_named_as_a_loss
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.setting_out import set_out, with_whole_labels
-from backprop_tutor.pages.report import CheckedLine, Numbers, Report
+from backprop_tutor.pages.readings import Choices, kindest
+from backprop_tutor.pages.report import CheckedLine, Numbers, PageReport
 from backprop_tutor.pages.text.markup import plain_text
 from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.text.splitting import statements_in
@@ -34,7 +34,7 @@ _LONGEST_LINE_SHOWN = 80
 _MOST_ENTRIES_SHOWN = 40
 
 
-def check_page(page: str, problem: Problem | None = None, *, setting: str = "") -> Report:
+def check_page(page: str, problem: Problem | None = None, *, setting: str = "") -> PageReport:
     """With a problem, or a `setting` of equations, the page need hold only results."""
     skipped = len(setting.splitlines())
     reader, findings = judged("\n".join([*setting.splitlines(), page]), _as_set(problem))
@@ -42,12 +42,12 @@ def check_page(page: str, problem: Problem | None = None, *, setting: str = "") 
     if not findings:
         raise TutorError("I found no working on this page. Write lines such as z = wx + b = 0.6.")
     lines = report_on(page, reader, findings).lines
-    return Report(page, tuple(replace(line, line=line.line - skipped) for line in lines))
+    return PageReport(page, tuple(replace(line, line=line.line - skipped) for line in lines))
 
 
-def report_on(page: str, reader: Reader, findings: Sequence[Finding]) -> Report:
+def report_on(page: str, reader: Reader, findings: Sequence[Finding]) -> PageReport:
     explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    return Report(page, tuple(_line(one, reader.ledger, one in explained) for one in findings))
+    return PageReport(page, tuple(_line(one, reader.ledger, one in explained) for one in findings))
 
 
 def _as_set(problem: Problem | None) -> Question | None:
@@ -105,12 +105,12 @@ def _line(finding: Finding, ledger: Ledger, is_explained: bool) -> CheckedLine:
     )
 
 
-def _numbers(quantity: Quantity, ledger: Ledger) -> "Numbers | None":
+def _numbers(quantity: PageValue, ledger: Ledger) -> "Numbers | None":
     values = np.array([float(as_decimal(ledger.working[name])) for name in quantity.ids])
     return values.reshape(quantity.cells.shape).tolist() if np.isfinite(values).all() else None
 
 
-def _stages(quantity: Quantity, ledger: Ledger) -> Iterator[str]:
+def _stages(quantity: PageValue, ledger: Ledger) -> Iterator[str]:
     ids, working = quantity.ids, ledger.working
     step = working.steps.get(ids[0])
     if step and len(ids) == 1 and step.formula.size <= _LONGEST_LINE_SHOWN:

@@ -37,7 +37,7 @@ class CheckedLine:
 
 
 @dataclass(frozen=True)
-class Report:
+class PageReport:
     page: str
     lines: tuple[CheckedLine, ...]
 
@@ -93,7 +93,7 @@ def _lines(numbers: list[int], verb: str = "") -> str:
     return f"Lines {', '.join(map(str, numbers[:-1]))} and {numbers[-1]} {verb or 'are'}"
 
 
-class Row(NamedTuple):
+class PageLine(NamedTuple):
     number: int
     text: str
     verdict: Verdict | None
@@ -101,7 +101,7 @@ class Row(NamedTuple):
     remarks: list[tuple[str, Verdict]]
 
 
-def by_line(report: Report) -> Iterator[Row]:
+def by_line(report: PageReport) -> Iterator[PageLine]:
     """The page as it is shown back, without its empty lines."""
     found: defaultdict[int, list[CheckedLine]] = defaultdict(list)
     for checked in report.lines:
@@ -111,7 +111,7 @@ def by_line(report: Report) -> Iterator[Row]:
         if text.strip():
             worst = min((one.verdict for one in here), key=_WORST_FIRST.index, default=None)
             remarks = [(words, one.verdict) for one in here for words in _remarks(one, len(here))]
-            yield Row(number, text, worst, remarks)
+            yield PageLine(number, text, worst, remarks)
 
 
 def _remarks(line: CheckedLine, count: int) -> Iterator[str]:

@@ -14,8 +14,8 @@ from backprop_tutor.questions.from_problem import first_step_note, problem_quest
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask, matrix, scalar, vector
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.graph import has_arrays
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.model import Model, NameMatrix
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem
 from backprop_tutor.solver.rounds import later_names
 from backprop_tutor.solver.training import model_of, working_of

@@ -7,9 +7,9 @@ from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.functions import function_as_shown, function_label
 from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.printing import IN_PROSE, PLAIN
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.losses.index import criterion_of
-from backprop_tutor.solver.network_backward import network_model
+from backprop_tutor.solver.networks.backward import network_model
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem, Update
 from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, updater_of
 from backprop_tutor.solver.updates import OPTIMISERS

@@ -41,7 +41,7 @@ def lines_of(question: Question, steps: Iterable[str]) -> Iterator[Line]:
     if not has_arrays(question.problem):
         return (line_of(question.working, name) for name in steps)
     # It needs numpy, which other questions do without.
-    from backprop_tutor.solver.array_lines import array_lines
+    from backprop_tutor.solver.arrays.lines import array_lines
 
     return array_lines(question.problem, question.working).lines(steps)
 

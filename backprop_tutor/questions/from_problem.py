@@ -14,7 +14,7 @@ from backprop_tutor.questions.network_givens import network_givens
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, Quantity, ask
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.graph import groups_in
-from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem
 from backprop_tutor.solver.steps import Mistake, Slip
 from backprop_tutor.solver.training import MOST_WRITTEN_STEPS, model_of, working_of

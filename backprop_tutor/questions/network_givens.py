@@ -1,7 +1,7 @@
 """A network's numbers, grouped as they are listed."""
 
 from backprop_tutor.questions.parts import Quantity, matrix, scalar, vector
-from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.networks.layout import Layout
 
 
 def network_givens(layout: Layout) -> list[Quantity]:

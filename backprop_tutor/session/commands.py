@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.session.events import Defined, Helped, Left, Reply, Said
 from backprop_tutor.session.helping.intents import subject_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.chains import named_by
 from backprop_tutor.marking.verdicts import Verdict

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from backprop_tutor.banks.glossary import Term
+from backprop_tutor.banks.builtin.glossary import Term
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.summary import Summary
+from backprop_tutor.session.student.summary import Summary
 from backprop_tutor.session.turn import Result, Turn
 from backprop_tutor.solver.lines import Line
 
 if TYPE_CHECKING:
-    from backprop_tutor.pages.report import Report
+    from backprop_tutor.pages.report import PageReport
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Explained:
 class Checked:
     """Lines of the student's own working."""
 
-    report: "Report"
+    report: "PageReport"
 
 
 @dataclass(frozen=True)

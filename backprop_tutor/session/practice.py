@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.session import events
-from backprop_tutor.session.chooser import Pick
+from backprop_tutor.session.choosing.chooser import Pick
 from backprop_tutor.session.commands import COMMANDS
 from backprop_tutor.session.conversation import Conversation
 from backprop_tutor.session.events import Event, Prompt, Said
 from backprop_tutor.session.helping.intents import looks_back
-from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.sitting import Sitting, Stop
-from backprop_tutor.session.summary import summarise
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.session.student.summary import summarise
 from backprop_tutor.session.turn import Turn
 
 SUMMARY_EVERY = 5
@@ -31,13 +31,13 @@ class Practice(Sitting):
     def __init__(
         self,
         order: Order,
-        memory: Memory,
+        records: RecordKeeper,
         count: int | None = None,
         glossary: Glossary | None = None,
         *,
         is_attended: bool = True,
     ) -> None:
-        self.memory, self.glossary = memory, glossary
+        self.records, self.glossary = records, glossary
         self.asked = 0
         self._order, self._count, self._is_attended = order, count, is_attended
         self._turn: Turn | None = None
@@ -53,7 +53,7 @@ class Practice(Sitting):
     def prompt(self) -> Prompt:
         turn = self._turn
         assert turn
-        passed = self.memory.learner.topic(turn.question.topic).passed
+        passed = self.records.learner.topic(turn.question.topic).passed
         explains = passed < _LEVEL_THAT_KNOWS_THE_WORDS
         known, reason = turn.asked.known, self._pick.reason
         return Prompt(turn, self.asked, self._count, known, reason, {}, explains)
@@ -64,7 +64,7 @@ class Practice(Sitting):
             yield from self.stop(Stop.DONE)
             return
         self.asked += 1
-        self._take_up(Turn(pick.question, self.memory, probes=self._is_attended), pick)
+        self._take_up(Turn(pick.question, self.records, probes=self._is_attended), pick)
         if pick.example:
             yield events.Demonstrated(pick.example)
         if pick.note:
@@ -103,7 +103,7 @@ class Practice(Sitting):
         yield events.Finished(self.prompt)
         if self.asked % SUMMARY_EVERY == 0:
             yield self._summary(f"After {self.asked} questions")
-            self._summarised = len(self.memory.answers)
+            self._summarised = len(self.records.answers)
         yield from self._next_question()
 
     def _go_back(self, turn: Turn, pick: Pick) -> None:
@@ -118,14 +118,14 @@ class Practice(Sitting):
 
     def _last_words(self, why: Stop) -> Iterator[Event]:
         yield from self._trouble()
-        if len(self.memory.answers) > self._summarised:
+        if len(self.records.answers) > self._summarised:
             yield self._summary("Before you go")
         elif not self._summarised:
             yield Said("Nothing answered this time. See you soon.")
 
     def _summary(self, title: str) -> Event:
-        return events.Summarised(title, summarise(self.memory.answers))
+        return events.Summarised(title, summarise(self.records.answers))
 
     def _trouble(self) -> Iterator[Event]:
-        if trouble := self.memory.take_trouble():
+        if trouble := self.records.take_trouble():
             yield events.Trouble(trouble)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.notation.in_force import Notation, in_force
 from backprop_tutor.session.commands import aside, command_in
 from backprop_tutor.session.events import Event, Left, Pause, Prompt, Reply

@@ -17,10 +17,10 @@ from backprop_tutor.notation.spelling import visible
 from backprop_tutor.questions.explaining import hints, last_clues, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
 from backprop_tutor.session.helping.detour import Detour
-from backprop_tutor.session.memory import Memory
-from backprop_tutor.session.recorded_words import as_recorded
+from backprop_tutor.session.student.answers import PRACTICE, PROBE, SHOWN, SKIPPED, Answer
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.session.student.recorded_words import as_recorded
 
 _LONGEST_TEXT_KEPT = 200
 
@@ -72,7 +72,7 @@ class Turn:
     def __init__(
         self,
         question: Question,
-        memory: Memory,
+        records: RecordKeeper,
         *,
         probes: bool = False,
         mode: str = PRACTICE,
@@ -83,7 +83,7 @@ class Turn:
         """One for each part that is settled."""
         self.is_skipped = False
         self.probe: NumberPart | None = None
-        self._memory, self._probes, self._mode = memory, probes, mode
+        self._records, self._probes, self._mode = records, probes, mode
         self._id = id or uuid.uuid4().hex[:16]
         self.hints_taken = 0
         self._search: tuple[SlipSearch, Result] | None = None
@@ -150,7 +150,7 @@ class Turn:
         """The usual ones, and those of the student's own habits that would show here."""
         if not self.question.kind:
             return []
-        own = filter(self._audit.would_show, self._memory.learner.habits)
+        own = filter(self._audit.would_show, self._records.learner.habits)
         return list(dict.fromkeys([*(mistake.id for mistake in self._audit.tested()), *own]))
 
     def hint(self) -> tuple[str, int, int]:
@@ -200,7 +200,7 @@ class Turn:
     def undo(self) -> Result:
         """Takes back the last wrong answer. The next try counts as one that had help."""
         taken = self._search[1] if self._search else self.results[-1]
-        self._memory.take_back(self._id, taken.part.name)
+        self._records.take_back(self._id, taken.part.name)
         self.results = [result for result in self.results if result is not taken]
         self._search = self.probe = self.detour = None
         self.attempt = self._new_attempt()
@@ -307,9 +307,9 @@ class Turn:
         is_last = verdict == SKIPPED or (mode != PROBE and part is question.parts[-1])
         tested = self._mistakes_tested() if is_last else []
         cells = part.quantity.cells if isinstance(part, NumberPart) else ()
-        self._memory.record(
+        self._records.record(
             Answer(
-                time=self._memory.clock(),
+                time=self._records.clock(),
                 question=self._id,
                 topic=question.topic,
                 level=question.level,

@@ -13,7 +13,7 @@ Slopes = Mapping[str, Formula]
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
+class PathLink:
     """One factor of the chain rule: an operation's slope in one of its arguments."""
 
     node: str
@@ -39,7 +39,7 @@ class WrongLink:
     ends_the_chain: bool = False
 
 
-Chain = tuple[Link, ...]
+Chain = tuple[PathLink, ...]
 """From a step's result in to one of the names in its formula."""
 
 
@@ -60,12 +60,12 @@ class Path:
     def contribution(self) -> Formula:
         return self.arriving * self.slope
 
-    def links(self) -> Iterator[Link]:
+    def links(self) -> Iterator[PathLink]:
         """From the value outwards."""
         yield from (link for chain in self.chains for link in reversed(chain))
         yield from (link for path in self.onward for link in path.links())
 
-    def contribution_with(self, wrong: Mapping[Link, WrongLink]) -> Formula:
+    def contribution_with(self, wrong: Mapping[PathLink, WrongLink]) -> Formula:
         onward = [path.contribution_with(wrong) for path in self.onward]
         arriving = add(*onward) if onward else self.arriving
         if not any(link in wrong for chain in self.chains for link in chain):
@@ -73,7 +73,9 @@ class Path:
         return add(*dict(_along(chain, arriving, wrong) for chain in self.chains).values())
 
 
-def _along(chain: Chain, passed: Formula, wrong: Mapping[Link, WrongLink]) -> tuple[Link, Formula]:
+def _along(
+    chain: Chain, passed: Formula, wrong: Mapping[PathLink, WrongLink]
+) -> tuple[PathLink, Formula]:
     """The last link that is followed, and what comes out of it."""
     for link in chain:
         passed = wrong[link].passed_back(passed) if link in wrong else passed * link.slope
@@ -96,7 +98,7 @@ def chains_of(step: Step, moving: Collection[str]) -> dict[str, list[Chain]]:
             for index, arg in enumerate(formula.args):
                 if any(name in moving for name in arg.names):
                     slope = OPERATIONS[formula.op].slope(formula.args, index, result)
-                    visit(arg, (*outer, Link(step.name, formula, index, result, slope)), arg)
+                    visit(arg, (*outer, PathLink(step.name, formula, index, result, slope)), arg)
 
     visit(step.formula, (), Name(step.name))
     return found

@@ -6,14 +6,14 @@ from typing import TypeGuard
 
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.symbols import gradient_name
-from backprop_tutor.solver.array_steps import ArrayValue, Group, grouped, nodes_between
+from backprop_tutor.solver.arrays.steps import ArrayValue, Group, grouped, nodes_between
 from backprop_tutor.solver.backward import Path, backward_pass, gradient
 from backprop_tutor.solver.model import Block, Model
 from backprop_tutor.solver.problems import Graph, Problem
 from backprop_tutor.solver.roles import Roles
+from backprop_tutor.solver.slips.wrong_slopes import branch_slips, chain_rule_slips, operation_slips
+from backprop_tutor.solver.slips.wrong_values import value_slips
 from backprop_tutor.solver.steps import Slip, Step, step
-from backprop_tutor.solver.wrong_slopes import branch_slips, chain_rule_slips, operation_slips
-from backprop_tutor.solver.wrong_values import value_slips
 
 
 def model_of_graph(graph: Graph) -> Model:
@@ -67,7 +67,7 @@ def graph_model(
 
 def _array_slips(arrays: tuple[ArrayValue, ...], inputs: tuple[str, ...], cell: str) -> list[Slip]:
     # It needs numpy, which a graph of numbers does without.
-    from backprop_tutor.solver.array_formulas import array_formulas
+    from backprop_tutor.solver.arrays.formulas import array_formulas
 
     return array_formulas(arrays, inputs).slips(cell)
 

@@ -7,7 +7,7 @@ from backprop_tutor.notation.arithmetic import Matrix
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, exact
-from backprop_tutor.solver.array_steps import ArrayValue
+from backprop_tutor.solver.arrays.steps import ArrayValue
 
 Activation = Literal[
     "relu", "leaky-relu", "sigmoid", "tanh", "softplus", "step", "linear", "softmax"

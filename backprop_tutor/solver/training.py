@@ -7,9 +7,9 @@ from functools import lru_cache
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.solver.graph import model_of_graph
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.model import Model
-from backprop_tutor.solver.network_backward import network_model
+from backprop_tutor.solver.networks.backward import network_model
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem, Update
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.unrolling import unrolled
@@ -121,7 +121,7 @@ def visits(problem: Problem) -> Iterator[Values]:
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solved:
     problem: Problem
     working: Working
     losses: tuple[Value, ...]
@@ -129,10 +129,10 @@ class Solution:
     final: Values
 
 
-def solve(problem: Problem) -> Solution:
+def solve(problem: Problem) -> Solved:
     working = working_of(problem).solved()
     output = model_of(problem).output
     losses = []
     for final in visits(problem):
         losses.append(final[output])
-    return Solution(problem, working, tuple(losses), final)
+    return Solved(problem, working, tuple(losses), final)

@@ -12,7 +12,7 @@ from backprop_tutor.classroom.costs import mistake_costs, part_costs
 from backprop_tutor.classroom.doubts import doubt_about
 from backprop_tutor.classroom.notices import listing
 from backprop_tutor.classroom.practice_advice import follow_up_command
-from backprop_tutor.classroom.results import Result
+from backprop_tutor.classroom.results import StudentResult
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.markup.plain import plain
@@ -24,7 +24,7 @@ _MOST_STUDENTS = 40
 
 
 def show_class(
-    results: Sequence[Result], not_marked: Sequence[str], title: str, *, stderr: bool
+    results: Sequence[StudentResult], not_marked: Sequence[str], title: str, *, stderr: bool
 ) -> None:
     screen = console(stderr=stderr)
     handed_in = [result for result in results if not result.is_blank]
@@ -49,11 +49,11 @@ def show_class(
         screen.print(text(f"  {command}"), soft_wrap=True)
 
 
-def _absent(results: Sequence[Result]) -> list[Result]:
+def _absent(results: Sequence[StudentResult]) -> list[StudentResult]:
     return [result for result in results if result.is_blank and not result.submission.is_set_aside]
 
 
-def _resubmitted(results: Sequence[Result]) -> Iterator[RenderableType]:
+def _resubmitted(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     yield from _named("Handed in more than once; the latest counts", results)
     for submission in (result.submission for result in results[:_MOST_TO_CHECK]):
         yield text(f"  {submission.place} replaces {listing(submission.replaced, 3)}", "aside")
@@ -66,7 +66,7 @@ def _not_marked(reasons: Sequence[str]) -> Iterator[RenderableType]:
         yield Padding(text(reason, "notice"), (0, 0, 0, 2), expand=False)
 
 
-def _named(heading: str, results: Sequence[Result]) -> Iterator[RenderableType]:
+def _named(heading: str, results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     if results:
         names = listing([result.submission.student.in_full for result in results], _MOST_STUDENTS)
         yield text(f"{heading} ({len(results):,})", "heading")
@@ -87,7 +87,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> Re
     return Padding(table, (0, 0, 0, 2), expand=False)
 
 
-def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]:
+def _overview(results: Sequence[StudentResult], title: str) -> Iterator[RenderableType]:
     shares = [float(result.score / result.out_of) for result in results]
     verdicts = Counter(marked.verdict for result in results for marked in result.counted)
     yield text(plain(title), "heading")
@@ -100,14 +100,14 @@ def _overview(results: Sequence[Result], title: str) -> Iterator[RenderableType]
     yield text("  " + ", ".join(f"{verdicts[v]:,} {v}" for v in Verdict if verdicts[v]))
 
 
-def _scores(results: Sequence[Result]) -> Iterator[RenderableType]:
+def _scores(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     if 0 < len(results) <= _MOST_STUDENTS:
         rows = ((r.submission.student.in_full, float(r.score), float(r.out_of)) for r in results)
         yield text("Scores", "heading")
         yield _table(("student", "score", "out of"), rows)
 
 
-def _mistakes(results: Sequence[Result]) -> Iterator[RenderableType]:
+def _mistakes(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     if not (costs := mistake_costs(results)):
         return
     rows = (
@@ -120,7 +120,7 @@ def _mistakes(results: Sequence[Result]) -> Iterator[RenderableType]:
     yield text(f"  Wrong answers whose mistake is named: {named:,} of {wrong:,}.", "aside")
 
 
-def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
+def _parts(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     if not (costs := part_costs(results)):
         return
     rows = (
@@ -138,7 +138,7 @@ def _parts(results: Sequence[Result]) -> Iterator[RenderableType]:
     yield _table(("marks", "blank", "part", "commonest mistake"), rows)
 
 
-def _to_check(results: Sequence[Result]) -> Iterator[RenderableType]:
+def _to_check(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     unread = Verdict.UNREADABLE
     doubtful = [(r.submission, m) for r in results for m in r.counted if m.verdict is unread]
     if not doubtful:

@@ -6,8 +6,8 @@ from backprop_tutor.notation.in_force import Notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.symbols import GREEK
-from backprop_tutor.session.plan import Plan
-from backprop_tutor.session.progress import readiness
+from backprop_tutor.session.student.progress import readiness
+from backprop_tutor.session.student.study_plan import StudyPlan
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, flow, heading, paragraph, spaced
 from backprop_tutor.terminal.progress import plan_lines
@@ -20,7 +20,7 @@ _LOSSES = {
 }
 
 
-def course_lines(plan: Plan, built_in: Sequence[str]) -> Lines:
+def course_lines(plan: StudyPlan, built_in: Sequence[str]) -> Lines:
     course = plan.course
     exam = plan_lines(readiness(plan))
     if not exam:

@@ -10,7 +10,7 @@ from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import gradient_name, symbol
 from backprop_tutor.solver.graph import whole_nodes
-from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Graph, Network
 from backprop_tutor.solver.working import Working
 from backprop_tutor.terminal.console import safe, text
@@ -27,7 +27,7 @@ class Diagram:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Revealed:
     """How far a student has got. Every given is known."""
 
     working: Working
@@ -39,7 +39,7 @@ class Progress:
 
 
 class _Pen:
-    def __init__(self, progress: Progress, *, is_tight: bool = False) -> None:
+    def __init__(self, progress: Revealed, *, is_tight: bool = False) -> None:
         self._progress = progress
         self._space = "" if is_tight else " "
         self.values: set[str] = set()
@@ -96,7 +96,7 @@ def _arrow(activation: str) -> str:
     return "~►" if activation == "linear" else f"~{function_label(activation)}─►"
 
 
-def network_diagram(network: Network, progress: Progress, *, with_gradients: bool) -> Diagram:
+def network_diagram(network: Network, progress: Revealed, *, with_gradients: bool) -> Diagram:
     """As much as fits the terminal's width."""
     layout = Layout.of(network)
     is_small = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_DRAWN and layout.examples == 1
@@ -231,7 +231,7 @@ def _outline(layout: Layout) -> Text:
     return line
 
 
-def graph_diagram(graph: Graph, progress: Progress, *, with_gradients: bool) -> Diagram:
+def graph_diagram(graph: Graph, progress: Revealed, *, with_gradients: bool) -> Diagram:
     """A row for each node: its formula, its value, and the gradient that comes back to it."""
     if graph.arrays:
         nodes = whole_nodes(graph)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from backprop_tutor.notation.markup.plain import shown_spans
-from backprop_tutor.notation.markup.spans import Span, has_markup
+from backprop_tutor.notation.markup.spans import Stretch, has_markup
 from backprop_tutor.terminal.console import WIDEST, console, safe, text
 
 Lines = list[Text]
@@ -79,7 +79,7 @@ def paragraph(
     return lines
 
 
-def _style_of(span: Span) -> str:
+def _style_of(span: Stretch) -> str:
     return "value" if span.kind in ("code", "listing") else "bold" if span.is_bold else ""
 
 

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from backprop_tutor.banks.builtin import lesson
+from backprop_tutor.banks.builtin.files import lesson
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.questions.question import Question
-from backprop_tutor.terminal.board import Board, prompt_lines
 from backprop_tutor.terminal.console import text
-from backprop_tutor.terminal.feedback import working_lines
 from backprop_tutor.terminal.layout import Lines, flow, heading, paragraph, spaced
+from backprop_tutor.terminal.sitting.board import Board, prompt_lines
+from backprop_tutor.terminal.sitting.feedback import working_lines
 from backprop_tutor.terminal.summaries import practise_command
 from backprop_tutor.topics.index import TOPICS
 

@@ -3,12 +3,12 @@
 from rich.text import Text
 
 from backprop_tutor.outlines.page import MARKS, rows_shown, summary_tone
-from backprop_tutor.pages.report import Report
+from backprop_tutor.pages.report import PageReport
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, flow, paragraph, spaced
 
 
-def page_lines(report: Report) -> Lines:
+def page_lines(report: PageReport) -> Lines:
     rows = rows_shown(report)
     digits, lines = len(str(rows[-1].number)) if rows else 0, Lines()
     indent = " " * (digits + 5)

@@ -4,8 +4,8 @@ from statistics import fmean
 
 from rich.text import Text
 
-from backprop_tutor.session.progress import TREND_BLOCK, Progress, Readiness, TopicProgress
-from backprop_tutor.session.summary import times
+from backprop_tutor.session.student.progress import TREND_BLOCK, Progress, Readiness, TopicProgress
+from backprop_tutor.session.student.summary import times
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, columns, folded, heading, paragraph, spaced
 from backprop_tutor.terminal.summaries import practise_command

@@ -5,14 +5,14 @@ from itertools import groupby
 from operator import itemgetter
 
 from backprop_tutor.outlines.solution import ending, long_run, opening, staged_lines
-from backprop_tutor.solver.training import Solution, model_of
-from backprop_tutor.terminal.board import Board, givens_lines
-from backprop_tutor.terminal.feedback import line_lines
+from backprop_tutor.solver.training import Solved, model_of
 from backprop_tutor.terminal.figures import figure_lines
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
+from backprop_tutor.terminal.sitting.board import Board, givens_lines
+from backprop_tutor.terminal.sitting.feedback import line_lines
 
 
-def solution_lines(solution: Solution) -> Lines:
+def solution_lines(solution: Solved) -> Lines:
     model = model_of(solution.problem)
     first_pass = {step.name for step in (*model.forward, *model.backward)}
     board = Board(opening(solution), first_pass, is_solved=True).roomy()
@@ -26,7 +26,7 @@ def solution_lines(solution: Solution) -> Lines:
     return spaced(*sections)
 
 
-def _working(solution: Solution) -> Iterator[Lines]:
+def _working(solution: Solved) -> Iterator[Lines]:
     for title, stage in groupby(staged_lines(solution), key=itemgetter(0)):
         lines = heading(title)
         for _, line in stage:

@@ -1,7 +1,7 @@
 """A summary of strengths and slips."""
 
-from backprop_tutor.banks.mistake_index import homes_of
-from backprop_tutor.session.summary import Summary
+from backprop_tutor.banks.builtin.mistake_index import homes_of
+from backprop_tutor.session.student.summary import Summary
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, flow, paragraph
 

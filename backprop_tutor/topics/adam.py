@@ -8,7 +8,7 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require_friendly
 from backprop_tutor.topics.shared.bare_updates import (
     STARTS,
     ask_new_theta,
@@ -17,7 +17,7 @@ from backprop_tutor.topics.shared.bare_updates import (
     vector_givens,
     vector_update,
 )
-from backprop_tutor.topics.shared.runs import COUNTING_STEPS, handed_run
+from backprop_tutor.topics.shared.runs import COUNTING_STEPS, run_on_given_gradients
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
@@ -45,13 +45,15 @@ def _update(draw: Draw, beta1: float, beta2: float) -> Update:
 
 def _first(draw: Draw) -> tuple[Update, Working]:
     update = _update(draw, *draw.one_of(*FIRST_DECAYS))
-    return update, handed_run(update, draw.number(STARTS), [draw.number(GRADIENTS)])
+    return update, run_on_given_gradients(update, draw.number(STARTS), [draw.number(GRADIENTS)])
 
 
 def _second(draw: Draw) -> tuple[Update, Working]:
-    beta1, beta2, *gradients = draw.settled(*SECOND_STEPS)
+    beta1, beta2, *gradients = draw.one_for_all_tries(*SECOND_STEPS)
     update, factor = _update(draw, beta1, beta2), draw.number((-1, 1))
-    working = handed_run(update, draw.number(STARTS), [factor * exact(g) for g in gradients])
+    working = run_on_given_gradients(
+        update, draw.number(STARTS), [factor * exact(g) for g in gradients]
+    )
     require_friendly(working, "theta2")
     return update, working
 

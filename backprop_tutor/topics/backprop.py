@@ -6,7 +6,7 @@ from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require_friendly
 from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, renamed
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.slip_hunt import first_wrong_line

@@ -12,7 +12,7 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.bare_updates import (
     STARTS,
     ask_new_theta,
@@ -41,7 +41,7 @@ def _by_norm(draw: Draw, length: Value, *, is_cut: bool) -> Update:
 
 def _long_or_short(draw: Draw, count: int) -> tuple[Update, Working]:
     gradient, length = whole_length_vector(draw, count)
-    update = _by_norm(draw, length, is_cut=draw.settled(True, True, True, False))
+    update = _by_norm(draw, length, is_cut=draw.one_for_all_tries(True, True, True, False))
     return update, vector_update(update, draw.numbers(count, STARTS), gradient)
 
 
@@ -157,7 +157,7 @@ def across_layers(draw: Draw) -> Question:
 
 def clipping_on_a_loss(draw: Draw) -> Question:
     gradient, length = whole_length_vector(draw, 2)
-    update = _by_norm(draw, length, is_cut=draw.settled(True, True, True, False))
+    update = _by_norm(draw, length, is_cut=draw.one_for_all_tries(True, True, True, False))
     working, loss = bowl(draw, update, gradient)
     require_friendly(working, "new_x", "new_y")
     text = f"{loss} Find its gradient, clip that by norm, and take one step.\n{rules(update)}"

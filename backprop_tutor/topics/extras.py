@@ -10,8 +10,8 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Activation, Graph, Layer, Loss, Network, Rule, Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import model_of, working_of
-from backprop_tutor.topics.drawing import Draw, Maker, require
 from backprop_tutor.topics.graphs.branches import parsed_nodes
+from backprop_tutor.topics.random_draws import Draw, Maker, require
 
 _SMALL = (-1.5, -0.8, -0.5, 0.4, 0.5, 0.8, 1.5)
 _WHOLE = (-4, -3, -2, 2, 3, 4, 5)

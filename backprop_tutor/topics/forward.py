@@ -2,7 +2,7 @@
 
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.drawing import Draw, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require_friendly
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
 from backprop_tutor.topics.shared.small_network import UNITS, draw_network

@@ -14,10 +14,10 @@ from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.training import visits
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.bare_updates import STARTS, rules
 from backprop_tutor.topics.shared.curves import written
-from backprop_tutor.topics.shared.runs import COUNTING_STEPS, handed_run, run_down
+from backprop_tutor.topics.shared.runs import COUNTING_STEPS, run_down, run_on_given_gradients
 
 RATES = (0.1, 0.2, 0.5)
 SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)
@@ -47,7 +47,7 @@ def _update(draw: Draw) -> Update:
 def _handed(draw: Draw, rounds: int) -> tuple[Update, Working]:
     update = _update(draw)
     gradients = [exact(g) for g in draw.random.sample(GRADIENTS, rounds)]
-    return update, handed_run(update, draw.number(STARTS), gradients)
+    return update, run_on_given_gradients(update, draw.number(STARTS), gradients)
 
 
 def _parabola(size: float) -> Formula:
@@ -125,7 +125,7 @@ def reading_a_run(draw: Draw) -> Question:
 
 
 def overshoot(draw: Draw) -> Question:
-    outcome = draw.settled("short", "momentum", "momentum", "rate")
+    outcome = draw.one_for_all_tries("short", "momentum", "momentum", "rate")
     size, rate = draw.one_of(
         *{
             "short": ((1, 0.1), (2, 0.05)),
@@ -186,7 +186,7 @@ def against_pytorch(draw: Draw) -> Question:
         mistakes.MOMENTUM_AVERAGED.slip("alpha*g1 + (1 - alpha)*g2", "{@g2} counts in full."),
         skill="momentum in PyTorch",
     )
-    descent = handed_run(Update(later_rate), ZERO, [ZERO]).steps["theta1"]
+    descent = run_on_given_gradients(Update(later_rate), ZERO, [ZERO]).steps["theta1"]
     names = {"theta0": "theta1", "theta1": "p2", "g1": "b2", "eta": "eta2"}
     theirs = replace(
         descent.renamed({old: Name(new) for old, new in names.items()}),

@@ -35,8 +35,8 @@ def test_solving_checking_and_practising():
         assert words in streamed(finished)
     assert "1 of 1 part right" in streamed(left)
     assert "1 of 1 part right" in streamed(interrupted)
-    assert "backprop_tutor.terminal.screen" in streamed(modules)
-    assert "backprop_tutor.terminal.prompt" not in streamed(modules)
+    assert "backprop_tutor.terminal.sitting.screen" in streamed(modules)
+    assert "backprop_tutor.terminal.sitting.line_editor" not in streamed(modules)
 
 
 def test_practice_ends_by_itself_when_nobody_can_answer():

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import backprop_tutor as tutor
-from backprop_tutor.banks.builtin import examples
-from backprop_tutor.exports.solution_html import MOST_LINES_TYPESET
+from backprop_tutor.banks.builtin.files import examples
+from backprop_tutor.exports.solutions.solution_html import MOST_LINES_TYPESET
 from tests.api.support import ONE_STEP, Html, printed_json
 from tests.support import run
 

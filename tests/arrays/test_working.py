@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 import backprop_tutor as tutor
-from backprop_tutor.notation.lowering import Lowering
+from backprop_tutor.notation.arrays.lowering import Lowering
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.solver import training
-from backprop_tutor.solver.array_formulas import array_formulas
-from backprop_tutor.solver.array_steps import grouped
+from backprop_tutor.solver.arrays.formulas import array_formulas
+from backprop_tutor.solver.arrays.steps import grouped
 from tests.arrays.support import CELL_BY_CELL, OPERATIONS, WITH_A_FORM, graph_of, working_of
 from tests.support import run
 

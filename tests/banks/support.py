@@ -1,6 +1,6 @@
 import pytest
 
-from backprop_tutor.banks.faults import FaultyFile
+from backprop_tutor.banks.reading.faults import FaultyFile
 from backprop_tutor.marking.attempt import Attempt
 from tests.support import questions_from
 

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backprop_tutor.banks.builtin import FOLDER
+from backprop_tutor.banks.builtin.files import FOLDER
 from backprop_tutor.banks.checking import check_file
 from backprop_tutor.banks.loading import load_bank, load_problem
 from backprop_tutor.banks.schema import json_schema

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from backprop_tutor.banks.bank import bank_of_topics
-from backprop_tutor.banks.builtin import FOLDER
+from backprop_tutor.banks.builtin.files import FOLDER
 from backprop_tutor.topics.index import TOPICS
 from tests.banks.support import REFERENCE
 from tests.support import as_yaml, run

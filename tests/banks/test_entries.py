@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.banks.builtin.deck import fingerprint
 from backprop_tutor.questions.explaining import hints, worked_solution
 from tests.banks.support import REFERENCE, faults_in, marks, question_from, verdicts
 from tests.support import as_yaml, bank_from, questions_from

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from backprop_tutor.banks import yaml_tree
-from backprop_tutor.banks.faults import MOST_FAULTS
 from backprop_tutor.banks.loading import load_bank
+from backprop_tutor.banks.reading import yaml_tree
+from backprop_tutor.banks.reading.faults import MOST_FAULTS
 from backprop_tutor.errors import TutorError
 from tests.banks.support import REFERENCE, faults_in, question_from
 from tests.support import bank_from

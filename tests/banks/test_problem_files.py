@@ -1,7 +1,7 @@
 import pytest
 
-from backprop_tutor.banks.problems import read_problem
-from backprop_tutor.banks.yaml_tree import parse_yaml
+from backprop_tutor.banks.problems.loading import read_problem
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from tests.banks.support import faults_in
 
 NETWORK = """kind: network

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from backprop_tutor.banks.class_set import ClassSet
+from backprop_tutor.banks.sets.class_set import ClassSet
 from tests.support import keys, run
 
 CLASSES = Path(__file__).parents[1] / "cases" / "classes"

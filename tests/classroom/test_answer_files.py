@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from openpyxl import Workbook
 
-from backprop_tutor.banks.text_files import as_text
-from backprop_tutor.classroom import archives
+from backprop_tutor.banks.reading.text_files import as_text
+from backprop_tutor.classroom.reading import archives
 from tests.classroom.support import (
     CLASSES,
     NO_BIAS,

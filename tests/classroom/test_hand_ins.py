@@ -9,8 +9,8 @@ from random import Random
 import pexpect
 import pytest
 
-from backprop_tutor.banks.builtin import examples
-from backprop_tutor.banks.fingerprints import fingerprint_of
+from backprop_tutor.banks.builtin.files import examples
+from backprop_tutor.banks.sets.fingerprints import fingerprint_of
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.banks.support import REFERENCE
 from tests.classroom import simulated_class as simulated

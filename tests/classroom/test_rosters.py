@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from backprop_tutor.banks.class_set import ClassSet
+from backprop_tutor.banks.sets.class_set import ClassSet
 from tests.classroom.support import BANK, CLASS, keys_of, marked, refusal, set_for, written
 from tests.support import run
 

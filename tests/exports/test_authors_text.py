@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backprop_tutor.banks.checking import check_file
-from backprop_tutor.exports import moodle
+from backprop_tutor.exports.lms import moodle
 from backprop_tutor.notation.markup import latex_symbols as known
 from backprop_tutor.notation.markup.latex import Unshowable, read_latex
 from backprop_tutor.notation.markup.plain import plain

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import pytest
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.exports import canvas
+from backprop_tutor.exports.lms import canvas
 from backprop_tutor.questions.parts import ChoicePart, NumberPart, OrderPart, letters
 from tests.exports.support import (
     AWKWARD,

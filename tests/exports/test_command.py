@@ -10,7 +10,7 @@ import yaml
 from typer.testing import CliRunner
 
 from backprop_tutor.banks.loading import load_bank
-from backprop_tutor.banks.paper_details import PaperDetails
+from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.cli.main import app
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports import yaml_set

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from backprop_tutor.banks.deck import Deck, fingerprint, generators
+from backprop_tutor.banks.builtin.deck import Deck, fingerprint, generators
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.errors import TutorError
-from backprop_tutor.exports import moodle
+from backprop_tutor.exports.lms import moodle
 from backprop_tutor.marking.marks import worth
 from tests.exports.support import written
 from tests.exports.test_authors_text import LECTURE

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from backprop_tutor.exports import moodle
+from backprop_tutor.exports.lms import moodle
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.notation.numbers import to_figures

@@ -9,8 +9,8 @@ from pypdf import PdfReader
 
 from backprop_tutor.banks.bank import bank_of_topics
 from backprop_tutor.banks.loading import load_bank
-from backprop_tutor.exports import pdf
 from backprop_tutor.exports.paper import Paper
+from backprop_tutor.exports.pdf import worksheet as pdf
 from backprop_tutor.questions.parts import NumberPart
 from tests.exports.support import AWKWARD, SOURCES, awkward_questions, samples
 from tests.support import questions_from

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from backprop_tutor.exports.plot_picture import plot_picture
+from backprop_tutor.exports.pictures.plot_picture import plot_picture
 from backprop_tutor.exports.statement import diagram, rules
 from backprop_tutor.questions.figures import Plot, series
 from tests.exports.support import samples

@@ -8,12 +8,12 @@ import pytest
 
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.marks import Sureness
+from backprop_tutor.session.choosing.set_order import SetOrder
 from backprop_tutor.session.events import Probed, Settled
-from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.practice import Practice
-from backprop_tutor.session.set_order import SetOrder
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
-from backprop_tutor.terminal.feedback import explanation
+from backprop_tutor.terminal.sitting.feedback import explanation
 from backprop_tutor.topics.index import TOPICS
 from benchmarks import diagnosis as benchmark
 from benchmarks.marking_accuracy import drawn
@@ -211,7 +211,7 @@ def test_a_deeply_nested_formula_is_still_marked(wrapped):
 
 def test_an_answer_that_follows_from_a_wrong_nought_starts_no_search():
     (question,) = questions_from(bank(NETWORK, ["e", "dR/dw11"]))
-    turn = Turn(question, Memory(), probes=True)
+    turn = Turn(question, RecordKeeper(), probes=True)
     turn.answer("0")
     turn.show()
     assert "earlier 0" in explanation(turn.answer("0"))
@@ -221,14 +221,14 @@ def test_an_answer_that_follows_from_a_wrong_nought_starts_no_search():
 def practised(answers):
     """The steps that are asked in search of a slip, and what is said in the end."""
     order = SetOrder(bank_from(bank(NETWORK, list(answers)[:1])), follows_up=False)
-    sitting, asked = Practice(order, Memory()), []
+    sitting, asked = Practice(order, RecordKeeper()), []
     list(sitting.begin())
     while True:
         turn = sitting.prompt.turn
         asked.append(turn.part.name)
         for event in sitting.send(answers.get(turn.part.name, turn.question.key(turn.part))):
             if isinstance(event, Settled):
-                return asked[1:], explanation(event.result), sitting.memory.answers
+                return asked[1:], explanation(event.result), sitting.records.answers
             assert isinstance(event, Probed)
 
 

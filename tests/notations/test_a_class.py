@@ -9,9 +9,9 @@ import pytest
 from pypdf import PdfReader
 
 from backprop_tutor.banks.bank import bank_of_topics
-from backprop_tutor.banks.class_set import ClassSet
-from backprop_tutor.banks.handouts import read_handout
-from backprop_tutor.banks.yaml_tree import read_yaml
+from backprop_tutor.banks.reading.yaml_tree import read_yaml
+from backprop_tutor.banks.sets.class_set import ClassSet
+from backprop_tutor.banks.sets.handouts import read_handout
 from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.topics.index import TOPICS
 from tests.classroom.support import CLASS, keys_of, marked, set_for, written

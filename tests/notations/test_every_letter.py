@@ -14,24 +14,24 @@ import pytest
 import yaml
 from pypdf import PdfReader
 
-from backprop_tutor.banks.glossary import Glossary
-from backprop_tutor.banks.paper_details import PaperDetails
-from backprop_tutor.banks.set_file import set_entry, set_opening
+from backprop_tutor.banks.builtin.glossary import Glossary
+from backprop_tutor.banks.sets.paper_details import PaperDetails
+from backprop_tutor.banks.sets.set_file import set_entry, set_opening
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, lettered_lines
-from backprop_tutor.session.chooser import Pick
+from backprop_tutor.session.choosing.chooser import Pick
 from backprop_tutor.session.events import Prompt
-from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.practice import Practice
-from backprop_tutor.terminal.screen import Screen
-from backprop_tutor.terminal.view import View
-from backprop_tutor.topics.drawing import Constraints, fair_draw
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.terminal.sitting.screen import Screen
+from backprop_tutor.terminal.sitting.view import View
 from backprop_tutor.topics.extras import EXTRAS
 from backprop_tutor.topics.index import TOPICS
+from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.notations.renaming import (
     EVERY_LETTER,
     code_in,
@@ -92,7 +92,7 @@ def questions_of(topic):
 
 def practice_screens(questions):
     with RENAMED.applied(), redirect_stdout(io.StringIO()) as out:
-        sitting = Practice(InOrder(questions), Memory(), glossary=Glossary())
+        sitting = Practice(InOrder(questions), RecordKeeper(), glossary=Glossary())
         View(sitting, ConfusedStudent(sitting)).run()
     return out.getvalue()
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import backprop_tutor as tutor
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.banks.courses import find_course
-from backprop_tutor.banks.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict

@@ -7,8 +7,8 @@ import pytest
 import sympy
 
 from backprop_tutor import topics
-from backprop_tutor.banks.builtin import FOLDER, lesson
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.files import FOLDER, lesson
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.in_force import USUAL

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import backprop_tutor as tutor
-from backprop_tutor.banks.builtin import examples
+from backprop_tutor.banks.builtin.files import examples
 from tests import learners
 from tests.pages.cases import CASES, PAGES
 from tests.pages.writers import written_page

@@ -10,7 +10,7 @@ from itertools import permutations
 import pytest
 from pytest import approx
 
-from backprop_tutor.banks.builtin import lesson
+from backprop_tutor.banks.builtin.files import lesson
 from tests.topics.reading import draws, given, keys_by_name, right_option
 
 torch = pytest.importorskip("torch")

@@ -1,6 +1,6 @@
 from itertools import count
 
-from backprop_tutor.session.answers import Answer
+from backprop_tutor.session.student.answers import Answer
 
 DAY = 86_400
 START = 1_700_000_000

@@ -3,17 +3,17 @@ from contextlib import closing
 
 import pytest
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.symbols import gradient_sides
 from backprop_tutor.questions.narrowing import narrowed
 from backprop_tutor.questions.parts import ChoicePart, NumberPart
 from backprop_tutor.session import events
-from backprop_tutor.session.chooser import SAME_AGAIN, SAME_SLIP, Chooser, Pick
-from backprop_tutor.session.history import History, history_path
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.choosing.chooser import SAME_AGAIN, SAME_SLIP, Chooser, Pick
 from backprop_tutor.session.practice import Practice
-from backprop_tutor.terminal.replies import reply_lines
+from backprop_tutor.session.student.history import History, history_path
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.terminal.sitting.replies import reply_lines
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.support import of_every_kind, questions_from, run
 
@@ -37,7 +37,7 @@ class InOrder:
 class Student:
     def __init__(self, *questions, memory=None, probes=False):
         self.sitting = Practice(
-            InOrder(questions), memory or Memory(), glossary=Glossary(), is_attended=probes
+            InOrder(questions), memory or RecordKeeper(), glossary=Glossary(), is_attended=probes
         )
         self.events = list(self.sitting.begin())
 
@@ -92,7 +92,7 @@ def test_a_gradient_becomes_the_one_after_it_then_the_slope_then_their_product()
         said = student.says(student.key)
     product = re.search(r"Now put it together: .*[=≈] (.*)", said)[1]
     assert "Correct" in student.says(product)
-    assert student.sitting.memory.answers[-1].hints
+    assert student.sitting.records.answers[-1].hints
 
 
 def test_asked_again_it_goes_down_to_a_nudge_and_never_repeats_itself():
@@ -118,7 +118,7 @@ def test_the_whole_answer_may_be_given_half_way(typed):
     student = at("dL/dz")
     for line in ("why", *typed):
         student.says(line)
-    assert student.sitting.memory.answers[-1].verdict == "correct"
+    assert student.sitting.records.answers[-1].verdict == "correct"
     assert student.asked.part.name == "dL/dw"
 
 
@@ -152,9 +152,9 @@ def test_the_nudges_estimate_is_not_marked_wrong():
 def test_a_slip_in_a_smaller_step_is_named_and_not_recorded():
     student = at("dL/dz")
     student.says("why")
-    count = len(student.sitting.memory.answers)
+    count = len(student.sitting.records.answers)
     assert "z(1 − z)" in student.says("0.24")
-    assert len(student.sitting.memory.answers) == count
+    assert len(student.sitting.records.answers) == count
 
 
 def test_why_straight_after_a_miss_is_about_the_miss():
@@ -224,7 +224,7 @@ def test_working_shows_the_lines_so_far_and_no_others():
 @pytest.mark.parametrize("name", ["dL/dz", "dL/db"])
 def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
     history = History(history_path())
-    with closing(Memory(history)) as memory:
+    with closing(RecordKeeper(history)) as memory:
         student = at(name, memory=memory, probes=probes)
         student.says("-0.01807")
         assert "taken back" in student.says("oops, typo")
@@ -238,7 +238,7 @@ def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
 
 
 def test_a_typo_that_is_taken_back_earns_no_follow_up():
-    memory = Memory()
+    memory = RecordKeeper()
     sitting = Practice(Chooser(memory, 1), memory, is_attended=False)
     list(sitting.begin())
     turn = sitting.prompt.turn
@@ -263,7 +263,7 @@ def test_other_words_get_a_pointer_and_cost_nothing(words):
     said = student.says(words)
     assert "type why" in said
     assert "could not read" not in said
-    assert not student.sitting.memory.answers
+    assert not student.sitting.records.answers
 
 
 @pytest.mark.parametrize(
@@ -302,7 +302,7 @@ def test_common_asides_are_answered_and_are_no_hint(words, says):
     student = at("z")
     assert says in student.says(words)
     student.says("0.6")
-    assert not student.sitting.memory.answers[-1].hints
+    assert not student.sitting.records.answers[-1].hints
 
 
 def test_a_typo_may_be_mended_in_the_same_breath():
@@ -347,7 +347,7 @@ def test_pasted_lines_are_checked_and_answer_the_parts_that_they_reach():
     student.says("z = wx + b = 0.6\na = σ(z) = 0.646\nL = ½(a - y)² = 0.354")
     (report,) = (event.report for event in student.events if isinstance(event, events.Checked))
     assert [line.verdict for line in report.lines] == ["correct", "correct", "wrong"]
-    assert [a.verdict for a in student.sitting.memory.answers] == ["correct", "correct", "wrong"]
+    assert [a.verdict for a in student.sitting.records.answers] == ["correct", "correct", "wrong"]
     assert student.asked.part.name == "dL/da"
 
 
@@ -359,7 +359,7 @@ def test_in_every_topic_right_lines_are_never_accused(topic):
             student.says("\n".join(question.working.equation(s.name) for s in question.route))
             for event in student.events:
                 assert not isinstance(event, events.Checked) or event.report.passes
-            assert all(answer.marks == 1 for answer in student.sitting.memory.answers)
+            assert all(answer.marks == 1 for answer in student.sitting.records.answers)
 
 
 def test_words_in_an_exam_get_no_help_and_no_parsers_message():

@@ -4,16 +4,16 @@ from random import Random
 import pytest
 
 import backprop_tutor as tutor
-from backprop_tutor.banks.by_mistake import ByMistake
-from backprop_tutor.banks.deck import kinds
-from backprop_tutor.banks.drills import Drills
-from backprop_tutor.banks.mistake_index import homes_of, indexed_mistakes
+from backprop_tutor.banks.builtin.by_mistake import ByMistake
+from backprop_tutor.banks.builtin.deck import kinds
+from backprop_tutor.banks.builtin.drills import Drills
+from backprop_tutor.banks.builtin.mistake_index import homes_of, indexed_mistakes
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.solver.mistakes import BY_ID
 from backprop_tutor.topics.course import EVERY_TOPIC
-from backprop_tutor.topics.drawing import Constraints, fair_draw
 from backprop_tutor.topics.extras import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.marking.paper import WRONG_RULES
 from tests.marking.students import HandStudent, is_by_hand, refused
 from tests.support import as_yaml, keys, of_every_kind, questions_from, run

@@ -2,11 +2,11 @@ from itertools import groupby, islice, pairwise
 
 import pytest
 
-from backprop_tutor.banks.deck import fingerprint
+from backprop_tutor.banks.builtin.deck import fingerprint
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.questions.kinds import whole_kind
-from backprop_tutor.session.chooser import LEFT_OPEN, Chooser
-from backprop_tutor.session.memory import Memory
+from backprop_tutor.session.choosing.chooser import LEFT_OPEN, Chooser
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.topics.index import TOPICS
 from benchmarks import mastery
@@ -21,7 +21,7 @@ def asked(student, count, seed=1):
 
 
 def remembering(*answers, day=0):
-    memory = Memory(clock=lambda: START + day * DAY)
+    memory = RecordKeeper(clock=lambda: START + day * DAY)
     for one in answers:
         memory.learner.note(one)
     return memory

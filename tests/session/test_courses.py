@@ -7,14 +7,14 @@ from datetime import date, timedelta
 
 import pytest
 
-from backprop_tutor.api.choices import course_in_force
+from backprop_tutor.api.selection import course_in_force
 from backprop_tutor.banks.courses import find_course, read_course
 from backprop_tutor.errors import TutorError
-from backprop_tutor.session.chooser import Chooser
-from backprop_tutor.session.memory import Memory
-from backprop_tutor.session.plan import LAST_DAYS
-from backprop_tutor.session.progress import progress_of
-from backprop_tutor.session.reviews import day_of
+from backprop_tutor.session.choosing.chooser import Chooser
+from backprop_tutor.session.student.progress import progress_of
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.session.student.reviews import day_of
+from backprop_tutor.session.student.study_plan import LAST_DAYS
 from backprop_tutor.topics.index import TOPICS
 from tests.session.answers import DAY, START, answer, mastering
 from tests.session.test_chooser import remembering, sat
@@ -126,7 +126,7 @@ def test_the_first_question_of_a_course_does_without_pydantic():
 
 @pytest.mark.parametrize("name", ["cs5100", "mit-6.7960"])
 def test_practice_and_exports_keep_to_the_topics_and_the_loss(name):
-    course, memory = find_course(name)[0], Memory()
+    course, memory = find_course(name)[0], RecordKeeper()
     chooser, turn, practised = Chooser(memory, 1, course=course), None, []
     for _ in range(45):
         practised.append(question := chooser.next(turn).question)
@@ -183,7 +183,7 @@ def test_every_topic_is_reviewed_in_the_last_days_before_the_exam():
 @pytest.mark.parametrize(("a_day", "is_ready"), [(2, False), (9, True)])
 def test_what_progress_foretells_comes_true(a_day, is_ready):
     course, today = with_exam(CS5100, 10), 0
-    memory = Memory(clock=lambda: START + today * DAY)
+    memory = RecordKeeper(clock=lambda: START + today * DAY)
     for today in range(10):
         chooser, turn = Chooser(memory, today, course=course), None
         for _ in range(a_day):

@@ -4,13 +4,13 @@ from random import Random
 import pytest
 
 from backprop_tutor.banks.bank import bank_of_topics
-from backprop_tutor.banks.deck import Deck, fingerprint, kinds
+from backprop_tutor.banks.builtin.deck import Deck, fingerprint, kinds
 from backprop_tutor.questions.narrowing import narrowed, route_to
-from backprop_tutor.session.chooser import Chooser
-from backprop_tutor.session.memory import Memory
-from backprop_tutor.session.summary import summarise
-from backprop_tutor.topics.drawing import Constraints
+from backprop_tutor.session.choosing.chooser import Chooser
+from backprop_tutor.session.student.record_keeper import RecordKeeper
+from backprop_tutor.session.student.summary import summarise
 from backprop_tutor.topics.index import LEVELS, TOPICS
+from backprop_tutor.topics.random_draws import Constraints
 from benchmarks import follow_ups, mastery
 from tests.marking.students import Carrier, HandStudent, refused
 from tests.session.answers import answer, mastering
@@ -36,7 +36,7 @@ def test_an_independent_student_gets_the_follow_up_wrong_by_the_same_slip():
 )
 def test_the_example_and_the_question_hold_just_the_step_that_went_wrong(rule, constraints, step):
     first = Deck("backprop", 2, "1", constraints).of_kind("along-the-chain")
-    memory, question, picks = Memory(), first, []
+    memory, question, picks = RecordKeeper(), first, []
     chooser = Chooser(memory, 1)
     for _ in range(2):
         picks.append(
@@ -85,11 +85,11 @@ def test_a_returning_student_is_told_where_they_were_and_starts_with_what_was_le
     where, what = pick.note.splitlines()
     assert "backprop" in where and "1 of 19" in where and "left out the input" in what
     assert sat(
-        pick.question, Memory(), HandStudent(pick.question, "exact", "input-omitted").answer
+        pick.question, RecordKeeper(), HandStudent(pick.question, "exact", "input-omitted").answer
     ).misses
     sat(pick.question, memory, pick.question.key)
     assert "left open" not in Chooser(memory, 1).next(None).note
-    assert Chooser(Memory(), 1).next(None).note == ""
+    assert Chooser(RecordKeeper(), 1).next(None).note == ""
 
 
 def test_advice_is_about_what_is_still_open():
@@ -117,7 +117,7 @@ def test_no_question_repeats_in_an_export_or_a_sitting():
 def test_a_fixed_question_that_was_missed_comes_back_in_the_next_sitting_and_not_in_this():
     assert "why-random" in kinds("initialisation", 1)
     (fixed,) = of_kind("initialisation", 1, "why-random", 1)
-    memory = Memory()
+    memory = RecordKeeper()
     turn = sat(fixed, memory, lambda part: "A" if part.right else "B")
     assert Chooser(memory, 1).next(turn).question.kind != "why-random"
     assert Chooser(memory, 2).next(None).question.kind == "why-random"

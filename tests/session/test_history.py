@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from backprop_tutor.session import history as history_module
-from backprop_tutor.session.history import History, history_path
-from backprop_tutor.session.learner import Learner
+from backprop_tutor.session.student import history as history_module
+from backprop_tutor.session.student.history import History, history_path
+from backprop_tutor.session.student.learner import Learner
 from tests.session.answers import DAY, START, answer, mastering
 from tests.support import command, drawn, keys, run
 

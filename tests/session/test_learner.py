@@ -2,11 +2,11 @@ from datetime import datetime
 
 import pytest
 
-from backprop_tutor.session.learner import Learner
-from backprop_tutor.session.progress import progress_of
-from backprop_tutor.session.reviews import LONGEST_GAP_DAYS, day_of
-from backprop_tutor.session.summary import summarise
-from backprop_tutor.session.tracing import traced
+from backprop_tutor.session.student.knowledge_tracing import traced
+from backprop_tutor.session.student.learner import Learner
+from backprop_tutor.session.student.progress import progress_of
+from backprop_tutor.session.student.reviews import LONGEST_GAP_DAYS, day_of
+from backprop_tutor.session.student.summary import summarise
 from tests.session.answers import DAY, START, answer, mastering
 
 LEFT_OUT = {"input-omitted": "left out the input"}

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from backprop_tutor.banks.problems import read_problem
-from backprop_tutor.banks.yaml_tree import parse_yaml
+from backprop_tutor.banks.problems.loading import read_problem
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.solver.lines import line_of
 from tests.marking.students import SOURCES, Carrier, refused

@@ -3,14 +3,14 @@
 import pytest
 from rich.cells import cell_len
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.session.events import Prompt
-from backprop_tutor.session.memory import Memory
 from backprop_tutor.session.practice import Practice
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
-from backprop_tutor.terminal import feedback
-from backprop_tutor.terminal.asking import Asker
-from backprop_tutor.terminal.screen import Screen
+from backprop_tutor.terminal.sitting import feedback
+from backprop_tutor.terminal.sitting.asking import Asker
+from backprop_tutor.terminal.sitting.screen import Screen
 from backprop_tutor.topics.index import TOPICS
 from tests.support import run
 from tests.test_every_topic import everywhere, samples
@@ -31,9 +31,9 @@ class Recorder(Screen):
 @everywhere
 def test_every_prompt_fits_with_all_that_it_needs(topic, level):
     screen = Recorder()
-    asker = Asker(screen, Practice(None, Memory(), glossary=Glossary()))
+    asker = Asker(screen, Practice(None, RecordKeeper(), glossary=Glossary()))
     for question in samples(topic, level)[::2]:
-        turn, message = Turn(question, Memory()), []
+        turn, message = Turn(question, RecordKeeper()), []
         while not turn.is_over:
             reason = "new numbers for the same slip"
             asker.ask(Prompt(turn, 10, 10, turn.known, reason, explains_terms=True), message)

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from backprop_tutor.session.exam import Exam
-from backprop_tutor.session.history import History, history_path
-from backprop_tutor.session.memory import Memory
-from backprop_tutor.session.saved_exam import SavedExam
+from backprop_tutor.session.exams.exam import Exam
+from backprop_tutor.session.exams.saved_exam import SavedExam
+from backprop_tutor.session.student.history import History, history_path
+from backprop_tutor.session.student.record_keeper import RecordKeeper
 from tests.session.answers import answer
 from tests.support import command, questions_from, run
 from tests.terminal.test_on_a_terminal import Terminal
@@ -61,17 +61,17 @@ def test_a_hang_up_leaves_no_traceback(arguments, trap, tmp_path):
 
 def test_the_clock_stops_while_an_exam_is_put_aside_and_is_saved_as_it_runs(home, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("backprop_tutor.session.exam.monotonic", lambda: now[0])
+    monkeypatch.setattr("backprop_tutor.session.exams.exam.monotonic", lambda: now[0])
     saved = SavedExam.new(home)
-    exam = Exam.begun(questions_from(TWO_PARTS), 10, Memory(), saved)
+    exam = Exam.begun(questions_from(TWO_PARTS), 10, RecordKeeper(), saved)
     now[0] = 100
     exam.tick()
     now[0] = 90_000
-    assert Exam(*saved.load(), Memory(), saved).seconds_left() == 500
+    assert Exam(*saved.load(), RecordKeeper(), saved).seconds_left() == 500
 
 
 def test_a_kill_after_handing_in_shows_the_result_again_and_saves_each_answer_once(home):
-    memory = Memory(History(history_path()))
+    memory = RecordKeeper(History(history_path()))
     exam = Exam.begun(questions_from(TWO_PARTS), None, memory, SavedExam.new(home))
     exam.answer("1")
     exam.hand_in()
@@ -87,8 +87,8 @@ def test_a_new_exam_leaves_an_unfinished_one_and_a_stored_one_opens(home):
 
 def test_a_terminal_that_was_left_open_never_overwrites_what_another_has_added(home):
     saved = SavedExam.new(home)
-    forgotten = Exam.begun(questions_from(TWO_PARTS), 10, Memory(), saved)
-    Exam(*saved.load(), Memory(), saved).answer("1")
+    forgotten = Exam.begun(questions_from(TWO_PARTS), 10, RecordKeeper(), saved)
+    Exam(*saved.load(), RecordKeeper(), saved).answer("1")
     forgotten.answer("9")
     assert forgotten.has_moved
     assert saved.load()[1].typed == [["1"]]

@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from backprop_tutor import __version__
-from backprop_tutor.banks.builtin import examples
+from backprop_tutor.banks.builtin.files import examples
 from backprop_tutor.topics.index import TOPICS
 from tests.support import as_yaml, command, drawn, keys, questions_from, run
 

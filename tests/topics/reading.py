@@ -2,7 +2,7 @@
 
 import re
 
-from backprop_tutor.banks.deck import kinds
+from backprop_tutor.banks.builtin.deck import kinds
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.questions.figures import Plot, Table
 from backprop_tutor.questions.parts import ChoicePart, NumberPart

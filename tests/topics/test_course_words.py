@@ -2,8 +2,8 @@
 
 import pytest
 
-from backprop_tutor.banks.builtin import lesson
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.files import lesson
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.questions.explaining import hints
 from tests.support import run
 from tests.topics.reading import draws

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from backprop_tutor.banks.deck import generators
+from backprop_tutor.banks.builtin.deck import generators
 from backprop_tutor.notation.numbers import exact
-from backprop_tutor.topics.drawing import Constraints, fair_draw
 from backprop_tutor.topics.index import LEVELS
+from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.support import of_kind
 from tests.topics.reading import draws, given, keys
 from tests.topics.small_floats import (

@@ -2,9 +2,9 @@
 
 import pytest
 
-from backprop_tutor.banks.builtin import written_entries
-from backprop_tutor.banks.deck import Deck
-from backprop_tutor.banks.drills import Drills, Gap, mistakes_in
+from backprop_tutor.banks.builtin.deck import Deck
+from backprop_tutor.banks.builtin.drills import Drills, Gap, mistakes_in
+from backprop_tutor.banks.builtin.files import written_entries
 from backprop_tutor.topics.index import LEVELS, TOPICS
 
 

@@ -9,7 +9,7 @@ from backprop_tutor.marking.diagnosis.habits import Habit, Made, habits
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.implied_slips import implied_slips
+from backprop_tutor.solver.slips.implied import implied_slips
 from backprop_tutor.solver.steps import Slip, Step
 from backprop_tutor.solver.working import Plan
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from backprop_tutor.notation.markup.latex import Node, Unshowable, read_latex
-from backprop_tutor.notation.markup.spans import Span, has_markup, spans
+from backprop_tutor.notation.markup.spans import Stretch, has_markup, spans
 
 _RAISED = dict(
     zip(
@@ -27,7 +27,7 @@ def plain(text: str) -> str:
     return "".join(shown for _, shown in shown_spans(text)) if has_markup(text) else text
 
 
-def shown_spans(text: str, space_in_maths: str = " ") -> Iterator[tuple[Span, str]]:
+def shown_spans(text: str, space_in_maths: str = " ") -> Iterator[tuple[Stretch, str]]:
     """A block is indented, on lines of its own."""
     found = spans(text)
     for at, span in enumerate(found):
@@ -41,7 +41,7 @@ def shown_spans(text: str, space_in_maths: str = " ") -> Iterator[tuple[Span, st
         yield span, shown
 
 
-def _maths(span: Span) -> str:
+def _maths(span: Stretch) -> str:
     try:
         text = _text(read_latex(span.text))
     except Unshowable:

@@ -31,7 +31,7 @@ _SET_APART = re.compile(
 _BOLD = re.compile(r"(?<![\w)\]*])\*\*(?![\s*])((?:(?!\*\*|\n\n).)+)(?<![\s(])\*\*(?![0-9])", re.S)
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     kind: Kind
     text: str
     """Without its delimiters."""
@@ -48,12 +48,12 @@ def has_markup(text: str) -> bool:
     return _MAY_HAVE_MARKUP.search(text) is not None
 
 
-def _set_apart(text: str) -> Iterator[tuple[range, Span]]:
+def _set_apart(text: str) -> Iterator[tuple[range, Stretch]]:
     for found in _SET_APART.finditer(text):
         if group := found.lastgroup:
             kind: Kind = group.partition("_")[0]  # type: ignore[assignment]
             inner = found[group] if kind == "listing" else found[group].strip()
-            yield range(*found.span()), Span(kind, inner, found[0])
+            yield range(*found.span()), Stretch(kind, inner, found[0])
 
 
 def places_in_maths(text: str) -> set[int]:
@@ -73,10 +73,10 @@ def lines_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def spans(text: str) -> tuple[Span, ...]:
+def spans(text: str) -> tuple[Stretch, ...]:
     """A block has lines of its own, so the white space beside it is left out."""
     if not has_markup(text):
-        return (Span("words", text, text),)
+        return (Stretch("words", text, text),)
     found, done = [], 0
     for bold in _BOLD.finditer(_masked(text)):
         found += _unemphasised(text[done : bold.start()])
@@ -91,9 +91,9 @@ def spans(text: str) -> tuple[Span, ...]:
     return tuple(span for span in found if span.text)
 
 
-def _unemphasised(text: str) -> list[Span]:
-    def words(typed: str) -> Span:
-        return Span("words", re.sub(r"\\([$`])", r"\1", typed), typed)
+def _unemphasised(text: str) -> list[Stretch]:
+    def words(typed: str) -> Stretch:
+        return Stretch("words", re.sub(r"\\([$`])", r"\1", typed), typed)
 
     found, done = [], 0
     for where, span in _set_apart(text):

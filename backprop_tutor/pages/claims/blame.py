@@ -13,7 +13,7 @@ from backprop_tutor.marking.diagnosis.evidence import Written
 from backprop_tutor.marking.diagnosis.plain_slips import Miswriting, miswritings
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.marks import Diagnosis
-from backprop_tutor.notation.array_operations import Array, single
+from backprop_tutor.notation.arrays.operations import Array, single
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
 from backprop_tutor.notation.numbers import Value, as_decimal, exact, in_full, rounded, show, tidy
 from backprop_tutor.notation.printing import PLAIN

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.spans import Span
-from backprop_tutor.notation.array_operations import Array, size_in_words
+from backprop_tutor.notation.arrays.operations import Array, size_in_words
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.numbers import as_decimal
 from backprop_tutor.pages.claims.blame import blamed
@@ -16,7 +16,7 @@ from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.meaning import Meaning
 from backprop_tutor.pages.graph.chain import Chain, fitted
 from backprop_tutor.pages.graph.figures import as_written, before_rounding, figures_of, overlap
-from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
+from backprop_tutor.pages.graph.ledger import CannotCheck, PageValue
 from backprop_tutor.pages.graph.reader import Definition, Reader
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.graph.scope import key_of_head
@@ -72,11 +72,11 @@ class Claim:
         shaped = (one for one in missed if self._fits(first.read, one[0]))
         return self._wrong(*next(shaped, missed[0]), first)
 
-    def _chain(self, quantity: Quantity) -> Chain:
+    def _chain(self, quantity: PageValue) -> Chain:
         last = self._links[-1].read.readings[0]
         return Chain(self._ledger, self._reader.precision, quantity.cells, last)
 
-    def _fits(self, read: Read, quantity: Quantity) -> list[Array]:
+    def _fits(self, read: Read, quantity: PageValue) -> list[Array]:
         fits = (fitted(reading, quantity.cells) for reading in read.readings)
         return [one for one in fits if one is not None]
 
@@ -90,7 +90,7 @@ class Claim:
             finding.verdict, finding.says = "given", ""
         return finding
 
-    def _followed(self, quantity: Quantity, chain: Chain, links: Sequence[_ReadLink]) -> Finding:
+    def _followed(self, quantity: PageValue, chain: Chain, links: Sequence[_ReadLink]) -> Finding:
         for link in links:
             if not chain.follow(link.read.readings):
                 return self._wrong(quantity, chain, link)
@@ -100,7 +100,7 @@ class Claim:
             finding.verdict, finding.says = "unchecked", sentence(self._unread)
         return finding
 
-    def _wrong(self, quantity: Quantity, chain: Chain, at: _ReadLink) -> Finding:
+    def _wrong(self, quantity: PageValue, chain: Chain, at: _ReadLink) -> Finding:
         if not (fits := self._fits(at.read, quantity)):
             right, mine = size_in_words(quantity.cells), size_in_words(at.read.readings[0])
             cure = "Write all its entries, or name the one that you mean"
@@ -115,7 +115,7 @@ class Claim:
             settle=partial(self._settle, quantity, chain, True),
         )
 
-    def _right(self, quantity: Quantity, chain: Chain) -> Finding:
+    def _right(self, quantity: PageValue, chain: Chain) -> Finding:
         """Every link agrees with the one before, but the result may still not be the true one."""
         ledger, drift = self._ledger, Decimal(0)
         for at, (formula, truth) in enumerate(zip(chain.previous, chain.truths, strict=True)):
@@ -134,7 +134,7 @@ class Claim:
             return found("imprecise", "It is rounded too far. Keep three figures.")
         return found("correct")
 
-    def _finer(self, known: Quantity, read: Read) -> Quantity:
+    def _finer(self, known: PageValue, read: Read) -> PageValue:
         """f = t² takes over from f = (ab + c)², since it passes through more steps."""
         ledger, scope, fits = self._ledger, self._reader.scope, self._fits(read, known)
         if known.role not in ("node", "given") or not self._links[0].link.has_names:
@@ -150,7 +150,7 @@ class Claim:
         scope.bind(name_in(self._statement.head.text), finer)
         return finer
 
-    def _settle(self, quantity: Quantity, chain: Chain, may_be_astray: bool) -> None:
+    def _settle(self, quantity: PageValue, chain: Chain, may_be_astray: bool) -> None:
         """The student goes on from what they wrote."""
         reader, statement = self._reader, self._statement
         results = (*self._fits(self._links[-1].read, quantity), quantity.cells)[0]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from backprop_tutor.notation.array_operations import Array, each
+from backprop_tutor.notation.arrays.operations import Array, each
 from backprop_tutor.notation.formula import Formula, Name, Op, number
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.pages.claims.meaning import Meaning, held_to
 from backprop_tutor.pages.graph.derivatives import Derivative
-from backprop_tutor.pages.graph.ledger import Quantity
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.text.names import as_shown, stem_of
 from backprop_tutor.pages.text.statements import Statement
@@ -31,8 +31,8 @@ _CONVENTIONS = [_Convention(scale, at) for scale in (1, -1, 0.5, -0.5) for at in
 class Deltas:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._ledger, self._derivatives = reader, reader.ledger, reader.derivatives
-        self._places: dict[Quantity, Quantity] = {}
-        self._taken: set[Quantity | None] = set()
+        self._places: dict[PageValue, PageValue] = {}
+        self._taken: set[PageValue | None] = set()
 
     def meaning(self, label: str, statement: Statement) -> Meaning | None:
         """The `label` is the 2 of δ₂. None if the page has no value that it could belong to."""
@@ -46,7 +46,7 @@ class Deltas:
         likeliest = Derivative(None, None, (*named, *others, *nodes.values())[0])
         loss = next(filter(derivatives.losses.is_one, derivatives.tops(likeliest)), None)
 
-        def keep(delta: Quantity) -> None:
+        def keep(delta: PageValue) -> None:
             self._reader.scope.bind(head, delta)
             self._taken.add(self._places.get(delta))
             if named and not loss:
@@ -61,14 +61,14 @@ class Deltas:
         return held_to(values, "gradient", derivatives.doubt(likeliest) if named else unsure, keep)
 
     def _likely_places(
-        self, label: str, nodes: dict[str, Quantity], convention: _Convention
-    ) -> tuple[list[Quantity], list[Quantity]]:
+        self, label: str, nodes: dict[str, PageValue], convention: _Convention
+    ) -> tuple[list[PageValue], list[PageValue]]:
         """Those that the label points to, and the rest. A bias has its sum's gradient."""
         ledger = self._ledger
         squashed = [node for node in nodes.values() if ledger.has_operation(node, _SQUASHING)]
         sums = {name for node in squashed for name in ledger.formula_of(node).names}
 
-        def is_a_place(node: Quantity) -> bool:
+        def is_a_place(node: PageValue) -> bool:
             if convention.is_at_outputs:
                 return node.ids[0] not in sums
             return node not in squashed or self._has_its_sum_inside(node)
@@ -82,8 +82,8 @@ class Deltas:
         return named, [one for one in (*reversed(places.values()), *biases) if one not in named]
 
     def _values(
-        self, head: str, loss: Quantity, places: Sequence[Quantity], convention: _Convention
-    ) -> Iterator[Quantity]:
+        self, head: str, loss: PageValue, places: Sequence[PageValue], convention: _Convention
+    ) -> Iterator[PageValue]:
         for place in (place for place in places if self._ledger.reaches(loss, place)):
             cells = self._derivatives.of(loss, place).cells
             if not convention.is_at_outputs and self._has_its_sum_inside(place):
@@ -92,13 +92,13 @@ class Deltas:
             self._places[delta] = place
             yield delta
 
-    def _scaled(self, head: str, cells: Array, scale: float) -> Quantity:
+    def _scaled(self, head: str, cells: Array, scale: float) -> PageValue:
         if scale == 1 and isinstance(cells.flat[0], Name):
-            return Quantity(as_shown(head), cells, "gradient")
+            return PageValue(as_shown(head), cells, "gradient")
         scaled = each(lambda cell: number(scale) * cell, cells)
         return self._ledger.add(as_shown(head), scaled, "gradient")
 
-    def _has_its_sum_inside(self, node: Quantity) -> bool:
+    def _has_its_sum_inside(self, node: PageValue) -> bool:
         """As a = σ(wx + b) has."""
         match self._ledger.formula_of(node):
             case Op(op, (Op(),)):

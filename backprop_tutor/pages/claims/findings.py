@@ -8,7 +8,7 @@ from decimal import Decimal
 from backprop_tutor.pages.claims.blame import Blame
 from backprop_tutor.pages.claims.updates import RATE
 from backprop_tutor.pages.graph.figures import before_rounding, figures_of
-from backprop_tutor.pages.graph.ledger import Quantity
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Definition, Reader
 from backprop_tutor.pages.report import Verdict
 from backprop_tutor.pages.text.names import key_of
@@ -24,7 +24,7 @@ class Finding:
     statement: Statement
     verdict: Verdict
     says: str = ""
-    quantity: Quantity | None = None
+    quantity: PageValue | None = None
     definition: Definition | None = None
     line: int = 0
     """That of the first wrong link."""

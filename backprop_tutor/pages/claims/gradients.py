@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import applied, each, single
+from backprop_tutor.notation.arrays.operations import applied, each, single
 from backprop_tutor.notation.formula import NOTHING, number
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.pages.claims.meaning import Meaning, held_to
 from backprop_tutor.pages.graph.derivatives import Derivative
-from backprop_tutor.pages.graph.ledger import Quantity
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scope import key_of_head
 from backprop_tutor.pages.text.names import as_shown
@@ -21,7 +21,7 @@ from backprop_tutor.pages.text.statements import Statement
 class Gradients:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._ledger, self._derivatives = reader, reader.ledger, reader.derivatives
-        self._for_one_example: set[Quantity] = set()
+        self._for_one_example: set[PageValue] = set()
 
     def meaning(self, derivative: Derivative, statement: Statement) -> Meaning:
         derivatives, by = self._derivatives, derivative.by
@@ -36,7 +36,7 @@ class Gradients:
         is_unsure = not tops or not (derivative.of or derivatives.losses.is_one(tops[0]))
         has_no_loss = is_unsure and not key.top and not derivatives.losses.named()
 
-        def keep(quantity: Quantity) -> None:
+        def keep(quantity: PageValue) -> None:
             if quantity in wholes:
                 derivatives.stated.pop(key, None)
                 derivatives.losses.differentiated.update(wholes[quantity].ids)
@@ -59,8 +59,8 @@ class Gradients:
         return held_to((one for each in forms for one in each), "gradient", doubt, keep)
 
     def _forms(
-        self, derivative: Derivative, top: Quantity, whole: Quantity, statement: Statement
-    ) -> Iterator[Quantity]:
+        self, derivative: Derivative, top: PageValue, whole: PageValue, statement: Statement
+    ) -> Iterator[PageValue]:
         """The whole derivative, and what else people mean by its name."""
         cells, by = whole.cells, derivative.by
         is_square = top.cells.size == 1 and cells.ndim == 2 and cells.shape[0] == cells.shape[1]
@@ -79,7 +79,9 @@ class Gradients:
         if top.cells.size == by.cells.size == 1:
             yield from self._along_one_path(whole, top, by, statement)
 
-    def _without_the_mean(self, whole: Quantity, top: Quantity, by: Quantity) -> Iterator[Quantity]:
+    def _without_the_mean(
+        self, whole: PageValue, top: PageValue, by: PageValue
+    ) -> Iterator[PageValue]:
         """Many courses leave the loss's 1/m out of dZ, and bring it in at the weights."""
         if by.role == "node" and self._ledger.has_operation(top, ("/",)):
             for size in dict.fromkeys(side for side in reversed(by.cells.shape) if side > 1):
@@ -87,8 +89,8 @@ class Gradients:
                 yield self._ledger.add(whole.shown, scaled, "gradient")
 
     def _along_one_path(
-        self, whole: Quantity, top: Quantity, by: Quantity, statement: Statement
-    ) -> Iterator[Quantity]:
+        self, whole: PageValue, top: PageValue, by: PageValue, statement: Statement
+    ) -> Iterator[PageValue]:
         """A local slope, or one term of a total that comes later."""
         ledger, output = self._ledger, top.ids[0]
         paths = ledger.paths(output).get(by.ids[0], [])
@@ -97,7 +99,7 @@ class Gradients:
             if is_local or self._reader.is_said_again(statement):
                 yield ledger.add(whole.shown, single(path.contribution), "gradient")
 
-    def _is_compact(self, jacobian: Quantity, statement: Statement) -> bool:
+    def _is_compact(self, jacobian: PageValue, statement: Statement) -> bool:
         """As ∂z/∂W = x is: it has just those of the Jacobian's numbers that are not 0."""
         with suppress(TutorError):
             claim = self._reader.read(statement.links[0].text).readings[0]

@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from backprop_tutor.notation.array_operations import single
+from backprop_tutor.notation.arrays.operations import single
 from backprop_tutor.notation.formula import number
 from backprop_tutor.pages.claims.deltas import Deltas
 from backprop_tutor.pages.claims.gradients import Gradients
 from backprop_tutor.pages.claims.meaning import Keep, Meaning, forget
 from backprop_tutor.pages.claims.updates import Updates
 from backprop_tutor.pages.graph.derivatives import Derivative
-from backprop_tutor.pages.graph.ledger import Quantity
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scope import key_of_head
 from backprop_tutor.pages.text.names import CALL, NEW, as_shown, key_of, name_in, stem_of
@@ -31,9 +31,9 @@ class Heads:
         self._reader, self._ledger, self._scope = reader, reader.ledger, reader.scope
         self._gradients, self._deltas = Gradients(reader), Deltas(reader)
         self._updates = Updates(reader)
-        self._nouns: dict[str, Quantity | None] = {}
+        self._nouns: dict[str, PageValue | None] = {}
 
-    def introduce(self, given: Quantity, words: str) -> None:
+    def introduce(self, given: PageValue, words: str) -> None:
         """After "the weight w = 0.7", "the new weight" is w's, unless there are several."""
         noun = words.rpartition(" ")[2].lower()
         self._nouns[noun] = None if noun in self._nouns else given
@@ -106,7 +106,7 @@ class Heads:
         return self._restated(known, statement, bind) if known else Meaning(role="node", keep=bind)
 
     def _of_a_change(
-        self, old: Quantity, statement: Statement, keep: Keep, is_new: bool
+        self, old: PageValue, statement: Statement, keep: Keep, is_new: bool
     ) -> Meaning | None:
         is_an_update = old.role == "given" and (is_new or self._updates.is_one(old, statement))
         if (is_new or is_an_update) and (new := self._updates.in_the_problem(old)):
@@ -117,7 +117,7 @@ class Heads:
             return Meaning([again], keep=keep)
         return None
 
-    def _restated(self, known: Quantity, statement: Statement, bind: Keep) -> Meaning:
+    def _restated(self, known: PageValue, statement: Statement, bind: Keep) -> Meaning:
         """A value that is worked out again, or a name that is used for something else."""
         ledger, first = self._ledger, statement.links[0]
         is_differentiated = any(name.endswith(f"/d{known.ids[0]}") for name in ledger.written)
@@ -125,7 +125,7 @@ class Heads:
             both = [known, *filter(None, [self._updates.in_the_problem(known)])]
             return Meaning(both[::-1] if is_differentiated and known.role == "given" else both)
 
-        def redefine(quantity: Quantity) -> None:
+        def redefine(quantity: PageValue) -> None:
             if quantity.ids != known.ids and quantity.role != "update":
                 bind(quantity)
                 self._scope.move(known, quantity)

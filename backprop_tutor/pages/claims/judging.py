@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import Misshapen
+from backprop_tutor.notation.arrays.operations import Misshapen
 from backprop_tutor.pages.claims.claim import Claim, sentence
 from backprop_tutor.pages.claims.findings import Finding, with_loose_ends_marked
 from backprop_tutor.pages.claims.heads import Heads

@@ -1,13 +1,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from backprop_tutor.notation.array_operations import Array
-from backprop_tutor.pages.graph.ledger import Quantity, Role
+from backprop_tutor.notation.arrays.operations import Array
+from backprop_tutor.pages.graph.ledger import PageValue, Role
 
-Keep = Callable[[Quantity], object]
+Keep = Callable[[PageValue], object]
 
 
-def forget(_: Quantity) -> None:
+def forget(_: PageValue) -> None:
     """For a head that needs no name of its own afterwards."""
 
 
@@ -19,7 +19,7 @@ class Meaning:
     it is wrong, unless there is a `role` in which it defines something new.
     """
 
-    values: Iterable[Quantity] = ()
+    values: Iterable[PageValue] = ()
     role: Role | None = None
     doubt: str = ""
     """Why such a definition may really be a claim that could not be checked."""
@@ -29,6 +29,6 @@ class Meaning:
     is_restated: bool = False
 
 
-def held_to(values: Iterable[Quantity], role: Role, doubt: str, keep: Keep) -> Meaning:
+def held_to(values: Iterable[PageValue], role: Role, doubt: str, keep: Keep) -> Meaning:
     """While there is a doubt, a link that disagrees is not called wrong."""
     return Meaning(values, role if doubt else None, doubt, keep)

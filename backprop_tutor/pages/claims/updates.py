@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import Array, applied, each, single
+from backprop_tutor.notation.arrays.operations import Array, applied, each, single
 from backprop_tutor.notation.formula import NOTHING, Formula, Name, Op, operands
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.pages.claims.meaning import Keep, Meaning
 from backprop_tutor.pages.graph.derivatives import Derivative
-from backprop_tutor.pages.graph.ledger import Quantity, Role, numerals_in
+from backprop_tutor.pages.graph.ledger import PageValue, Role, numerals_in
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.text.statements import Statement
@@ -31,7 +31,7 @@ class Updates:
         self._reader, self._ledger, self._derivatives = reader, reader.ledger, reader.derivatives
         self._names_another_rule = bool(OTHER_RULES.search(reader.text))
 
-    def is_one(self, given: Quantity, statement: Statement) -> bool:
+    def is_one(self, given: PageValue, statement: Statement) -> bool:
         """As w = w − … and w = 0.5 − 0.1 × 2 = 0.3 are, where w already has a value."""
         first = statement.links[0]
         if given.ids[0] not in self._ledger.fed_forward and not self._derivatives.stated:
@@ -42,20 +42,20 @@ class Updates:
         is_a_sum = len(operands(formula, "+")) > 1
         return is_a_sum and (given.ids[0] in formula.names or bool(numerals_in(formula)))
 
-    def in_the_problem(self, old: Quantity) -> Quantity | None:
+    def in_the_problem(self, old: PageValue) -> PageValue | None:
         """A problem's own value after its first update."""
         for rounds in (1, 2):
             cells = each(lambda cell, n=rounds: Name(after(cell.name, 1, n)), old.cells)
             if all(cell.name in self._ledger.fixed for cell in cells.flat):
-                return Quantity(old.shown, cells, "update")
+                return PageValue(old.shown, cells, "update")
         return None
 
     def meaning(
-        self, old: Quantity, statement: Statement, keep: Keep, *, is_the_move: bool = False
+        self, old: PageValue, statement: Statement, keep: Keep, *, is_the_move: bool = False
     ) -> Meaning:
         """The new value or, as Δw is, the move to it."""
 
-        def moved(new: Quantity) -> None:
+        def moved(new: PageValue) -> None:
             keep(new)
             if not is_the_move:
                 self._reader.scope.move(old, new)
@@ -105,8 +105,8 @@ class Updates:
         )
 
     def _descents(
-        self, shown: str, old: Quantity, gradient: Quantity, rates: Sequence[Formula], role: Role
-    ) -> Iterator[Quantity]:
+        self, shown: str, old: PageValue, gradient: PageValue, rates: Sequence[Formula], role: Role
+    ) -> Iterator[PageValue]:
         if gradient.cells.size != old.cells.size:
             return
         is_turned = gradient.cells.shape != old.cells.shape
@@ -120,7 +120,7 @@ class Updates:
                 ways = (applied("neg", move), move, slopes, applied("neg", slopes))
                 yield self._ledger.add(shown, self._reader.choices.pick("Δ", ways), role)
 
-    def _with_slips(self, new: Quantity, olds: Array, rates: Array, slopes: Array) -> Quantity:
+    def _with_slips(self, new: PageValue, olds: Array, rates: Array, slopes: Array) -> PageValue:
         steps, rate = self._ledger.steps, rates.item()
         says = "Subtract the learning rate times the gradient."
         for name, old, slope in zip(new.ids, olds.flat, slopes.flat, strict=True):

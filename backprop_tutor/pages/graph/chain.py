@@ -8,7 +8,7 @@ from itertools import islice
 
 from backprop_tutor.marking.rounding import Way
 from backprop_tutor.marking.spans import Blur, Rounded, Span, span_of
-from backprop_tutor.notation.array_operations import Array, is_vector
+from backprop_tutor.notation.arrays.operations import Array, is_vector
 from backprop_tutor.notation.formula import Formula, Name
 from backprop_tutor.notation.numbers import MathError, as_decimal
 from backprop_tutor.pages.graph.figures import (

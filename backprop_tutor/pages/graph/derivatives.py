@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backprop_tutor.notation.formula import NOTHING
-from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
+from backprop_tutor.pages.graph.ledger import CannotCheck, PageValue
 from backprop_tutor.pages.graph.losses import Losses, is_named_as_a_loss
 from backprop_tutor.pages.graph.scanning import Unknown, closing, end_of_term
 from backprop_tutor.pages.graph.scope import Scope
@@ -29,8 +29,8 @@ _LARGEST_JACOBIAN = 1_000
 class Derivative(NamedTuple):
     top: str | None
     """As it is spelt. None stands for the loss."""
-    of: Quantity | None
-    by: Quantity
+    of: PageValue | None
+    by: PageValue
 
 
 class Key(NamedTuple):
@@ -40,14 +40,14 @@ class Key(NamedTuple):
 
 
 class Derivatives:
-    def __init__(self, scope: Scope, worked_out: Callable[[str], Quantity]) -> None:
+    def __init__(self, scope: Scope, worked_out: Callable[[str], PageValue]) -> None:
         self._scope, self._ledger, self._worked_out = scope, scope.ledger, worked_out
         self.losses = Losses(scope)
-        self.stated: dict[Key, Quantity] = {}
+        self.stated: dict[Key, PageValue] = {}
         """Those that the page means in a way of its own, or that cannot be worked out."""
-        self.of_the_question: dict[tuple[str, ...], dict[str, Quantity]] = {}
+        self.of_the_question: dict[tuple[str, ...], dict[str, PageValue]] = {}
         """By what moves, and then by the key of the top."""
-        self.without_values: dict[str, Quantity] = {}
+        self.without_values: dict[str, PageValue] = {}
 
     def at(self, text: str, at: int) -> tuple[Derivative, int] | None:
         """One that is written with a slash or a ∇, and where it ends."""
@@ -68,13 +68,13 @@ class Derivatives:
             return Derivative(top, of, by), end
         return None
 
-    def _top(self, spelling: str) -> Quantity | None:
+    def _top(self, spelling: str) -> PageValue | None:
         try:
             return self._scope.find(spelling) or self._worked_out(spelling)
         except Unknown:
             return None
 
-    def _name_at(self, text: str, at: int) -> tuple[Quantity, int] | None:
+    def _name_at(self, text: str, at: int) -> tuple[PageValue, int] | None:
         if text[at : at + 1] in ("(", "{"):
             end = closing(text, at)
             found = self._top(text[at + 1 : end - 1].strip())
@@ -82,7 +82,7 @@ class Derivatives:
         names = ((self._moving(text[at:end]), end) for end in ends_of_symbols(text, at))
         return next(((found, end) for found, end in names if found), None)
 
-    def _moving(self, spelling: str) -> Quantity | None:
+    def _moving(self, spelling: str) -> PageValue | None:
         return self._scope.find(spelling) or self.without_values.get(key_of(spelling))
 
     def _nabla(self, text: str, at: int) -> tuple[Derivative, int] | None:
@@ -106,7 +106,7 @@ class Derivatives:
         cells = [cell for one in givens for cell in one.cells.flat if cell.name in paths]
         if text.startswith("(", end):
             end = closing(text, end)
-        return Derivative(named.shown, named, Quantity("", np.array(cells), "given")), end
+        return Derivative(named.shown, named, PageValue("", np.array(cells), "given")), end
 
     def in_code(self, spelling: str) -> Derivative | None:
         """Such as dloss_dw, dw, grad_w or w̄."""
@@ -122,7 +122,7 @@ class Derivatives:
                     return Derivative(top, of, by)
         return None
 
-    def tops(self, derivative: Derivative) -> list[Quantity]:
+    def tops(self, derivative: Derivative) -> list[PageValue]:
         """What it may be the derivative of, the likeliest first. Each depends on what moves."""
         top, of, by = derivative
         if of and self._ledger.reaches(of, by):
@@ -136,7 +136,7 @@ class Derivatives:
         losses = [loss for loss in losses if top is None or self.losses.is_one(loss)]
         return list(islice((loss for loss in losses if self._ledger.reaches(loss, by)), 2))
 
-    def of(self, top: Quantity, by: Quantity) -> Quantity:
+    def of(self, top: PageValue, by: PageValue) -> PageValue:
         """It has the shape of what moves, after that of the top."""
         if top.cells.size > 1 and top.cells.size * by.cells.size > _LARGEST_JACOBIAN:
             raise CannotCheck(
@@ -144,9 +144,9 @@ class Derivatives:
             )
         rows = [self._ledger.gradients(output, by.cells) for output in top.ids]
         cells = np.stack([row.squeeze() for row in rows]) if top.cells.size > 1 else rows[0]
-        return Quantity(f"∂{top.shown}/∂{by.shown}", cells, "gradient")
+        return PageValue(f"∂{top.shown}/∂{by.shown}", cells, "gradient")
 
-    def in_the_question(self, derivative: Derivative) -> Quantity | None:
+    def in_the_question(self, derivative: Derivative) -> PageValue | None:
         """A question may have gradients whose forward pass it does not have."""
         found = self.of_the_question.get(tuple(derivative.by.ids), {})
         top = key_of(derivative.top or "L")
@@ -155,7 +155,7 @@ class Derivatives:
             losses[0] if len(losses) == 1 and is_named_as_a_loss(top) else None
         )
 
-    def value(self, derivative: Derivative) -> Quantity:
+    def value(self, derivative: Derivative) -> PageValue:
         if own := self.in_the_question(derivative):
             return own
         tops = self.tops(derivative)
@@ -170,7 +170,7 @@ class Derivatives:
         is_another = of and _is_worked(of) and not self.losses.is_one(of)
         return Key(tuple(of.ids) if of and is_another else (), tuple(derivative.by.ids))
 
-    def in_short(self, jacobian: Quantity, by: Quantity) -> Quantity:
+    def in_short(self, jacobian: PageValue, by: PageValue) -> PageValue:
         """An activation's slopes are written as a vector, and not as a diagonal matrix."""
         size = by.cells.size
         if size > 1 and jacobian.cells.size == size**2:
@@ -205,7 +205,7 @@ class Derivatives:
             return "It goes through a kink, such as ReLU's at 0, where courses differ on the slope"
         return ""
 
-    def _unexplained(self, top: Quantity, by: Quantity) -> str:
+    def _unexplained(self, top: PageValue, by: PageValue) -> str:
         ledger = self._ledger
         if not ledger.unexplained:
             return ""
@@ -213,14 +213,14 @@ class Derivatives:
         between = (name for name in ledger.beneath(top.ids) if name not in earlier)
         return next(filter(None, map(ledger.unexplained.get, between)), "")
 
-    def _late_given(self, top: Quantity, by: Quantity) -> str:
+    def _late_given(self, top: PageValue, by: PageValue) -> str:
         """The last number that the top starts from, if that came after what moves."""
         givens, beneath = self._scope.having_role("given"), self._ledger.beneath(top.ids)
         later = takewhile(lambda one: one is not by, reversed(givens.values()))
         return next((q.shown for q in later if q.ids[0] in beneath and q.shown[0] not in "xyt"), "")
 
 
-def _is_worked(quantity: Quantity | None) -> bool:
+def _is_worked(quantity: PageValue | None) -> bool:
     return quantity is not None and quantity.role != "given"
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from backprop_tutor.notation.array_operations import Array, each, single
-from backprop_tutor.notation.arrays import OwnFunction
+from backprop_tutor.notation.arrays.operations import Array, each, single
+from backprop_tutor.notation.arrays.reader import OwnFunction
 from backprop_tutor.notation.formula import NOTHING, Name, Op, substitute
-from backprop_tutor.pages.graph.ledger import CannotCheck, Quantity
+from backprop_tutor.pages.graph.ledger import CannotCheck, PageValue
 from backprop_tutor.pages.graph.losses import is_named_as_a_loss
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.graph.scope import Scope
@@ -50,7 +50,7 @@ class Functions:
             return defined.body is first or bool(self.value_called(call[1], call[2]))
         return not self.find(call[1]) and (call[1] == "f" or is_named_as_a_loss(call[1]))
 
-    def value_called(self, spelling: str, arguments: str) -> Quantity | None:
+    def value_called(self, spelling: str, arguments: str) -> PageValue | None:
         """f(x) and R(θ) are the values f and R."""
         if defined := self._defined.get(key_of(spelling)):
             return self._scope.find(spelling) if _keys(arguments) == defined.parameters else None

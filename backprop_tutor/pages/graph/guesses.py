@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
-from backprop_tutor.notation.array_operations import Array
+from backprop_tutor.notation.arrays.operations import Array
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.pages.graph.figures import figures_of, places_of
 from backprop_tutor.pages.graph.ledger import Ledger, numerals_in, replaced

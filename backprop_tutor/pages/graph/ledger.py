@@ -13,7 +13,7 @@ import numpy as np
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.spans import Blur, Span, span_of
-from backprop_tutor.notation.array_operations import Array, each
+from backprop_tutor.notation.arrays.operations import Array, each
 from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, Name, Num, Op, operands
 from backprop_tutor.notation.labels import SUBSCRIPTS, label
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal, sign
@@ -23,9 +23,9 @@ from backprop_tutor.pages.text.names import key_of, stem_of
 from backprop_tutor.solver.backward import Path, backward_pass
 from backprop_tutor.solver.graph import gradient_step
 from backprop_tutor.solver.roles import Roles
+from backprop_tutor.solver.slips.wrong_values import value_slips
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Plan, Working
-from backprop_tutor.solver.wrong_values import value_slips
 
 MOST_WORK = 400_000
 """Operations, over all of a page's values and gradients."""
@@ -55,7 +55,7 @@ class Numeral(Num):
 
 
 @dataclass(frozen=True, eq=False)
-class Quantity:
+class PageValue:
     shown: str
     cells: Array
     """The name of each entry."""
@@ -119,7 +119,7 @@ class Ledger:
         if self._work > MOST_WORK:
             raise TooMuch
 
-    def add(self, shown: str, formulas: Array, role: Role) -> Quantity:
+    def add(self, shown: str, formulas: Array, role: Role) -> PageValue:
         """Raises MathError if an entry has no value."""
         formulas = formulas.reshape(()) if formulas.size == 1 else formulas
         values = [self.value(formula) for formula in formulas.flat]
@@ -147,7 +147,7 @@ class Ledger:
         if role == "node":
             self.fed_forward.update(name for formula in formulas.flat for name in formula.names)
         cells = np.array([*map(Name, names)], dtype=object).reshape(formulas.shape)
-        return Quantity(shown, cells, role)
+        return PageValue(shown, cells, role)
 
     def _is_a_move(self, formula: Formula) -> bool:
         """As w1 = w0 − η·g is, whatever its name."""
@@ -174,12 +174,12 @@ class Ledger:
         givens = {name: as_decimal(value) for name, value in self.working.givens.items()}
         return givens | self.written
 
-    def formula_of(self, quantity: Quantity) -> Formula:
+    def formula_of(self, quantity: PageValue) -> Formula:
         """That of its first entry."""
         step = self.steps.get(quantity.ids[0])
         return step.formula if step else NOTHING
 
-    def has_operation(self, quantity: Quantity, ops: Collection[str]) -> bool:
+    def has_operation(self, quantity: PageValue, ops: Collection[str]) -> bool:
         parts = self.formula_of(quantity).walk()
         return any(isinstance(part, Op) and part.op in ops for part in parts)
 
@@ -210,7 +210,7 @@ class Ledger:
             self._differentiated[output] = self._differentiate(output)
         return self._differentiated[output]
 
-    def reaches(self, output: Quantity, moving: Quantity) -> bool:
+    def reaches(self, output: PageValue, moving: PageValue) -> bool:
         cells = moving.ids
         return any(n == top or n in self.paths(top) for top in output.ids for n in cells)
 
@@ -233,7 +233,7 @@ class Ledger:
             self.backward.add(gradient_name(output, name))
         return paths
 
-    def has_a_kink(self, top: Quantity, by: Quantity) -> bool:
+    def has_a_kink(self, top: PageValue, by: PageValue) -> bool:
         """Whether a slope between them is a matter of convention, as ReLU's is at exactly 0."""
         moving = set(by.ids)
         for step in self.working.plan.route(top.ids, self.starts):

@@ -6,18 +6,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import Array, each, single
-from backprop_tutor.notation.arrays import OwnFunction
+from backprop_tutor.notation.arrays.operations import Array, each, single
+from backprop_tutor.notation.arrays.reader import OwnFunction
 from backprop_tutor.notation.formula import NOTHING, Name
-from backprop_tutor.pages.choices import Choices
 from backprop_tutor.pages.graph import guesses, scanning
 from backprop_tutor.pages.graph.chain import Chain, fitted
 from backprop_tutor.pages.graph.derivatives import Derivatives, lacks_a_formula
 from backprop_tutor.pages.graph.figures import Precision
 from backprop_tutor.pages.graph.functions import Functions
-from backprop_tutor.pages.graph.ledger import Ledger, Quantity, Role
+from backprop_tutor.pages.graph.ledger import Ledger, PageValue, Role
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.graph.scope import Scope, key_of_head
+from backprop_tutor.pages.readings import Choices
 from backprop_tutor.pages.text.names import as_shown, key_of, name_in
 from backprop_tutor.pages.text.statements import Link, Statement
 
@@ -27,7 +27,7 @@ _STARTS_AT_NOUGHT = re.compile(r"(?:starting\s+at|from)\s+0")
 
 
 class Definition(NamedTuple):
-    quantity: Quantity
+    quantity: PageValue
     read: Read
     doubt: str = ""
 
@@ -58,7 +58,7 @@ class Reader:
     def is_said_again(self, statement: Statement) -> bool:
         return self._last_lines.get(statement.head.text, 0) > statement.head.line
 
-    def is_defined_later(self, known: Quantity) -> bool:
+    def is_defined_later(self, known: PageValue) -> bool:
         made = self.brought_forward.items()
         ahead = (statement for statement, one in made if one.quantity.ids[0] == known.ids[0])
         return any(one in self.scope.later[key_of_head(one)] for one in ahead)
@@ -69,7 +69,7 @@ class Reader:
         self.scope.used.update(found.uses.values())
         return found
 
-    def named(self, spelling: str) -> Quantity | None:
+    def named(self, spelling: str) -> PageValue | None:
         is_bound = key_of(spelling) in self.scope.bound
         if not is_bound and (derivative := self.derivatives.in_code(spelling)):
             return self.derivatives.value(derivative)
@@ -79,17 +79,17 @@ class Reader:
             self.scope.bind(spelling, found)
         return found
 
-    def derivative_at(self, text: str, at: int) -> tuple[Quantity, int] | None:
+    def derivative_at(self, text: str, at: int) -> tuple[PageValue, int] | None:
         found = self.derivatives.at(text, at)
         return found and (self.derivatives.value(found[0]), found[1])
 
     def function(self, spelling: str) -> tuple[OwnFunction, OwnFunction] | None:
         return self.functions.find(spelling)
 
-    def value_called(self, spelling: str, arguments: str) -> Quantity | None:
+    def value_called(self, spelling: str, arguments: str) -> PageValue | None:
         return self.functions.value_called(spelling, arguments)
 
-    def _worked_out(self, text: str) -> Quantity:
+    def _worked_out(self, text: str) -> PageValue:
         """A formula in the place of a name, as in ∂(wx + b)/∂w."""
         found = self.read(text)
         if isinstance(found.formula, Name) and found.formula.name in found.uses:
@@ -102,7 +102,7 @@ class Reader:
             self.brought_forward[statement] = made = self.define(head, statement.links, "node")
             self.scope.bind(head, made.quantity)
 
-    def by_its_formula(self, statement: Statement, role: Role) -> Quantity | None:
+    def by_its_formula(self, statement: Statement, role: Role) -> PageValue | None:
         """What the formula that its head last had comes to now."""
         if formula := self.formulas.get(key_of_head(statement)):
             with suppress(TutorError):

@@ -9,13 +9,13 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_grammar import parse_arrays
-from backprop_tutor.notation.array_operations import Array, single
-from backprop_tutor.notation.arrays import MOST_READINGS, OwnFunction, Reader
+from backprop_tutor.notation.arrays.grammar import parse_arrays
+from backprop_tutor.notation.arrays.operations import Array, single
+from backprop_tutor.notation.arrays.reader import MOST_READINGS, ArrayReader, OwnFunction
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.grammar import NUMBER, Unreadable
 from backprop_tutor.notation.reading import read_number, with_exp
-from backprop_tutor.pages.graph.ledger import CannotCheck, Numeral, Quantity
+from backprop_tutor.pages.graph.ledger import CannotCheck, Numeral, PageValue
 from backprop_tutor.pages.text.names import (
     FUNCTION_WORDS,
     LETTER,
@@ -54,21 +54,21 @@ class Names(Protocol):
     @property
     def first_index(self) -> int: ...
 
-    def named(self, spelling: str) -> Quantity | None: ...
+    def named(self, spelling: str) -> PageValue | None: ...
 
-    def derivative_at(self, text: str, at: int) -> tuple[Quantity, int] | None: ...
+    def derivative_at(self, text: str, at: int) -> tuple[PageValue, int] | None: ...
 
     def function(self, spelling: str) -> tuple[OwnFunction, OwnFunction] | None: ...
 
-    def value_called(self, spelling: str, arguments: str) -> Quantity | None: ...
+    def value_called(self, spelling: str, arguments: str) -> PageValue | None: ...
 
 
 class Read(NamedTuple):
     readings: list[Array]
     formula: Formula
     """In whole arrays, under the names that `uses` and the reader have for them."""
-    reader: Reader
-    uses: Mapping[str, Quantity]
+    reader: ArrayReader
+    uses: Mapping[str, PageValue]
 
 
 def read(text: str, names: Names, standing_for: Mapping[str, Array]) -> Read:
@@ -127,12 +127,12 @@ class _Scan:
     names: Names
     standing_for: Mapping[str, Array]
     arrays: dict[str, Array] = field(default_factory=dict)
-    uses: dict[str, Quantity] = field(default_factory=dict)
+    uses: dict[str, PageValue] = field(default_factory=dict)
     functions: dict[str, OwnFunction] = field(default_factory=dict)
 
     def read(self, text: str) -> Read:
         formula = with_exp(parse_arrays(self._quoted(text)), lambda _: True)
-        reader = Reader(self.arrays, self.names.first_index, self.functions)
+        reader = ArrayReader(self.arrays, self.names.first_index, self.functions)
         return Read(reader.readings(formula), formula, reader, self.uses)
 
     def _quoted(self, text: str) -> str:
@@ -142,10 +142,10 @@ class _Scan:
             pieces.append(piece)
         return "".join(pieces)
 
-    def _token(self, array: Array | Quantity) -> str:
+    def _token(self, array: Array | PageValue) -> str:
         name = f"#{len(self.arrays)}"
-        self.arrays[name] = array.cells if isinstance(array, Quantity) else array
-        self.uses |= {name: array} if isinstance(array, Quantity) else {}
+        self.arrays[name] = array.cells if isinstance(array, PageValue) else array
+        self.uses |= {name: array} if isinstance(array, PageValue) else {}
         return f" `{name}` "
 
     def _next(self, text: str, at: int) -> tuple[str, int]:
@@ -231,7 +231,7 @@ class _Scan:
         quantity = self.names.named(spelling)
         return self._indexed(quantity, text, end) if quantity else None
 
-    def _indexed(self, quantity: Quantity, text: str, end: int) -> tuple[str, int]:
+    def _indexed(self, quantity: PageValue, text: str, end: int) -> tuple[str, int]:
         token = self._token(quantity)
         if quantity.cells.size > 1 and _INDEX.match(text, end):
             last = closing(text, end)

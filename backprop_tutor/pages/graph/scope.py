@@ -10,9 +10,9 @@ from itertools import count, islice, takewhile
 import numpy as np
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import each
+from backprop_tutor.notation.arrays.operations import each
 from backprop_tutor.notation.formula import Formula, Name, substitute
-from backprop_tutor.pages.graph.ledger import Ledger, Quantity, Role
+from backprop_tutor.pages.graph.ledger import Ledger, PageValue, Role
 from backprop_tutor.pages.text.names import (
     NEW,
     as_shown,
@@ -38,10 +38,10 @@ class Scope:
 
     def __init__(self, ledger: Ledger, define: Define) -> None:
         self.ledger, self._define = ledger, define
-        self.bound: dict[str, Quantity] = {}
+        self.bound: dict[str, PageValue] = {}
         self.moves: dict[str, str] = {}
         """Cells that have new values, from which the forward pass may be done again."""
-        self.used: set[Quantity] = set()
+        self.used: set[PageValue] = set()
         self.later: defaultdict[str, list[Statement]] = defaultdict(list)
         self._failed: set[Statement] = set()
         self._open: list[str] = []
@@ -56,10 +56,10 @@ class Scope:
         if statement in (later := self.later.get(key_of_head(statement), [])):
             later.remove(statement)
 
-    def having_role(self, role: Role) -> dict[str, Quantity]:
+    def having_role(self, role: Role) -> dict[str, PageValue]:
         return {key: one for key, one in self.bound.items() if one.role == role}
 
-    def find(self, spelling: str, *, by_formula: bool = False) -> Quantity | None:
+    def find(self, spelling: str, *, by_formula: bool = False) -> PageValue | None:
         """With `by_formula`, a later line that only gives it a value does not count."""
         key = key_of(spelling)
         is_an_entry = "[" in key and key.partition("[")[0] in self.bound and key not in self.bound
@@ -72,7 +72,7 @@ class Scope:
             found = next(filter(None, (self._own(k, False) for k in loose_keys(spelling))), None)
         return found
 
-    def find_now(self, spelling: str) -> Quantity | None:
+    def find_now(self, spelling: str) -> PageValue | None:
         """Without looking ahead."""
         later, self.later = self.later, defaultdict(list)
         try:
@@ -80,7 +80,7 @@ class Scope:
         finally:
             self.later = later
 
-    def _own(self, key: str, by_formula: bool) -> Quantity | None:
+    def _own(self, key: str, by_formula: bool) -> PageValue | None:
         if key in self.bound or key not in self.later:
             return self.bound.get(key)
         if key in self._open or len(self._open) > _DEEPEST_LOOK_AHEAD:
@@ -108,13 +108,13 @@ class Scope:
             for first in firsts
         )
 
-    def _gathered(self, key: str, spelling: str) -> Quantity | None:
+    def _gathered(self, key: str, spelling: str) -> PageValue | None:
         """An array whose entries have formulas of their own, as z[1], f₁ or f⁽¹⁾."""
         stem, new = key.removesuffix(NEW), NEW * key.endswith(NEW)
         if not re.fullmatch(r"\w+", stem):
             return None
 
-        def run(pattern: str) -> list[Quantity]:
+        def run(pattern: str) -> list[PageValue]:
             first = 0 if pattern.format(0) in self.bound and "[" in pattern else 1
             found = (self._own(pattern.format(at), True) for at in count(first))
             return list(takewhile(_is_a_worked_number, found))  # type: ignore[arg-type]
@@ -127,10 +127,10 @@ class Scope:
             is_whole = rows and all(len(row) == len(rows[0]) for row in rows)
             if is_whole and (len(rows) * len(rows[0]) > 1 or "[" in entry):
                 cells = np.array([[one.cells.item() for one in row] for row in rows], dtype=object)
-                return Quantity(as_shown(spelling), cells.squeeze(), rows[0][0].role)
+                return PageValue(as_shown(spelling), cells.squeeze(), rows[0][0].role)
         return None
 
-    def _entry(self, spelling: str) -> Quantity | None:
+    def _entry(self, spelling: str) -> PageValue | None:
         for key, indices, first in self._as_entries(spelling):
             if (whole := self._own(key, False)) and whole.cells.size > 1:
                 cells = whole.cells if len(indices) == whole.cells.ndim else whole.cells.squeeze()
@@ -142,7 +142,7 @@ class Scope:
                     map(lambda at, size: 0 <= at < size, places, cells.shape)
                 ):
                     self.used.add(whole)
-                    return Quantity(
+                    return PageValue(
                         as_shown(spelling), np.array(cells[places], dtype=object), whole.role
                     )
             elif whole and set(indices) == {str(first)} and "[" in spelling:
@@ -163,14 +163,14 @@ class Scope:
                 yield stem + new, [raised, *filter(None, [digits])], 1
                 yield stem + digits + new, [raised], 1
 
-    def bind(self, spelling: str, quantity: Quantity) -> None:
+    def bind(self, spelling: str, quantity: PageValue) -> None:
         self.bound[key_of(spelling)] = quantity
 
-    def move(self, old: Quantity, new: Quantity) -> None:
+    def move(self, old: PageValue, new: PageValue) -> None:
         if old.cells.size == new.cells.size:
             self.moves |= zip(old.ids, new.ids, strict=True)
 
-    def after_moves(self, quantity: Quantity) -> Quantity | None:
+    def after_moves(self, quantity: PageValue) -> PageValue | None:
         """None if they do not reach it."""
         return (
             _renamed(quantity, self.ledger.moved(quantity.ids, self.moves)) if self.moves else None
@@ -185,13 +185,13 @@ class Scope:
         return {old: cell.name for old, cell in new.items() if isinstance(cell, Name)}
 
 
-def _renamed(quantity: Quantity, new: Mapping[str, Formula]) -> Quantity | None:
+def _renamed(quantity: PageValue, new: Mapping[str, Formula]) -> PageValue | None:
     if new.keys().isdisjoint(quantity.ids):
         return None
     return replace(quantity, cells=each(lambda cell: substitute(cell, new), quantity.cells))
 
 
-def _is_a_worked_number(found: Quantity | None) -> bool:
+def _is_a_worked_number(found: PageValue | None) -> bool:
     return found is not None and found.cells.size == 1 and found.role != "given"
 
 

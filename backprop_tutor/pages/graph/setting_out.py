@@ -9,7 +9,7 @@ from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.spelling import ids_typed
 from backprop_tutor.notation.symbols import gradient_sides, symbol
-from backprop_tutor.pages.graph.ledger import Quantity, Role
+from backprop_tutor.pages.graph.ledger import PageValue, Role
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.text.markup import plain_text
 from backprop_tutor.pages.text.names import key_of
@@ -57,17 +57,17 @@ def set_out(question: Question, reader: Reader) -> None:
         cells = np.array([*map(Name, one.cells)], dtype=object).reshape(one.shape)
         if not (sides := gradient_sides(one.name)):
             for spelling in _ways(one.name):
-                reader.scope.bind(spelling, Quantity(label(one.name), cells, role))
+                reader.scope.bind(spelling, PageValue(label(one.name), cells, role))
         elif not model or symbol(sides[1]).time:
             by = reader.scope.find(in_force().typed(sides[1])) or _stand_in(sides[1], reader)
             known = reader.derivatives.of_the_question.setdefault(tuple(by.ids), {})
-            gradient = Quantity(label(one.name), cells, "gradient")
+            gradient = PageValue(label(one.name), cells, "gradient")
             known |= {key_of(top): gradient for top in _ways(sides[0])}
 
 
-def _stand_in(name: str, reader: Reader) -> Quantity:
+def _stand_in(name: str, reader: Reader) -> PageValue:
     """For the z of ∂R/∂z, where z itself has no value. No formula can use it."""
-    quantity = Quantity(label(name), np.array(Name(name), dtype=object), "given")
+    quantity = PageValue(label(name), np.array(Name(name), dtype=object), "given")
     reader.derivatives.without_values |= {key_of(way): quantity for way in _ways(name)}
     return quantity
 

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.array_operations import Array
+from backprop_tutor.notation.arrays.lowering import Lowering
+from backprop_tutor.notation.arrays.operations import Array
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, number, substitute
-from backprop_tutor.notation.lowering import Lowering
 from backprop_tutor.notation.numbers import Value, exact, in_full
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.notation.symbols import cell_names
-from backprop_tutor.pages.graph.ledger import Ledger, Quantity, as_plain
+from backprop_tutor.pages.graph.ledger import Ledger, PageValue, as_plain
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.text.markup import plain_text
 from backprop_tutor.pages.text.names import key_of
@@ -36,7 +36,10 @@ class GraphWriter:
         self._random = Random(0)
 
     def fields(
-        self, values: Iterable[Quantity], reads: Mapping[str, Read], constants: Collection[Quantity]
+        self,
+        values: Iterable[PageValue],
+        reads: Mapping[str, Read],
+        constants: Collection[PageValue],
     ) -> dict[str, Any]:
         """`reads` has each node's formula as it was read, by its first cell."""
         fields = dict[str, Any](inputs={}, constants={}, nodes={})
@@ -50,7 +53,7 @@ class GraphWriter:
             fields[section][self._named(one)] = text
         return fields
 
-    def _named(self, quantity: Quantity) -> str:
+    def _named(self, quantity: PageValue) -> str:
         has_arrays = any(cells[1:] for cells in (*self._wholes, quantity.ids))
         name = _file_name(quantity.shown, has_arrays=has_arrays)
         shape = self._shaped(quantity.cells).shape
@@ -65,17 +68,19 @@ class GraphWriter:
             self._trial[old] = self._trial[new] = exact(self._random.randint(100, 900)) / 1000
         return name
 
-    def _formula(self, node: Quantity, read: Read | None) -> Formula:
+    def _formula(self, node: PageValue, read: Read | None) -> Formula:
         """In whole arrays if some way of reading it is the page's, or else entry by entry."""
         if read and any(one.cells.size > 1 for one in read.uses.values()):
             tokens = {token: self._whole(cells) for token, cells in read.reader.arrays.items()}
             for way in islice(_ways(read.formula), _MOST_WAYS):
                 with suppress(TutorError, KeyError):
-                    if self._gives(node, found := self._lowering.settled(substitute(way, tokens))):
+                    if self._gives(
+                        node, found := self._lowering.in_one_spelling(substitute(way, tokens))
+                    ):
                         return found
         return self._listed(self._shaped(node.cells))
 
-    def _gives(self, node: Quantity, formula: Formula) -> bool:
+    def _gives(self, node: PageValue, formula: Formula) -> bool:
         if self._lowering.shape(formula) != self._shaped(node.cells).shape:
             return False
         own = (self._ledger.steps[cell].formula for cell in node.ids)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from backprop_tutor.notation.array_grammar import ARRAY_FUNCTIONS, FUNCTION_ALIASES
+from backprop_tutor.notation.arrays.grammar import ARRAY_FUNCTIONS, FUNCTION_ALIASES
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.labels import SUBSCRIPTS, SUPERSCRIPTS
 

@@ -2,7 +2,7 @@
 
 import re
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import nearest
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import USUAL

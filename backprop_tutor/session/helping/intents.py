@@ -2,7 +2,7 @@
 
 import re
 
-from backprop_tutor.banks.builtin import builtin_field
+from backprop_tutor.banks.builtin.files import builtin_field
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.symbols import GREEK
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from backprop_tutor.notation.labels import label
 from backprop_tutor.pages.checking import judged, report_on
-from backprop_tutor.pages.report import Report
+from backprop_tutor.pages.report import PageReport
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 
 
 class OwnLines(NamedTuple):
-    report: Report
+    report: PageReport
     results: dict[tuple[str, ...], str]
     """The last number that is written for each value, by its cells."""
     corrected: set[str]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from backprop_tutor.banks.glossary import Glossary
+from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.marking.chains import named_by
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import in_force

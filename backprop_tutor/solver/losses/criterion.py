@@ -6,10 +6,10 @@ from itertools import product
 
 from backprop_tutor.notation.formula import UNITY, Formula, Name
 from backprop_tutor.solver.backward import Slopes
-from backprop_tutor.solver.layout import Layout
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.roles import Roles
+from backprop_tutor.solver.slips.wrong_values import value_slips
 from backprop_tutor.solver.steps import Slip, Step
-from backprop_tutor.solver.wrong_values import value_slips
 
 
 class Criterion(ABC):

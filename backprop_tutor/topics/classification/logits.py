@@ -2,7 +2,7 @@
 
 from backprop_tutor.notation.numbers import Value, as_decimal, is_short
 from backprop_tutor.solver.working import USUAL_FIGURES
-from backprop_tutor.topics.drawing import require
+from backprop_tutor.topics.random_draws import require
 
 PROBABILITIES = "probabilities and their loss"
 AT_LOGITS = "the gradient at the logits"

@@ -13,10 +13,10 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
 from backprop_tutor.solver.problems import Loss, Network
+from backprop_tutor.solver.slips.wrong_slopes import slope_slips
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.solver.wrong_slopes import slope_slips
 from backprop_tutor.topics.classification.logits import (
     AT_LOGITS,
     AT_WEIGHTS,
@@ -24,13 +24,13 @@ from backprop_tutor.topics.classification.logits import (
     PROBABILITIES,
     require_moderate,
 )
-from backprop_tutor.topics.drawing import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, question, require
 from backprop_tutor.topics.shared.excerpts import (
     excerpt,
+    for_skill,
     layered_model,
     named,
     renamed,
-    under,
 )
 from backprop_tutor.topics.shared.small_network import BIASES, SMALL_WEIGHTS, draw_network, on_unit
 
@@ -58,7 +58,7 @@ def _sigmoid_steps(loss: Loss = "cross-entropy") -> dict[str, Step]:
 def _logistic(draw: Draw) -> Working:
     givens = named(("x1", "x2"), draw.numbers(2, INPUTS, "x"))
     givens |= named(("w1", "w2"), draw.numbers(2, SMALL_WEIGHTS, "weights"))
-    givens |= {"b": draw.number(BIASES, "biases"), "y": draw.settled(0, 1)}
+    givens |= {"b": draw.number(BIASES, "biases"), "y": draw.one_for_all_tries(0, 1)}
     working = excerpt(_sigmoid_steps(), givens, "dR/db", "dR/dw1", "dR/dw2")
     require(givens["x1"] != givens["x2"], "the inputs are equal")
     require_moderate(working["z"])
@@ -72,13 +72,13 @@ def sigmoid_output(draw: Draw) -> Question:
         "A classifier's raw score is the logit {@z}, and the true class {@y} is 0 or 1. "
         f"{_SIGMOID}"
     )
-    parts = [*under(PROBABILITIES, "R"), *under(AT_LOGITS, "dR/dz")]
+    parts = [*for_skill(PROBABILITIES, "R"), *for_skill(AT_LOGITS, "dR/dz")]
     return question(text, working, *parts, given=["f", "y"])
 
 
 def sigmoid_chain(draw: Draw) -> Question:
-    parts = [*under(PROBABILITIES, "z", "f"), *under(AT_LOGITS, "dR/dz")]
-    parts += under(AT_WEIGHTS, "dR/db", "dR/dw1", "dR/dw2")
+    parts = [*for_skill(PROBABILITIES, "z", "f"), *for_skill(AT_LOGITS, "dR/dz")]
+    parts += for_skill(AT_WEIGHTS, "dR/db", "dR/dw1", "dR/dw2")
     return question(_LOGISTIC, _logistic(draw), *parts, given=["x1", "x2", "y", "b", "w1", "w2"])
 
 
@@ -128,7 +128,7 @@ def the_long_way(draw: Draw) -> Question:
     return question(
         f"Go back from the loss to the logit {{@z}}, one link at a time. {_SIGMOID}",
         excerpt(_uncancelled_steps(), givens, "dR/dz"),
-        *under(AT_LOGITS, "dR/df", "df/dz", product),
+        *for_skill(AT_LOGITS, "dR/df", "df/dz", product),
         given=["f", "y"],
     )
 
@@ -138,13 +138,15 @@ def hidden_layer(draw: Draw) -> Question:
     hidden, output = regression.layers
     layers = (hidden, replace(output, activation="sigmoid"))
     network = Network(
-        layers, regression.x, ((exact(draw.settled(0, 1)),),), draw.loss("cross-entropy")
+        layers, regression.x, ((exact(draw.one_for_all_tries(0, 1)),),), draw.loss("cross-entropy")
     )
     working = working_of(network)
     require_moderate(working["s"])
     unit = on_unit(draw, working, "relu")
     at_logit = ask("dR/ds", "Find {@dR/ds}, how the loss changes with the logit.")
-    parts = under(AT_LOGITS, at_logit) + under(AT_WEIGHTS, f"dR/dbeta{unit}", f"dR/dw{unit}1")
+    parts = for_skill(AT_LOGITS, at_logit) + for_skill(
+        AT_WEIGHTS, f"dR/dbeta{unit}", f"dR/dw{unit}1"
+    )
     text = "This classifier's logit is {@s}. Do both passes on paper, and give these gradients."
     return problem_question(network, text, parts, working=working)
 
@@ -166,7 +168,7 @@ def confidently_wrong(draw: Draw) -> Question:
         "Cross-entropy cancels that slope."
     )
     compared = ask("dQ/dz", "Find {@dQ/dz}, the gradient under squared error.", why=lesson)
-    parts = under(AT_LOGITS, "dR/dz", compared)
+    parts = for_skill(AT_LOGITS, "dR/dz", compared)
     return question(unbroken(text), working, *parts, given=["f", "y"])
 
 
@@ -175,5 +177,5 @@ def gradient_formula(draw: Draw) -> Question:
     prompt = f"Write {{@dR/dw{k}}} as a formula."
     symbols = ["f", "y", "x1", "x2", "w1", "w2"]
     formula = formula_part(working, f"dR/dw{k}", symbols, prompt, also=["z", "b"])
-    parts: list[Part] = [replace(formula, skill=AT_WEIGHTS), *under(AT_WEIGHTS, f"dR/dw{k}")]
+    parts: list[Part] = [replace(formula, skill=AT_WEIGHTS), *for_skill(AT_WEIGHTS, f"dR/dw{k}")]
     return question(_LOGISTIC, working, *parts, given=["x1", "x2", "y", "b", "w1", "w2"])

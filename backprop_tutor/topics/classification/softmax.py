@@ -17,14 +17,14 @@ from backprop_tutor.topics.classification.logits import (
     PROBABILITIES,
     require_moderate,
 )
-from backprop_tutor.topics.drawing import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, question, require
 from backprop_tutor.topics.shared.excerpts import (
     excerpt,
+    for_skill,
     layered_model,
     named,
     numbered,
     renamed,
-    under,
 )
 
 WRONG_CLASS_RAISED = Mistake("wrong-class-raised", "raised a wrong class's logit")
@@ -76,14 +76,14 @@ def softmax_share(draw: Draw) -> Question:
         "classes."
     )
     working = excerpt(softmax_steps(), _logits(draw), share)
-    return question(text, working, *under(PROBABILITIES, "S", share), given=[Z])
+    return question(text, working, *for_skill(PROBABILITIES, "S", share), given=[Z])
 
 
 def softmax_output(draw: Draw) -> Question:
     right = draw.random.randint(1, CLASSES)
     givens = named(F.cells, draw.random.sample(draw.one_of(*SHARES), CLASSES))
     working = excerpt(softmax_steps(), givens | named(Y.cells, _one_hot(right)), "R", *AT_Z.cells)
-    parts = [*under(PROBABILITIES, "R"), *under(AT_LOGITS, _ASK_AT_Z)]
+    parts = [*for_skill(PROBABILITIES, "R"), *for_skill(AT_LOGITS, _ASK_AT_Z)]
     return question(f"{_SOFTMAX} The true class is {right}.", working, *parts, given=[F, Y])
 
 
@@ -99,9 +99,9 @@ def softmax_chain(draw: Draw) -> Question:
     return question(
         f"{text} The true class is {right}.",
         working,
-        *under(PROBABILITIES, total, ask(F, "Find {@f}, the three probabilities.")),
-        *under(AT_LOGITS, _ASK_AT_Z),
-        *under(AT_WEIGHTS, ask(row, prompt)),
+        *for_skill(PROBABILITIES, total, ask(F, "Find {@f}, the three probabilities.")),
+        *for_skill(AT_LOGITS, _ASK_AT_Z),
+        *for_skill(AT_WEIGHTS, ask(row, prompt)),
         _pushes(draw, working, right),
         given=[X, Z],
     )
@@ -145,8 +145,8 @@ def softmax_layer(draw: Draw) -> Question:
     return question(
         f"{text} {_SOFTMAX} Do both passes on paper.",
         working,
-        *under(AT_LOGITS, _ASK_AT_Z),
-        *under(AT_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
+        *for_skill(AT_LOGITS, _ASK_AT_Z),
+        *for_skill(AT_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
         given=[X, w, Y],
     )
 

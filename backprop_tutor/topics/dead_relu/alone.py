@@ -17,7 +17,7 @@ from backprop_tutor.topics.dead_relu.unit_state import (
     state_of,
     state_part,
 )
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.lone_unit import weighted_sum
 from backprop_tutor.topics.shared.penalty import DESCENT_RULE, PENALISED_STEP
 from backprop_tutor.topics.shared.small_network import (
@@ -65,7 +65,7 @@ def _lone_unit(draw: Draw, state: State) -> Working:
 
 
 def off_or_dead(draw: Draw) -> Question:
-    working = _lone_unit(draw, draw.settled("on", "mixed", "mixed", "dead", "dead"))
+    working = _lone_unit(draw, draw.one_for_all_tries("on", "mixed", "mixed", "dead", "dead"))
     return question(
         unbroken(
             "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. The whole training set is the three inputs "
@@ -134,7 +134,10 @@ def deeper_unit(draw: Draw) -> Question:
         for z, stale in zip(_sums(_NEW_Z, "b", "w", new), old.cells, strict=True)
     )
     working = Working.of(givens, *sums)
-    require(state_of(working[z] for z in _NEW_Z.cells) == draw.settled("mixed", "mixed", "dead"))
+    require(
+        state_of(working[z] for z in _NEW_Z.cells)
+        == draw.one_for_all_tries("mixed", "mixed", "dead")
+    )
     text = (
         "A ReLU unit in the second hidden layer has `{@z} = {@b} + {@w}·{@A}`, where {@A} comes "
         "from the first layer. It is dead on all three training examples. The first layer still "
@@ -163,7 +166,10 @@ def under_a_penalty(draw: Draw) -> Question:
     sums = _sums(_NEW_Z, "new_b", "new_w", _X)
     working = Working.of(givens, *from_data, *PENALISED_STEP, *sums)
     require(sign(working["new_w"]) == sign(weight), "the penalty wipes out the weight")
-    require(state_of(working[z] for z in _NEW_Z.cells) == draw.settled("mixed", "mixed", "dead"))
+    require(
+        state_of(working[z] for z in _NEW_Z.cells)
+        == draw.one_for_all_tries("mixed", "mixed", "dead")
+    )
     text = (
         "A first-layer ReLU unit has `{@z} = {@b} + {@w}·{@x}`, and is dead on the training set, "
         "the three inputs in {@x}. The loss is `{@R} = {@L} + {@lambda}{@w}²`: the loss {@L} on "

@@ -18,7 +18,7 @@ from backprop_tutor.topics.dead_relu.unit_state import (
     state_of,
     state_part,
 )
-from backprop_tutor.topics.drawing import Draw, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
 from backprop_tutor.topics.shared.lone_unit import weighted_sum
 from backprop_tutor.topics.shared.small_network import (
     INPUTS,
@@ -65,7 +65,7 @@ def which_vanish(draw: Draw) -> Question:
 
 def across_examples(draw: Draw) -> Question:
     k = draw.one_of(*UNITS)
-    state = draw.settled("mixed", "mixed", "dead")
+    state = draw.one_for_all_tries("mixed", "mixed", "dead")
     first = draw.one_of(1, -1) if state == "mixed" else -1
     signs = (first, 1) if k == 1 else (1, first)
     network, single = draw_network(draw, draw.activation("relu"), signs=signs, small=True)
@@ -102,7 +102,7 @@ def large_step(draw: Draw) -> Question:
     other = draw.number(INPUTS, "x")
     require(other != working["x"], "the two inputs are equal")
     state = state_of([working[here], working[bias] + working[weight] * other])
-    require(state == draw.settled("mixed", "dead"))
+    require(state == draw.one_for_all_tries("mixed", "dead"))
     working = working.extended(weighted_sum(there, bias, weight, "x_ex2"), givens={"x_ex2": other})
     require_friendly(working, here, there, figures=4)
     lesson = "One large step can kill a unit." if state == "dead" else ""

@@ -7,7 +7,7 @@ from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.questions.parts import ChoicePart, Option, Quantity, vector
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require
+from backprop_tutor.topics.random_draws import Draw, require
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD
 
 State = Literal["on", "mixed", "dead"]

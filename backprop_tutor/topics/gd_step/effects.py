@@ -9,8 +9,8 @@ from backprop_tutor.questions.parts import ChoicePart, Option, Part, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.gd_step.updating import require_clear_prediction, stepping
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD, weighted_sum
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.penalty import DESCENT_RULE, plain_descent
@@ -69,7 +69,7 @@ def _effect_part(draw: Draw, working: Working) -> ChoicePart:
 
 def before_and_after(draw: Draw) -> Question:
     network, working = stepping(draw, draw.activation("relu"))
-    require(_outcome(working) == draw.settled("short", "past", "far"))
+    require(_outcome(working) == draw.one_for_all_tries("short", "past", "far"))
     require_clear_prediction(working)
     require(is_short(working["new_f"], 4), "the new prediction is not short")
     parts: list[str | Part] = ["e", "new_e", _effect_part(draw, working)]
@@ -125,7 +125,10 @@ def another_input(draw: Draw) -> Question:
         weighted_sum("new_z", "new_b", "new_w", "x"),
     )
     states = (_is_on(working, "z"), _is_on(working, "new_z"))
-    require(states == draw.settled((False, True), (False, True), (False, False), (True, False)))
+    require(
+        states
+        == draw.one_for_all_tries((False, True), (False, True), (False, False), (True, False))
+    )
     text = (
         "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. One example gave these gradients. Take a step, "
         f"{DESCENT_RULE}, and watch the unit at a different input, `{{x=}}`."
@@ -151,7 +154,7 @@ def switching(draw: Draw) -> Question:
     unit = draw.one_of(*UNITS)
     z, new_z = f"z{unit}", f"new_z{unit}"
     is_on = _is_on(working, new_z)
-    require((_is_on(working, z) != is_on) == draw.settled(True, True, False))
+    require((_is_on(working, z) != is_on) == draw.one_for_all_tries(True, True, False))
     require_friendly(working, new_z)
     lesson = "An off unit gets no gradient from this {@x}, so more steps on it cannot switch it on."
     change = _switch_part(draw, working, z, f"unit {unit}", "" if is_on else lesson)

@@ -12,7 +12,7 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require
+from backprop_tutor.topics.random_draws import Draw, require
 
 VALUES = (-4, -3, -2, 2, 3, 4, 5)
 SMALL_VALUES = (-3, -2, 2, 3)
@@ -51,7 +51,7 @@ def parsed_nodes(nodes: Nodes) -> tuple[tuple[str, Formula], ...]:
 
 
 def _one_of(draw: Draw, shapes: tuple[Nodes, ...]) -> Nodes:
-    index: int = draw.settled(*range(len(shapes)))
+    index: int = draw.one_for_all_tries(*range(len(shapes)))
     return shapes[index]
 
 
@@ -77,7 +77,7 @@ def _excused(graph: Graph) -> list[str]:
 
 
 def one_node(draw: Draw) -> Question:
-    merge = draw.settled(*_PASSED_ON)
+    merge = draw.one_for_all_tries(*_PASSED_ON)
     graph, working = _graph(draw, {"q": merge, "f": draw.one_of("q*c", "q^2")})
     text = (
         "The gradient of the output {@f} has come back as far as {@q}. Pass it on to {@a} and {@b}."

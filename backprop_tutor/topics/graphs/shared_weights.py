@@ -15,9 +15,9 @@ from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.graphs.branches import SMALL_VALUES, VALUES, parsed_nodes
-from backprop_tutor.topics.shared.excerpts import excerpt, named, numbered, renamed, under
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.excerpts import excerpt, for_skill, named, numbered, renamed
 
 SHARING = "shared weights"
 
@@ -46,7 +46,7 @@ def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Workin
 def shared_weight(draw: Draw) -> Question:
     graph, working = _used_twice(draw)
     text = "The same weight {@w} is used twice on the way to the loss {@R}. Find its gradient."
-    parts: list[str | Part] = ["h", "f", "dR/df", "dR/dh", *under(SHARING, "dR/dw")]
+    parts: list[str | Part] = ["h", "f", "dR/df", "dR/dh", *for_skill(SHARING, "dR/dw")]
     return problem_question(graph, text, parts, working=working)
 
 
@@ -91,12 +91,12 @@ def _from_outputs(draw: Draw, places: int, *parts: NumberPart) -> Question:
 
 
 def short_convolution(draw: Draw) -> Question:
-    return _from_outputs(draw, 2, *under(SHARING, draw.one_of("dR/dw1", "dR/dw2")))
+    return _from_outputs(draw, 2, *for_skill(SHARING, draw.one_of("dR/dw1", "dR/dw2")))
 
 
 def convolution(draw: Draw) -> Question:
     at_input = ask(draw.one_of("dR/dx2", "dR/dx3"))
-    return _from_outputs(draw, 3, *under(SHARING, "dR/dw1", "dR/dw2"), at_input)
+    return _from_outputs(draw, 3, *for_skill(SHARING, "dR/dw1", "dR/dw2"), at_input)
 
 
 def shared_step(draw: Draw) -> Question:
@@ -107,7 +107,7 @@ def shared_step(draw: Draw) -> Question:
     text = (
         "The same weight {@w} is used twice, and it is the only parameter. Train it for one step."
     )
-    parts: list[Part] = [replace(formula, skill=SHARING), *under(SHARING, "dR/dw", "new_w")]
+    parts: list[Part] = [replace(formula, skill=SHARING), *for_skill(SHARING, "dR/dw", "new_w")]
     return problem_question(graph, text, parts, working=working)
 
 
@@ -120,6 +120,6 @@ def whole_convolution(draw: Draw) -> Question:
     return question(
         unbroken(f"{text} The loss is `{{@R}} = ½·Σ({miss})²`. Do both passes on paper."),
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),
-        *under(SHARING, "dR/dw1", "dR/dw2"),
+        *for_skill(SHARING, "dR/dw1", "dR/dw2"),
         given=[vector("w", numbered("w", 2)), vector("x", numbered("x", 4)), vector("y", y)],
     )

@@ -10,7 +10,7 @@ from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.drawing import Draw, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
 from backprop_tutor.topics.shared.small_network import (
     build,
     draw_network,
@@ -31,7 +31,7 @@ def _equal_units(
     """Both units have the same bias and weight, and most often the same outgoing weight."""
     network, drawn = draw_network(draw, activation, signs=(1, 1), small=True)
     outgoing = drawn["beta1"]
-    other = outgoing if draw.settled(True, True, False) else drawn["beta2"]
+    other = outgoing if draw.one_for_all_tries(True, True, False) else drawn["beta2"]
     hidden, betas = [(drawn["w10"], drawn["w11"])] * 2, (drawn["beta0"], outgoing, other)
     network = build(hidden, betas, drawn["x"], drawn["y"], activation, network.loss, update)
     working = working_of(network)

@@ -11,11 +11,11 @@ from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require, require_friendly
 from backprop_tutor.topics.initialisation.twins import (
     EQUAL_STARTS,
     SAME_EITHER_WAY,
 )
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
 from backprop_tutor.topics.shared.small_network import (
     INPUTS,
     UNITS,

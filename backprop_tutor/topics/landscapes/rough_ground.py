@@ -9,13 +9,13 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require
 from backprop_tutor.topics.landscapes import plots
 from backprop_tutor.topics.landscapes.valleys import (
     DESCENDING,
     RULE,
     descent_run,
 )
+from backprop_tutor.topics.random_draws import Draw, question, require
 from backprop_tutor.topics.shared.curves import descent_steps
 
 READING = "reading a landscape"
@@ -35,7 +35,7 @@ _FEATURES: dict[plots.Feature, tuple[str, str, str]] = {
 
 
 def name_the_spot(draw: Draw) -> Question:
-    wanted = draw.settled(*_FEATURES)
+    wanted = draw.one_for_all_tries(*_FEATURES)
     order = draw.random.sample(list(_FEATURES), len(_FEATURES))
     is_floor = wanted == "plateau" and order.index("plateau") > order.index("cliff")
     require(not is_floor, "a plateau below the cliff could pass for a minimum")

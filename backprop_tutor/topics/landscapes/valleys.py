@@ -12,8 +12,8 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.landscapes import plots
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.curves import descent_steps, polynomial, slope_step, written
 from backprop_tutor.topics.shared.runs import run_down
 
@@ -201,7 +201,7 @@ def trapped(draw: Draw) -> Question:
     curve = polynomial("theta", dict(zip((4, 3, 2, 1), (size, *factors), strict=True)))
     # The valley further from the hilltop is the deeper.
     deep, shallow = (p, r) if q - p > r - q else (r, p)
-    end, other = draw.settled((shallow, deep), (shallow, deep), (deep, shallow))
+    end, other = draw.one_for_all_tries((shallow, deep), (shallow, deep), (deep, shallow))
     start = end + draw.number((-1.5, -0.75, -0.5, 0.5, 0.75, 1.5))
     require(sign(start - q) == sign(exact(end - q)), "the start is across the hill")
     across = f"The hilltop at {{@theta}} = {show(q)} is in the way, and small steps never climb."

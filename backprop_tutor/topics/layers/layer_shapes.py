@@ -7,7 +7,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question
+from backprop_tutor.topics.random_draws import Draw, question
 
 SKILL = "shapes"
 

@@ -4,7 +4,6 @@ from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import Quantity, ask, vector
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.drawing import Draw, question
 from backprop_tutor.topics.layers.layer_steps import (
     THROUGH_RELU,
     TO_INPUTS,
@@ -13,11 +12,12 @@ from backprop_tutor.topics.layers.layer_steps import (
     batch_steps,
     layer_steps,
 )
+from backprop_tutor.topics.random_draws import Draw, question
 from backprop_tutor.topics.shared.excerpts import (
     excerpt,
+    for_skill,
     named,
     numbered,
-    under,
 )
 
 WEIGHTS = (-3, -2, -1, 2, 3, 4)
@@ -45,22 +45,22 @@ def _at_relu(draw: Draw, layer: LayerNames) -> dict[str, Value | float]:
 
 
 def weight_gradient(draw: Draw) -> Question:
-    layer = LayerNames(*draw.settled((2, 2), (3, 2), (2, 3)))
+    layer = LayerNames(*draw.one_for_all_tries((2, 2), (3, 2), (2, 3)))
     x, delta = layer.per_input("x"), layer.per_unit("delta")
     at_w, at_b = layer.per_weight("dR/dW"), layer.per_unit("dR/db")
     givens = _filled(draw, x, INPUTS) | _filled(draw, delta, GRADIENTS)
     working = excerpt(layer_steps(layer), givens, *at_w.cells, *at_b.cells)
-    parts = under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b)
+    parts = for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b)
     return question(f"{_LAYER}. {_DELTA}", working, *parts, given=[x, delta])
 
 
 def input_gradient(draw: Draw) -> Question:
-    layer = LayerNames(*draw.settled((2, 2), (2, 2), (3, 2)))
+    layer = LayerNames(*draw.one_for_all_tries((2, 2), (2, 2), (3, 2)))
     w, delta, at_x = layer.per_weight("W"), layer.per_unit("delta"), layer.per_input("dR/dx")
     givens = _filled(draw, w, WEIGHTS) | _filled(draw, delta, GRADIENTS)
     working = excerpt(layer_steps(layer), givens, *at_x.cells)
     part = ask(at_x, "Find {@dR/dx}, the gradient that goes back to the layer before.")
-    return question(f"{_LAYER}. {_DELTA}", working, *under(TO_INPUTS, part), given=[w, delta])
+    return question(f"{_LAYER}. {_DELTA}", working, *for_skill(TO_INPUTS, part), given=[w, delta])
 
 
 def through_relu(draw: Draw) -> Question:
@@ -75,7 +75,7 @@ def through_relu(draw: Draw) -> Question:
     return question(
         text,
         excerpt(layer_steps(layer), _at_relu(draw, layer), *targets),
-        *under(
+        *for_skill(
             THROUGH_RELU,
             ask(diagonal, "The Jacobian {@J} = {@dA/dz} is 0 off its diagonal. Give the diagonal."),
             ask(delta, "Find {@delta} = {@dR/dz}."),
@@ -97,9 +97,9 @@ def whole_layer(draw: Draw) -> Question:
     return question(
         text,
         excerpt(layer_steps(layer), givens, *targets),
-        *under(THROUGH_RELU, ask(delta, "Find {@delta} = {@dR/dz}.")),
-        *under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
-        *under(TO_INPUTS, at_x),
+        *for_skill(THROUGH_RELU, ask(delta, "Find {@delta} = {@dR/dz}.")),
+        *for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
+        *for_skill(TO_INPUTS, at_x),
         given=[w, x, layer.per_unit("z"), layer.per_unit("dR/dA")],
     )
 
@@ -119,6 +119,6 @@ def batch_of_two(draw: Draw) -> Question:
     return question(
         f"{text} {_DELTA}",
         excerpt(batch_steps(), givens, *at_w.cells, *at_b.cells),
-        *under(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b),
+        *for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b),
         given=shown,
     )

@@ -11,18 +11,18 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Layer, Network
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require
 from backprop_tutor.topics.layers.layer_steps import TO_INPUTS, TO_WEIGHTS
+from backprop_tutor.topics.random_draws import Draw, require
 from backprop_tutor.topics.shared.excerpts import (
+    for_skill,
     numbered,
-    under,
 )
 
 
 def _two_layers(draw: Draw) -> tuple[Network, Working]:
     """Two inputs, two ReLU units and two linear outputs, with no biases."""
     x = tuple(draw.number((size, -size), "x") for size in draw.random.sample((2, 3), 2))
-    signs = draw.settled((1, -1), (-1, 1), (1, 1))
+    signs = draw.one_for_all_tries((1, -1), (-1, 1), (1, 1))
     first = Layer(tuple(_row_for(draw, x, wanted) for wanted in signs), (), "relu")
     second = Layer(tuple(draw.numbers(2, (-3, -2, 2, 3), "weights") for _ in x), (), "linear")
     require(all(len(set(layer.weights)) == 2 for layer in (first, second)), "two units are alike")
@@ -61,9 +61,9 @@ def two_layers(draw: Draw) -> Question:
     network, working = _two_layers(draw)
     last, first = vector("delta2", numbered("dR/df", 2)), vector("delta1", numbered("dR/dz1_", 2))
     parts = [
-        *under(TO_WEIGHTS, ask(last, "Find {@delta2} = {@dR/df}."), _gradient_matrix(2)),
-        *under(TO_INPUTS, ask(first, "Find {@delta1} = {@dR/dz1}.")),
-        *under(TO_WEIGHTS, _gradient_matrix(1)),
+        *for_skill(TO_WEIGHTS, ask(last, "Find {@delta2} = {@dR/df}."), _gradient_matrix(2)),
+        *for_skill(TO_INPUTS, ask(first, "Find {@delta1} = {@dR/dz1}.")),
+        *for_skill(TO_WEIGHTS, _gradient_matrix(1)),
     ]
     forward = [vector(name, numbered(f"{name}_", 2)) for name in ("z1", "A1")]
     forward.append(vector("f", numbered("f", 2)))
@@ -73,6 +73,9 @@ def two_layers(draw: Draw) -> Question:
 
 def both_matrices(draw: Draw) -> Question:
     network, working = _two_layers(draw)
-    parts = [*under(TO_WEIGHTS, _gradient_matrix(2)), *under(TO_INPUTS, _gradient_matrix(1))]
+    parts = [
+        *for_skill(TO_WEIGHTS, _gradient_matrix(2)),
+        *for_skill(TO_INPUTS, _gradient_matrix(1)),
+    ]
     text = f"Do both passes on paper, in matrix form. {_TWO_LAYERS}"
     return problem_question(network, text, parts, working=working)

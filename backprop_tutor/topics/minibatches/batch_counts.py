@@ -5,7 +5,7 @@ from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question
+from backprop_tutor.topics.random_draws import Draw, question
 
 SKILL = "counting steps"
 
@@ -85,7 +85,7 @@ _ASK_LAST = ask("last_batch", "How many examples are in the last batch?", is_cou
 
 
 def steps_in_an_epoch(draw: Draw) -> Question:
-    divides = draw.settled(False, False, True)
+    divides = draw.one_for_all_tries(False, False, True)
     working = Working.of(
         _sizes(draw, divides=divides), _steps(divides=divides), _last_batch(divides=divides)
     )
@@ -93,7 +93,7 @@ def steps_in_an_epoch(draw: Draw) -> Question:
 
 
 def count_a_run(draw: Draw) -> Question:
-    divides = draw.settled(False, False, False, True)
+    divides = draw.one_for_all_tries(False, False, False, True)
     extra = "drop_last=True skips only a short last batch, and here every batch is full."
     skipped = "Each epoch now skips its short last batch of {last_batch}."
     working = Working.of(
@@ -124,7 +124,9 @@ def count_a_run(draw: Draw) -> Question:
 
 
 def read_the_loader(draw: Draw) -> Question:
-    drops_last, divides = draw.settled((True, False), (True, False), (False, False), (False, True))
+    drops_last, divides = draw.one_for_all_tries(
+        (True, False), (True, False), (False, False), (False, True)
+    )
     sizes = _sizes(draw, divides=divides)
     all_used = DROPPED_BATCH_COUNTED.slip("n", "drop_last=True skips the examples left over.")
     padded = LAST_BATCH_FULL.slip("steps * B", "The last batch is short. It is not filled up.")

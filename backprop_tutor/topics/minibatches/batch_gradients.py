@@ -13,7 +13,7 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Loss
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.curves import descent_steps
 from backprop_tutor.topics.shared.excerpts import line_gradient
 
@@ -85,7 +85,7 @@ def average_the_gradients(draw: Draw) -> Question:
 
 
 def step_on_a_batch(draw: Draw) -> Question:
-    size, loss = draw.settled(2, 3), draw.loss("squared", "half-squared")
+    size, loss = draw.one_for_all_tries(2, 3), draw.loss("squared", "half-squared")
     weight = draw.number((-2, -1, 0.5, 2, 3), "weights")
     data, figure = _data(draw, size, weight)
     gradients = [f"g{at}" for at in range(1, size + 1)]

@@ -9,7 +9,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, question, require
 
 NOISE = "batch size and noise"
 
@@ -23,7 +23,7 @@ _HALF = 30
 
 
 def read_the_noise(draw: Draw) -> Question:
-    before, after = draw.settled((4, 100), (100, 4), (4, 64), (64, 4), (16, 16))
+    before, after = draw.one_for_all_tries((4, 100), (100, 4), (4, 64), (64, 4), (16, 16))
     true = draw.one_of(-3, -2, 2, 3)
     halves = [
         [true + draw.random.gauss(0, 4) / size**0.5 for _ in range(_HALF)]

@@ -10,7 +10,7 @@ from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Slip, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question
+from backprop_tutor.topics.random_draws import Draw, question
 
 EPOCHS = 12
 READING = "reading loss curves"

@@ -10,8 +10,8 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question
 from backprop_tutor.topics.overfitting.early_stopping import BEST_BY_TRAINING
+from backprop_tutor.topics.random_draws import Draw, question
 
 COUNTING = "counting parameters"
 

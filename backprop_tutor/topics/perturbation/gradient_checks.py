@@ -12,13 +12,13 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.perturbation.trial_moves import (
     CHANGE_FLIPPED,
     ESTIMATING,
     NUDGE_OMITTED,
     one_sided,
 )
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.curves import polynomial, slope_step, written
 from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
@@ -138,7 +138,7 @@ def catch_the_bug(draw: Draw) -> Question:
     route = solved.plan.route([gradient])
     swaps = {slip.mistake: {one.name: slip.formula} for one in route for slip in one.usual_slips}
     claims = {bug: solved.replayed(route, swaps=swaps[bug])[gradient] for bug in _BUGS if bug}
-    bug = draw.settled(*_BUGS)
+    bug = draw.one_for_all_tries(*_BUGS)
     claimed = claims[bug] if bug else solved[gradient]
     working = Working.of({"R_up": up["R"], "R_down": down["R"], "h": size}, _CENTRAL)
     require_friendly(working, "central", figures=4)
@@ -167,7 +167,7 @@ def catch_the_bug(draw: Draw) -> Question:
 
 
 def error_of_an_estimate(draw: Draw) -> Question:
-    is_central = draw.settled(True, False)
+    is_central = draw.one_for_all_tries(True, False)
     power = 3 if is_central else 2
     curve = polynomial("w", {power: draw.one_of(1, 2, 3, 4), 1: draw.one_of(-3, -1, 1, 2, 3, 5)})
     estimate = (

@@ -8,7 +8,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.curves import descent_steps
 
 SKILL = "trial moves"

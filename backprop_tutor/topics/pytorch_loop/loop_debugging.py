@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.drawing import Draw
 from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
 from backprop_tutor.topics.pytorch_loop.loop_bugs import BUG_IMAGINED, Bug
 from backprop_tutor.topics.pytorch_loop.loop_lines import (
@@ -18,6 +17,7 @@ from backprop_tutor.topics.pytorch_loop.loop_lines import (
     indented,
     spelt_lines,
 )
+from backprop_tutor.topics.random_draws import Draw
 
 SKILL = "finding bugs in a loop"
 

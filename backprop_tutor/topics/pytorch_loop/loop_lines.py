@@ -9,7 +9,7 @@ from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import Misorder, Option, OrderPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
-from backprop_tutor.topics.drawing import Draw
+from backprop_tutor.topics.random_draws import Draw
 
 SKILL = "the lines of the loop"
 

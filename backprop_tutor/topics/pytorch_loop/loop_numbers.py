@@ -14,7 +14,6 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
 from backprop_tutor.topics.classification.softmax import softmax_steps
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
 from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
 from backprop_tutor.topics.pytorch_loop.loop_bugs import Bug
 from backprop_tutor.topics.pytorch_loop.loop_debugging import keeping_best, order_with
@@ -26,12 +25,13 @@ from backprop_tutor.topics.pytorch_loop.loop_lines import (
     Role,
     indented,
 )
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.excerpts import (
     excerpt,
+    for_skill,
     line_gradient,
     named,
     numbered,
-    under,
 )
 
 SKILL = "what a loop does to the numbers"
@@ -136,7 +136,7 @@ def _tracing(draw: Draw, bug: Bug, *earlier: str, clips: bool = False) -> Questi
     code = _small_loop(working, [lines[r] for r in order_with(draw, bug, clips=clips)], optimiser)
     given = ["w0", "eta", *(["c"] if clips else [])]
     last = ask("w2", why=f"This loop has no bug. {bug.why}" if bug is bugs.NO_BUG else "")
-    return question(text, working, *under(SKILL, *earlier, last), given=given, figures=[code])
+    return question(text, working, *for_skill(SKILL, *earlier, last), given=given, figures=[code])
 
 
 def gradients_pile_up(draw: Draw) -> Question:
@@ -163,12 +163,14 @@ def gradients_pile_up(draw: Draw) -> Question:
 
 
 def trace_a_loop(draw: Draw) -> Question:
-    bug = draw.settled(bugs.NO_ZERO_GRAD, bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.NO_BUG)
+    bug = draw.one_for_all_tries(
+        bugs.NO_ZERO_GRAD, bugs.NO_ZERO_GRAD, bugs.WIPED, bugs.NO_STEP, bugs.NO_BUG
+    )
     return _tracing(draw, bug, "g1", "w1", "g2")
 
 
 def final_weight(draw: Draw) -> Question:
-    bug, clips = draw.settled(
+    bug, clips = draw.one_for_all_tries(
         (bugs.NO_ZERO_GRAD, False), (bugs.EARLY_CLIP, True), (bugs.NO_BUG, True)
     )
     return _tracing(draw, bug, "w1", clips=clips)
@@ -207,7 +209,7 @@ def broadcast_loss(draw: Draw) -> Question:
     return question(
         "f holds two predictions, and y their two targets. The code has a bug.",
         working,
-        *under(
+        *for_skill(
             SKILL,
             ask("intended", "What should the mean squared error be?"),
             ask("loss", "What is the loss that the code gives?", why=warning),
@@ -247,7 +249,7 @@ def second_softmax(draw: Draw) -> Question:
         "into probabilities: it divides exp of each score by {@S}, the total of exp over all of "
         "them."
     )
-    return question(text, working, *under(SKILL, part), figures=[Code(code)])
+    return question(text, working, *for_skill(SKILL, part), figures=[Code(code)])
 
 
 def best_weights(draw: Draw) -> Question:
@@ -255,7 +257,7 @@ def best_weights(draw: Draw) -> Question:
     weights = sorted(draw.random.sample(range(5, 40), epochs), reverse=draw.one_of(True, False))
     lowest = draw.random.randint(20, 40)
     losses = [lowest + draw.random.randint(6, 9) * abs(k - best) for k in range(1, epochs + 1)]
-    if copies := draw.settled(True, False, False):
+    if copies := draw.one_for_all_tries(True, False, False):
         why = f"Epoch {best} has the lowest validation loss, and deepcopy keeps its weights safe."
         final = step("final_w", f"w{best}", "", why, COPY_FOLLOWS.slip(f"w{epochs}", why))
     else:

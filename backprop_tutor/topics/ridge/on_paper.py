@@ -12,7 +12,7 @@ from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.penalty import (
     DATA_GRADIENTS,
     DESCENT_RULE,

@@ -5,9 +5,9 @@ from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import Path, backward_pass, local_slopes
+from backprop_tutor.solver.slips.wrong_slopes import slope_slips
 from backprop_tutor.solver.steps import Step, step
 from backprop_tutor.solver.working import Plan
-from backprop_tutor.solver.wrong_slopes import slope_slips
 
 SLOPES = "sigmoid slopes"
 CHAINS = "gradients along a chain"

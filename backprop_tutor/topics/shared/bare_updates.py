@@ -14,7 +14,7 @@ from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
-from backprop_tutor.topics.drawing import Draw
+from backprop_tutor.topics.random_draws import Draw
 from backprop_tutor.topics.shared.curves import written
 
 STARTS = (-5, -4, -3, -2, 2, 3, 4, 5, 6)

@@ -8,9 +8,9 @@ from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.in_force import cached_by_notation, in_force
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.parts import NumberPart, Quantity, ask
-from backprop_tutor.solver.layout import Layout
 from backprop_tutor.solver.model import Model
-from backprop_tutor.solver.network_backward import network_model
+from backprop_tutor.solver.networks.backward import network_model
+from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.steps import Slip, Slips, Step
 from backprop_tutor.solver.working import Givens, Plan, Working
@@ -81,7 +81,7 @@ def named(names: Iterable[str], values: Sequence[Value | float]) -> dict[str, Va
     return dict(zip(names, values, strict=True))
 
 
-def under(skill: str, *asked: str | Quantity | NumberPart) -> list[NumberPart]:
+def for_skill(skill: str, *asked: str | Quantity | NumberPart) -> list[NumberPart]:
     """Parts that count towards the topic's own skill, and not that of the solver's step."""
     parts = (item if isinstance(item, NumberPart) else ask(item) for item in asked)
     return [replace(part, skill=skill) for part in parts]

@@ -6,7 +6,7 @@ from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.numbers import is_short
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.drawing import Draw, require
+from backprop_tutor.topics.random_draws import Draw, require
 
 _MOST_FIGURES = 3
 

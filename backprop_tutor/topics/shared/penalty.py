@@ -5,7 +5,7 @@ from collections.abc import Callable
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.solver.backward import local_slopes
 from backprop_tutor.solver.model import Block
-from backprop_tutor.solver.penalty import penalised_bias_slip, penalty_slips
+from backprop_tutor.solver.slips.penalty import penalised_bias_slip, penalty_slips
 from backprop_tutor.solver.steps import Step, step
 from backprop_tutor.solver.updates import Recipe, Updater
 

@@ -19,7 +19,7 @@ from backprop_tutor.topics.shared.curves import slope_step
 COUNTING_STEPS = "Subscripts count the steps: step 1 uses {@g1}, and takes {@theta0} to {@theta1}."
 
 
-def handed_run(update: Update, start: Value, gradients: Sequence[Value]) -> Working:
+def run_on_given_gradients(update: Update, start: Value, gradients: Sequence[Value]) -> Working:
     """Steps of one parameter from theta0, with the gradients g1, g2, … handed over."""
     handed = {f"g{time}": gradient for time, gradient in enumerate(gradients, 1)}
     return _run(update, {"theta0": start} | handed, len(gradients), None)

@@ -7,7 +7,7 @@ from backprop_tutor.notation.numbers import Value, as_decimal, show, tidy
 from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, require
+from backprop_tutor.topics.random_draws import Draw, require
 
 RIGHT_LINE_DOUBTED = Mistake("right-line-doubted", "doubted a line that was right")
 SLIP_FOUND_LATE = Mistake("slip-found-late", "blamed a line that only carried an earlier slip")
@@ -15,7 +15,7 @@ SLIP_FOUND_LATE = Mistake("slip-found-late", "blamed a line that only carried an
 
 def first_wrong_line(draw: Draw, working: Working, names: Sequence[str]) -> ChoicePart:
     """Each of the named steps has to use the one before it, so that a slip is carried on."""
-    at = draw.settled(*range(len(names)))
+    at = draw.one_for_all_tries(*range(len(names)))
     steps = [working.steps[name] for name in names]
     slip = draw.one_of(*steps[at].usual_slips)
     theirs = working.replayed(steps, swaps={names[at]: slip.formula})

@@ -6,7 +6,7 @@ from backprop_tutor.notation.numbers import Value, as_decimal, sign
 from backprop_tutor.solver.problems import Activation, Layer, Loss, Network, Update
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, Redraw, require
+from backprop_tutor.topics.random_draws import Draw, Redraw, require
 
 # A weight or input of 1 would let a forgotten factor pass, so neither is ever drawn.
 WEIGHTS = (-3, -2, -1.5, -0.5, 0.5, 1.5, 2, 3)

@@ -12,7 +12,7 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.drawing import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.bare_updates import (
     STARTS,
     bowl,
@@ -69,7 +69,7 @@ def surrogate_value(draw: Draw) -> Question:
 
 def surrogate_and_truth(draw: Draw) -> Question:
     update, gradient = draw_ball(draw, 2)
-    if draw.settled(True, False):
+    if draw.one_for_all_tries(True, False):
         update = Update(draw.number((0.2, 0.5), "rate"), "sign")
     working, loss = bowl(draw, update, gradient)
     moves = [Name(f"new_{name}") - Name(name) for name in "xy"]

@@ -1,0 +1,1 @@
+"""A bank's written questions and templates."""

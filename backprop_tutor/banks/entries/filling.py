@@ -1,0 +1,71 @@
+"""Putting a template's numbers into its problem, parts and figures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from backprop_tutor.notation.arithmetic import Matrix
+from backprop_tutor.notation.formula import Num, substitute
+from backprop_tutor.questions.figures import Code, Figure, Table, table
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
+from backprop_tutor.solver.networks.layout import Layout
+from backprop_tutor.solver.problems import Graph, Problem
+from backprop_tutor.solver.working import Working
+from backprop_tutor.topics.random_draws import require
+
+
+def filled_problem(problem: Problem, working: Working) -> Problem:
+    """With the working's numbers, since a variable may take the place of any of its own."""
+    if isinstance(problem, Graph):
+        return replace(
+            problem,
+            inputs=tuple((name, working.givens.get(name, old)) for name, old in problem.inputs),
+            constants=tuple((n, working.givens.get(n, old)) for n, old in problem.constants),
+        )
+    layout = Layout.of(problem)
+    numbers = layout.givens(problem) | working.givens
+
+    def rows(names: Sequence[Sequence[str]]) -> Matrix:
+        return tuple(tuple(numbers[name] for name in row) for row in names)
+
+    layers = tuple(
+        replace(layer, weights=rows(layout.weights(at)), biases=rows([layout.biases(at)])[0])
+        for at, layer in enumerate(problem.layers)
+    )
+    x, y = rows(layout.per_example(-1)), rows(layout.targets)
+    require(not layout.classes or y == problem.y, "a variable changed a hinge loss's right class")
+    margin = numbers["margin"] if problem.loss == "hinge" else problem.margin
+    return replace(problem, layers=layers, x=x, y=y, margin=margin)
+
+
+def filled_part(part: Part, working: Working) -> Part:
+    filled = working.filled
+    part = replace(part, prompt=filled(part.prompt))
+    if isinstance(part, ChoicePart):
+        options = (replace(o, text=filled(o.text), says=filled(o.says)) for o in part.options)
+        part = replace(part, options=tuple(options))
+    elif isinstance(part, OrderPart):
+        misorders = (replace(wrong, says=filled(wrong.says)) for wrong in part.misorders)
+        lines = (filled(line, is_code=part.is_code) for line in part.lines)
+        part = replace(part, lines=tuple(lines), misorders=tuple(misorders))
+    elif isinstance(part, FormulaPart):
+        part = _in_its_symbols(part, working)
+    texts = [text for _, text in lettered_lines(part)]
+    require(len(set(texts)) == len(texts), f"two options or lines of '{part.name}' read the same")
+    return part
+
+
+def _in_its_symbols(part: FormulaPart, working: Working) -> FormulaPart:
+    """A variable in the key that is not one of the part's symbols stands for its number."""
+    numbers = {name: Num(working[name]) for name in part.key.names if name not in part.symbols}
+    if not numbers:
+        return part
+    slips = (replace(slip, formula=substitute(slip.formula, numbers)) for slip in part.slips)
+    return replace(part, key=substitute(part.key, numbers), slips=tuple(slips))
+
+
+def filled_figure(figure: Figure, working: Working) -> Figure:
+    if isinstance(figure, Table):
+        return table(*([working.filled(cell) for cell in row] for row in figure.rows))
+    if isinstance(figure, Code):
+        return Code(working.filled(figure.source, is_code=True).replace("−", "-"))
+    return figure

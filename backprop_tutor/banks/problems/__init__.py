@@ -1,0 +1,1 @@
+"""Problem files: networks, graphs and update rules, read and written."""

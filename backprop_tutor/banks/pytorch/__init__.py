@@ -1,0 +1,1 @@
+"""A PyTorch model as a problem. Start at from_torch.py."""

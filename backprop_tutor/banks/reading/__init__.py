@@ -1,0 +1,1 @@
+"""From a YAML file to checked fields, with the line of every fault."""

@@ -1,0 +1,1 @@
+"""Sets, handouts and hand-in files: questions that carry their own numbers."""

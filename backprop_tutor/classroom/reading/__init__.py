@@ -1,0 +1,1 @@
+"""From an instructor's files to submissions."""

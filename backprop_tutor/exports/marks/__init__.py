@@ -1,0 +1,1 @@
+"""A marked class's gradebook, feedback pages and JSON."""

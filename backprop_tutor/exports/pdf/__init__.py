@@ -1,0 +1,1 @@
+"""Worksheets and keys, typeset by Typst."""

@@ -1,0 +1,1 @@
+"""Networks, graphs and plots as SVG, for every format."""

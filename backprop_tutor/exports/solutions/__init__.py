@@ -1,0 +1,1 @@
+"""What `solve` and `check` give to scripts and notebooks."""

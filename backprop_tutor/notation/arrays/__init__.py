@@ -1,0 +1,1 @@
+"""Formulas in vectors and matrices, as formulas for their entries."""

@@ -1,0 +1,1 @@
+"""Mock exams, and papers that are handed in."""

@@ -1,0 +1,1 @@
+"""A network as a graph whose values have roles."""

@@ -1,0 +1,1 @@
+"""The wrong formulas that a step's operations give it."""

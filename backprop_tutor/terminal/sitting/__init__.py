@@ -1,0 +1,1 @@
+"""Practice and exams on a screen. Start at view.py."""
