@@ -1,30 +1,41 @@
 """Arithmetic on values: exact where an exact answer exists, and refused where none does."""
 
-from collections.abc import Callable
-from decimal import Decimal
+import operator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 from typing import Any
 
+import gmpy2
 import mpmath
 from sympy import Rational, integer_nthroot
 
 from backprop_tutor.notation.numbers import (
-    DIGITS,
     LARGEST_EXPONENT,
     ONE,
     ZERO,
     MathError,
     Value,
-    approximate,
     as_decimal,
     binary_size,
     bounded,
+    inexact,
     sign,
+)
+from backprop_tutor.notation.reals import (
+    BITS,
+    DIGITS,
+    Binary,
+    Real,
+    as_binary,
+    bits_for,
+    context_with,
+    in_binary,
 )
 
 Matrix = tuple[tuple[Value, ...], ...]
 
+_HALF = Rational(1, 2)
+_LARGEST_POWER_OF_E = 3 * LARGEST_EXPONENT
 _NOISE_BITS = 24
 _LARGEST_EXACT_POWER = 400
 _MOST_BITS_RAISED = 2000
@@ -34,26 +45,35 @@ _LARGEST_SIMPLE_DENOMINATOR = 1000
 
 
 def total(*terms: Value) -> Value:
-    result = sum(terms[1:], terms[0])
-    if result.is_Float:
-        # Terms that cancel leave rounding noise, and a key of 1e-51 would mark 0 wrong.
-        largest = max(binary_size(term) for term in terms if sign(term))
-        if binary_size(result) < largest - result._prec + _NOISE_BITS:
-            return ZERO
-    return bounded(result)
+    if Real not in map(type, terms):
+        return bounded(reduce(operator.add, terms))
+    numbers, bits = in_binary(terms)
+    result = reduce(context_with(bits).add, numbers)
+    # Terms that cancel leave rounding noise, and a key of 1e-51 would mark 0 wrong.
+    most = abs(result) * _loudest(bits)
+    return ZERO if max(numbers) > most or min(numbers) < -most else inexact(result)
+
+
+@cache
+def _loudest(bits: int) -> Binary:
+    """How many times larger than a sum its terms can be, before it is only their noise."""
+    return gmpy2.mpfr(2) ** (bits - _NOISE_BITS)
 
 
 def product(*factors: Value) -> Value:
-    result = factors[0]
-    for factor in factors[1:]:
-        result = bounded(result * factor)
-    return result
+    if Real not in map(type, factors):
+        return bounded(reduce(operator.mul, factors))
+    numbers, bits = in_binary(factors)
+    return inexact(reduce(context_with(bits).mul, numbers))
 
 
 def quotient(top: Value, bottom: Value) -> Value:
     if sign(bottom) == 0:
         raise MathError("it divides by zero")
-    return bounded(top / bottom)
+    if top.is_Rational and bottom.is_Rational:
+        return bounded(top / bottom)
+    numbers, bits = in_binary((top, bottom))
+    return inexact(context_with(bits).div(*numbers))
 
 
 def compare(left: Value, right: Value) -> int:
@@ -73,10 +93,12 @@ def floor(value: Value) -> Value:
     return bounded(Rational(whole))
 
 
-def _irrational(function: Callable[..., Any], *args: Value, digits: int = DIGITS) -> Value:
-    with mpmath.workdps(digits):
-        result = function(*(mpmath.mpf(approximate(arg, digits)) for arg in args))
-        return bounded(approximate(result, digits)) if result else ZERO
+def _irrational(function: str, *args: Value, bits: int = BITS) -> Value:
+    """By the name that MPFR has for it."""
+    numbers = [gmpy2.mpfr(as_binary(arg), bits) for arg in args]
+    if gmpy2.is_infinite(result := getattr(context_with(bits), function)(*numbers)):
+        raise MathError("the number is too large to work with")
+    return inexact(result)
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -95,40 +117,42 @@ def power(base: Value, exponent: Value) -> Value:
         bottom, bottom_is_exact = integer_nthroot(base.q, exponent.q)
         if top_is_exact and bottom_is_exact:
             return power(Rational(top, bottom), Rational(exponent.p))
-    return _irrational(mpmath.power, base, exponent)
+    return _irrational("pow", base, exponent)
 
 
+@lru_cache(maxsize=16)  # Adam raises its decays once for each parameter.
 def _whole_power(base: Value, exponent: int) -> Value:
     # sympy's own ** consults its assumptions, which costs as much as a hundred products.
     if base.is_Rational and (base.p * base.q).bit_length() * abs(exponent) < _MOST_BITS_RAISED:
         return bounded(Rational(*(Fraction(base.p, base.q) ** exponent).as_integer_ratio()))
     if exponent in (0, 2):
         return product(base, base) if exponent else ONE
-    return _irrational(mpmath.power, base, exponent, digits=_digits_of(base))
+    return _irrational("pow", base, Rational(exponent), bits=_bits_of(base))
 
 
-def _digits_of(value: Value) -> int:
-    return DIGITS if value.is_Rational else int(mpmath.libmp.prec_to_dps(value._prec))
+def _bits_of(value: Value) -> int:
+    return BITS if value.is_Rational else int(value.number.precision)
 
 
 def sqrt(value: Value) -> Value:
-    return power(value, Rational(1, 2))
+    is_plain = not value.is_Rational and sign(value) > 0
+    return _irrational("sqrt", value) if is_plain else power(value, _HALF)
 
 
 def exp(value: Value) -> Value:
-    if abs(as_decimal(value)) > 3 * LARGEST_EXPONENT:
+    if abs(as_decimal(value)) > _LARGEST_POWER_OF_E:
         if sign(value) < 0:
             return ZERO
         raise MathError("the number is too large to work with")
     # Far from 0, a sum such as 1 + exp(−200) needs more digits to keep both its terms.
     extra = min(int(abs(as_decimal(value))), _MOST_EXTRA_DIGITS) // 50 * 50
-    return _irrational(mpmath.exp, value, digits=DIGITS + extra) if sign(value) else ONE
+    return _irrational("exp", value, bits=bits_for(DIGITS + extra)) if sign(value) else ONE
 
 
 def ln(value: Value) -> Value:
     if sign(value) <= 0:
         raise MathError("it takes the logarithm of a number that is not above zero")
-    return _irrational(mpmath.ln, value, digits=_digits_of(value))
+    return _irrational("log", value, bits=_bits_of(value))
 
 
 def _angle(value: Value) -> Value:
@@ -138,11 +162,11 @@ def _angle(value: Value) -> Value:
 
 
 def sin(value: Value) -> Value:
-    return _irrational(mpmath.sin, _angle(value))
+    return _irrational("sin", _angle(value))
 
 
 def cos(value: Value) -> Value:
-    return _irrational(mpmath.cos, _angle(value)) if sign(value) else ONE
+    return _irrational("cos", _angle(value)) if sign(value) else ONE
 
 
 def tan(value: Value) -> Value:
@@ -159,25 +183,27 @@ def sinh(value: Value) -> Value:
 
 def softplus(value: Value) -> Value:
     """ln(1 + eˣ), with no overflow and no lost digits."""
-    small = _irrational(mpmath.log1p, exp(-value if sign(value) > 0 else value))
+    small = _irrational("log1p", exp(-value if sign(value) > 0 else value))
     return total(value, small) if sign(value) > 0 else small
 
 
-def _saturating(function: Callable[..., Any], value: Value) -> Value:
+def _saturating(value: Value) -> tuple[Binary, Any]:
     """Far from 0 the result is 0.999…, so it needs more digits for 1 − A to keep its own."""
-    size = int(min(abs(as_decimal(value)), Decimal(3 * LARGEST_EXPONENT)))
-    if size == 3 * LARGEST_EXPONENT:
-        value = Rational(sign(value) * size)
-    return _irrational(function, value, digits=DIGITS + min(size, _MOST_EXTRA_DIGITS) // 10 * 10)
+    number = max(-_LARGEST_POWER_OF_E, min(as_binary(value), _LARGEST_POWER_OF_E))
+    bits = bits_for(DIGITS + min(abs(int(number)), _MOST_EXTRA_DIGITS) // 10 * 10)
+    return gmpy2.mpfr(number, bits), context_with(bits)
 
 
-@lru_cache(maxsize=1024)
 def sigmoid(value: Value) -> Value:
-    return _saturating(mpmath.sigmoid, value) if sign(value) else Rational(1, 2)
+    if not sign(value):
+        return _HALF
+    number, context = _saturating(value)
+    return inexact(context.div(1, context.add(1, context.exp(context.minus(number)))))
 
 
 def tanh(value: Value) -> Value:
-    return _saturating(mpmath.tanh, value)
+    number, context = _saturating(value)
+    return inexact(context.tanh(number))
 
 
 def share_of_largest(value: Value, *others: Value) -> Value:
@@ -190,7 +216,7 @@ def share_of_largest(value: Value, *others: Value) -> Value:
 def orthogonal_factor(matrix: Matrix) -> Matrix:
     """UVᵀ from the singular value decomposition, leaving out directions of size zero."""
     with mpmath.workdps(DIGITS):
-        entries = mpmath.matrix([[mpmath.mpf(approximate(v)) for v in row] for row in matrix])
+        entries = mpmath.matrix([[str(as_decimal(v)) for v in row] for row in matrix])
         left, sizes, right = mpmath.svd_r(entries)
         noise = mpmath.mpf(10) ** (15 - DIGITS)
         factor = left * mpmath.diag([int(size > noise * max(sizes)) for size in sizes]) * right
@@ -199,6 +225,7 @@ def orthogonal_factor(matrix: Matrix) -> Matrix:
 
 def _without_noise(number: Any, noise: Any) -> Value:
     """A simple fraction, such as 0 or 3/5, if the number is one but for noise."""
-    fraction = Fraction(str(number)).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
-    top, bottom = fraction.as_integer_ratio()
-    return Rational(top, bottom) if abs(number * bottom - top) < noise else approximate(number)
+    nearest = Fraction(str(number)).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+    top, bottom = nearest.as_integer_ratio()
+    is_simple = abs(number * bottom - top) < noise
+    return Rational(top, bottom) if is_simple else inexact(gmpy2.mpfr(str(number), BITS))

@@ -1,16 +1,18 @@
-"""Values: sympy Rationals wherever possible, 50-digit sympy Floats otherwise."""
+"""Values: sympy Rationals wherever possible, and Reals of at least 50 digits otherwise."""
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from sympy import Float, Integer, Number, Rational
+import gmpy2
+from sympy import Rational
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.reals import BITS, DIGITS, Binary, Real, as_binary, exponent_of
 
-Value: TypeAlias = Number
+Value: TypeAlias = Any
+"""A Rational or a Real. `is_Rational` tells which."""
 
-DIGITS = 50
 SHOWN_FIGURES = 4
 SHORT_FIGURES = 7
 LARGEST_EXPONENT = 4000
@@ -29,50 +31,42 @@ class MathError(TutorError):
 
 def exact(number: Value | int | float | str | Decimal) -> Value:
     """The number as written: 0.1 is one tenth."""
-    if isinstance(number, Number):
+    if isinstance(number, (Real, Rational)):
         return number
     return Rational(*Decimal(str(number)).as_integer_ratio())
 
 
-def approximate(value: Value, digits: int = DIGITS) -> Value:
-    # Float() spells a whole number out, which Python refuses to do past 4,300 digits.
-    is_long = isinstance(value, Integer) and value.p.bit_length() > _EXACT_BITS
-    return value.evalf(digits) if is_long else Float(value, digits)
+def inexact(number: Binary) -> Value:
+    size = exponent_of(number)
+    if size > _LARGEST_BITS:
+        raise MathError("the number is too large to work with")
+    return Real(number) if number and size >= -_LARGEST_BITS else ZERO
 
 
 def bounded(value: Value) -> Value:
-    """Fractions grow exponentially under repeated updates, so big ones go on as Floats."""
-    if value.is_Rational:
-        if value.p.bit_length() <= _EXACT_BITS and value.q.bit_length() <= _EXACT_BITS:
-            return value
-        value = approximate(value)
-    size = binary_size(value)
-    if size > _LARGEST_BITS:
-        raise MathError("the number is too large to work with")
-    return ZERO if size < -_LARGEST_BITS else value
+    """Fractions grow exponentially under repeated updates, so big ones go on as Reals."""
+    if value.p.bit_length() <= _EXACT_BITS and value.q.bit_length() <= _EXACT_BITS:
+        return value
+    return inexact(gmpy2.mpfr(as_binary(value), BITS))
 
 
 def binary_size(value: Value) -> int:
     """About log₂ of the value's size."""
     if value.is_Rational:
         return int(value.p.bit_length() - value.q.bit_length())
-    _, _, exponent, bits = value._mpf_
-    return int(exponent + bits)
+    return exponent_of(value.number)
 
 
 def sign(value: Value) -> int:
     # sympy's own comparisons go through its assumptions, which costs a hundred times more.
-    if value.is_Rational:
-        return int(value.p > 0) - int(value.p < 0)
-    negative, mantissa, _, _ = value._mpf_
-    return -1 if negative else int(mantissa != 0)
+    number = value.p if value.is_Rational else value.number
+    return -1 if number < 0 else 1 if number else 0
 
 
 def as_decimal(value: Value) -> Decimal:
     if value.is_Rational:
         return _WIDE.divide(value.p, value.q)
-    _, mantissa, exponent, _ = value._mpf_
-    return _WIDE.multiply(sign(value) * int(mantissa), _WIDE.power(2, exponent))
+    return _WIDE.divide(*map(int, value.number.as_integer_ratio()))
 
 
 @cache

@@ -116,7 +116,7 @@ def is_zeroed(formula: Op, values: Mapping[str, Value]) -> bool:
 
 def evaluate(formula: Formula, values: Mapping[str, Value]) -> Value:
     if isinstance(formula, Op):
-        if is_zeroed(formula, values):
+        if formula.op == "zero_at" and is_zeroed(formula, values):
             return ZERO
         args = [values[a.name] if type(a) is Name else evaluate(a, values) for a in formula.args]
         return OPERATIONS[formula.op].value(*args)

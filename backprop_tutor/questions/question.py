@@ -9,7 +9,6 @@ from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import spans
 from backprop_tutor.notation.numbers import (
-    DIGITS,
     SHOWN_FIGURES,
     Value,
     as_decimal,
@@ -21,6 +20,7 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.printing import PLAIN, SOURCE, Style
 from backprop_tutor.notation.reading import describe
+from backprop_tutor.notation.reals import DIGITS
 from backprop_tutor.questions.conventions import conventions, unbroken
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import (

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, substitute
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
-    DIGITS,
     SHOWN_FIGURES,
     MathError,
     Value,
@@ -17,6 +16,7 @@ from backprop_tutor.notation.numbers import (
 )
 from backprop_tutor.notation.operations import READ_OFF, evaluate, is_zeroed
 from backprop_tutor.notation.printing import PLAIN, Style
+from backprop_tutor.notation.reals import DIGITS
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Working
 

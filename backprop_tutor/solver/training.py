@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from backprop_tutor.notation.numbers import MathError, Value, as_decimal
+from backprop_tutor.notation.numbers import MathError, Value, as_decimal, binary_size
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.solver.graph import model_of_graph
 from backprop_tutor.solver.model import Model
@@ -107,12 +107,15 @@ def visits(problem: Problem) -> Iterator[Values]:
         return
     model = model_of(problem)
     updater = updater_of(problem, problem.update)
+    sources = {name: after(name, 1, 1) for name in updater.carried}
+    route = working.plan.route(sources.values())
     for done in range(1, problem.steps + 1):
         try:
-            moved = {name: working[after(name, 1, 1)] for name in updater.carried}
+            values = working.solved(route).values
+            moved = {name: values[source] for name, source in sources.items()}
             working = Working(working.plan, working.givens | moved | updater.clocks_after(done))
-            sizes = (as_decimal(working[name]) for name in (model.output, *updater.moving))
-            if max(size.adjusted() for size in sizes) > LARGEST_RESULT_EXPONENT:
+            largest = max((working[n] for n in (model.output, *updater.moving)), key=binary_size)
+            if as_decimal(largest).adjusted() > LARGEST_RESULT_EXPONENT:
                 raise MathError(f"the numbers have grown past 1e{LARGEST_RESULT_EXPONENT}")
         except MathError as error:
             cure = "Try a smaller rate, fewer steps or another start."

@@ -120,8 +120,8 @@ class Working:
     def names(self) -> frozenset[str]:
         return frozenset((*self.steps, *self.givens))
 
-    def solved(self) -> "Working":
-        for step in self.steps.values():
+    def solved(self, route: Iterable[Step] | None = None) -> "Working":
+        for step in self.steps.values() if route is None else route:
             if step.name not in self.values:
                 self.values[step.name] = work_out(step, self.values)
         return self

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 import backprop_tutor as tutor
+from backprop_tutor.notation.numbers import as_decimal
 from backprop_tutor.notation.operations import evaluate
 from tests.marking.students import SOURCES, Carrier, refused
 from tests.solver.support import assert_holds
@@ -146,4 +147,4 @@ def test_each_is_marked_explained_and_exported_like_any_other(first, second):
     working = question.working
     for slip in (slip for step in working.steps.values() for slip in step.usual_slips):
         assert "{" not in working.filled(slip.says)
-        assert evaluate(slip.formula, working.values).is_number
+        assert as_decimal(evaluate(slip.formula, working.values)).is_finite()
