@@ -7,7 +7,7 @@ from backprop_tutor.banks.builtin.deck import Deck, generators, kinds
 from backprop_tutor.banks.builtin.drills import drill_in, mistakes_in
 from backprop_tutor.banks.builtin.mistake_index import INDEX_FILE, PLAIN_SLIPS
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.extras import EXTRAS
+from backprop_tutor.topics.extra_drills import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from backprop_tutor.topics.random_draws import Constraints, fair_draw
 

@@ -9,7 +9,7 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question, require_friendly
-from backprop_tutor.topics.shared.bare_updates import (
+from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     ask_new_theta,
     rules,
@@ -17,7 +17,7 @@ from backprop_tutor.topics.shared.bare_updates import (
     vector_givens,
     vector_update,
 )
-from backprop_tutor.topics.shared.runs import COUNTING_STEPS, run_on_given_gradients
+from backprop_tutor.topics.shared.several_steps import COUNTING_STEPS, run_on_given_gradients
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)

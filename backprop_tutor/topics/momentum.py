@@ -15,9 +15,13 @@ from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.training import visits
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.bare_updates import STARTS, rules
+from backprop_tutor.topics.shared.vector_updates import STARTS, rules
 from backprop_tutor.topics.shared.curves import written
-from backprop_tutor.topics.shared.runs import COUNTING_STEPS, run_down, run_on_given_gradients
+from backprop_tutor.topics.shared.several_steps import (
+    COUNTING_STEPS,
+    run_down,
+    run_on_given_gradients,
+)
 
 RATES = (0.1, 0.2, 0.5)
 SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)

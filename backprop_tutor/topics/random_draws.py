@@ -16,7 +16,7 @@ from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, 
 from backprop_tutor.questions.question import Question, quantities
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.naming import with_symbols_written
+from backprop_tutor.topics.written_symbols import with_symbols_written
 
 MOST_TRIES = 1500
 FRIENDLY_FIGURES = 5

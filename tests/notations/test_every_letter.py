@@ -29,7 +29,7 @@ from backprop_tutor.session.practice import Practice
 from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.terminal.sitting.screen import Screen
 from backprop_tutor.terminal.sitting.view import View
-from backprop_tutor.topics.extras import EXTRAS
+from backprop_tutor.topics.extra_drills import EXTRAS
 from backprop_tutor.topics.index import TOPICS
 from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.notations.renaming import (

@@ -11,7 +11,7 @@ from backprop_tutor.banks.builtin.mistake_index import homes_of, indexed_mistake
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.solver.mistakes import BY_ID
 from backprop_tutor.topics.course import EVERY_TOPIC
-from backprop_tutor.topics.extras import EXTRAS
+from backprop_tutor.topics.extra_drills import EXTRAS
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.marking.paper import WRONG_RULES

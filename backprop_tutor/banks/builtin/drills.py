@@ -21,7 +21,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Graph, Loss, Network
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
-from backprop_tutor.topics.extras import EXTRAS
+from backprop_tutor.topics.extra_drills import EXTRAS
 from backprop_tutor.topics.index import LEVELS
 from backprop_tutor.topics.random_draws import Constraints, NoFairDraw, fair_draw
 

@@ -1,22 +1,14 @@
 """Cross-entropy, and its gradient through a sigmoid or a softmax."""
 
-from backprop_tutor.topics.classification.sigmoid import (
-    confidently_wrong,
-    gradient_formula,
-    hidden_layer,
-    sigmoid_chain,
-    sigmoid_output,
-    the_long_way,
-)
-from backprop_tutor.topics.classification.softmax import (
-    softmax_chain,
-    softmax_layer,
-    softmax_output,
-    softmax_share,
-)
+from backprop_tutor.topics.classification import sigmoid, softmax
 
 MAKERS = {
-    1: (sigmoid_output, softmax_share, softmax_output),
-    2: (sigmoid_chain, the_long_way, softmax_chain),
-    3: (gradient_formula, confidently_wrong, hidden_layer, softmax_layer),
+    1: (sigmoid.sigmoid_output, softmax.softmax_share, softmax.softmax_output),
+    2: (sigmoid.sigmoid_chain, sigmoid.the_long_way, softmax.softmax_chain),
+    3: (
+        sigmoid.gradient_formula,
+        sigmoid.confidently_wrong,
+        sigmoid.hidden_layer,
+        softmax.softmax_layer,
+    ),
 }

@@ -1,15 +1,9 @@
 """ReLU units that are off for one example or dead for all, and what brings them back."""
 
-from backprop_tutor.topics.dead_relu.alone import (
-    deeper_unit,
-    off_or_dead,
-    switching_point,
-    under_a_penalty,
-)
-from backprop_tutor.topics.dead_relu.in_a_network import across_examples, large_step, which_vanish
+from backprop_tutor.topics.dead_relu import in_a_network, one_unit
 
 MAKERS = {
-    1: (off_or_dead, which_vanish),
-    2: (across_examples, switching_point, deeper_unit),
-    3: (large_step, under_a_penalty),
+    1: (one_unit.off_or_dead, in_a_network.which_vanish),
+    2: (in_a_network.across_examples, one_unit.switching_point, one_unit.deeper_unit),
+    3: (in_a_network.large_step, one_unit.under_a_penalty),
 }

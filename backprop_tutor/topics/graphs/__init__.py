@@ -1,16 +1,9 @@
 """Backprop through branches and merges, and the gradient of a shared weight."""
 
-from backprop_tutor.topics.graphs.branches import node_by_node, one_node, tangled_graph, two_paths
-from backprop_tutor.topics.graphs.shared_weights import (
-    convolution,
-    shared_step,
-    shared_weight,
-    short_convolution,
-    whole_convolution,
-)
+from backprop_tutor.topics.graphs import branches, shared_weights
 
 MAKERS = {
-    1: (one_node, two_paths, short_convolution),
-    2: (node_by_node, shared_weight, convolution),
-    3: (tangled_graph, whole_convolution, shared_step),
+    1: (branches.one_node, branches.two_paths, shared_weights.short_convolution),
+    2: (branches.node_by_node, shared_weights.shared_weight, shared_weights.convolution),
+    3: (branches.tangled_graph, shared_weights.whole_convolution, shared_weights.shared_step),
 }

@@ -1,14 +1,9 @@
 """Loss landscapes: valleys that trap descent, and the flats, cliffs and kinks between them."""
 
-from backprop_tutor.topics.landscapes.rough_ground import (
-    across_a_kink,
-    flat_and_cliff,
-    name_the_spot,
-)
-from backprop_tutor.topics.landscapes.valleys import one_step_down, trapped, two_starts, two_steps
+from backprop_tutor.topics.landscapes import rough_ground, valleys
 
 MAKERS = {
-    1: (name_the_spot, one_step_down),
-    2: (two_starts, flat_and_cliff, across_a_kink),
-    3: (two_steps, trapped),
+    1: (rough_ground.name_the_spot, valleys.one_step_down),
+    2: (valleys.two_starts, rough_ground.flat_and_cliff, rough_ground.across_a_kink),
+    3: (valleys.two_steps, valleys.trapped),
 }

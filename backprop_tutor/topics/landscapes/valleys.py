@@ -15,7 +15,7 @@ from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.landscapes import plots
 from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
 from backprop_tutor.topics.shared.curves import descent_steps, polynomial, slope_step, written
-from backprop_tutor.topics.shared.runs import run_down
+from backprop_tutor.topics.shared.several_steps import run_down
 
 DESCENDING = "descending a curve"
 VALLEYS = "local minima"

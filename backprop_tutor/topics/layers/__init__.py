@@ -1,17 +1,14 @@
 """Backprop through whole layers: Wᵀδ, δxᵀ, ReLU's diagonal Jacobian, and their shapes."""
 
-from backprop_tutor.topics.layers.layer_shapes import batch_shapes, shapes
-from backprop_tutor.topics.layers.one_layer import (
-    batch_of_two,
-    input_gradient,
-    through_relu,
-    weight_gradient,
-    whole_layer,
-)
-from backprop_tutor.topics.layers.whole_network import both_matrices, two_layers
+from backprop_tutor.topics.layers import gradient_shapes, one_layer, whole_network
 
 MAKERS = {
-    1: (weight_gradient, input_gradient, through_relu, shapes),
-    2: (whole_layer, two_layers),
-    3: (both_matrices, batch_of_two, batch_shapes),
+    1: (
+        one_layer.weight_gradient,
+        one_layer.input_gradient,
+        one_layer.through_relu,
+        gradient_shapes.shapes,
+    ),
+    2: (one_layer.whole_layer, whole_network.two_layers),
+    3: (whole_network.both_matrices, one_layer.batch_of_two, gradient_shapes.batch_shapes),
 }

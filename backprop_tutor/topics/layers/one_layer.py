@@ -4,7 +4,7 @@ from backprop_tutor.notation.numbers import Value
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import Quantity, ask, vector
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.layers.layer_steps import (
+from backprop_tutor.topics.layers.matrix_steps import (
     THROUGH_RELU,
     TO_INPUTS,
     TO_WEIGHTS,

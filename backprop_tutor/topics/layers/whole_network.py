@@ -11,7 +11,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Layer, Network
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.layers.layer_steps import TO_INPUTS, TO_WEIGHTS
+from backprop_tutor.topics.layers.matrix_steps import TO_INPUTS, TO_WEIGHTS
 from backprop_tutor.topics.random_draws import Draw, require
 from backprop_tutor.topics.shared.excerpts import (
     for_skill,

@@ -1,19 +1,13 @@
 """Trial moves in place of a gradient, and finite differences to check one."""
 
-from backprop_tutor.topics.perturbation.gradient_checks import (
-    catch_the_bug,
-    check_a_slope,
-    error_of_an_estimate,
-)
-from backprop_tutor.topics.perturbation.trial_moves import (
-    best_trial,
-    nudge_each_weight,
-    slope_from_a_nudge,
-    weigh_random_trials,
-)
+from backprop_tutor.topics.perturbation import gradient_checks, trial_moves
 
 MAKERS = {
-    1: (best_trial, slope_from_a_nudge),
-    2: (check_a_slope, nudge_each_weight),
-    3: (catch_the_bug, weigh_random_trials, error_of_an_estimate),
+    1: (trial_moves.best_trial, trial_moves.slope_from_a_nudge),
+    2: (gradient_checks.check_a_slope, trial_moves.nudge_each_weight),
+    3: (
+        gradient_checks.catch_the_bug,
+        trial_moves.weigh_random_trials,
+        gradient_checks.error_of_an_estimate,
+    ),
 }

@@ -1,20 +1,9 @@
 """Tiny sigmoid slopes, and gradients that vanish or explode along a deep chain."""
 
-from backprop_tutor.topics.saturation.depth import (
-    along_a_chain,
-    chain_formula,
-    deep_chain,
-    repeated_factor,
-)
-from backprop_tutor.topics.saturation.flat_ends import (
-    flattest_point,
-    saturated_network,
-    saturated_unit,
-    tiny_slope,
-)
+from backprop_tutor.topics.saturation import flat_ends, many_layers
 
 MAKERS = {
-    1: (tiny_slope, flattest_point, repeated_factor),
-    2: (along_a_chain, saturated_unit),
-    3: (deep_chain, chain_formula, saturated_network),
+    1: (flat_ends.tiny_slope, flat_ends.flattest_point, many_layers.repeated_factor),
+    2: (many_layers.along_a_chain, flat_ends.saturated_unit),
+    3: (many_layers.deep_chain, many_layers.chain_formula, flat_ends.saturated_network),
 }

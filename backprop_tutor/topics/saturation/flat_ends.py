@@ -14,7 +14,7 @@ from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question, require
-from backprop_tutor.topics.saturation.chains import ARRIVING, SLOPES, sigmoid_chain
+from backprop_tutor.topics.saturation.chain_steps import ARRIVING, SLOPES, sigmoid_chain
 from backprop_tutor.topics.shared.small_network import SMALL_WEIGHTS, UNITS, WEIGHTS, build
 
 SPOTTING = "spotting saturation"

@@ -1,24 +1,14 @@
 """The best step for a straight-line surrogate, inside a trust region of some shape."""
 
-from backprop_tutor.topics.steepest_descent.regions import (
-    ball_and_box,
-    ball_step,
-    box_step,
-    name_the_region,
-)
-from backprop_tutor.topics.steepest_descent.spectral import (
-    spectral_from_columns,
-    spectral_from_factors,
-    spectral_of_a_diagonal,
-)
-from backprop_tutor.topics.steepest_descent.surrogates import (
-    ball_formula,
-    surrogate_and_truth,
-    surrogate_value,
-)
+from backprop_tutor.topics.steepest_descent import regions, spectral, surrogates
 
 MAKERS = {
-    1: (box_step, ball_step, surrogate_value),
-    2: (ball_and_box, name_the_region, spectral_of_a_diagonal, spectral_from_factors),
-    3: (surrogate_and_truth, spectral_from_columns, ball_formula),
+    1: (regions.box_step, regions.ball_step, surrogates.surrogate_value),
+    2: (
+        regions.ball_and_box,
+        regions.name_the_region,
+        spectral.spectral_of_a_diagonal,
+        spectral.spectral_from_factors,
+    ),
+    3: (surrogates.surrogate_and_truth, spectral.spectral_from_columns, surrogates.ball_formula),
 }

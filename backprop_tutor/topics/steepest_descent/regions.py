@@ -13,7 +13,7 @@ from backprop_tutor.solver.problems import Rule, Update
 from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question, require_friendly
-from backprop_tutor.topics.shared.bare_updates import (
+from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     ask_new_theta,
     entries,

@@ -15,7 +15,7 @@ from backprop_tutor.solver.steps import Mistake, Slip, Step, step
 from backprop_tutor.solver.updates import SKILLS, Recipe, Updater
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question
-from backprop_tutor.topics.shared.bare_updates import signed
+from backprop_tutor.topics.shared.vector_updates import signed
 
 RATES = (0.1, 0.2, 0.5)
 WEIGHTS = (-3, -2, -1, 1, 2, 3)

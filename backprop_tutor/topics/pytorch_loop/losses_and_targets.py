@@ -5,7 +5,7 @@ from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
+from backprop_tutor.topics.pytorch_loop import bugs
 from backprop_tutor.topics.random_draws import Draw, question
 
 SKILL = "losses and targets"

@@ -11,7 +11,7 @@ from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.initialisation.twins import (
+from backprop_tutor.topics.initialisation.equal_starts import (
     EQUAL_STARTS,
     SAME_EITHER_WAY,
 )

@@ -14,10 +14,10 @@ from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
 from backprop_tutor.topics.classification.softmax import softmax_steps
-from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
-from backprop_tutor.topics.pytorch_loop.loop_bugs import Bug
-from backprop_tutor.topics.pytorch_loop.loop_debugging import keeping_best, order_with
-from backprop_tutor.topics.pytorch_loop.loop_lines import (
+from backprop_tutor.topics.pytorch_loop import bugs
+from backprop_tutor.topics.pytorch_loop.bugs import Bug
+from backprop_tutor.topics.pytorch_loop.debugging import keeping_best, order_with
+from backprop_tutor.topics.pytorch_loop.lines import (
     BACKWARD_MOVES_WEIGHTS,
     GRADIENT_REPLACED,
     GRADIENTS_ADD,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from backprop_tutor.questions.parts import Option
 from backprop_tutor.solver.steps import Mistake
-from backprop_tutor.topics.pytorch_loop.loop_lines import (
+from backprop_tutor.topics.pytorch_loop.lines import (
     BACKWARD_MOVES_WEIGHTS,
     GRADIENT_REPLACED,
     GRADIENTS_ADD,

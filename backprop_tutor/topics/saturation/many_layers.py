@@ -12,7 +12,7 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, question, require_friendly
-from backprop_tutor.topics.saturation.chains import (
+from backprop_tutor.topics.saturation.chain_steps import (
     ARRIVING,
     CHAINS,
     sigmoid_chain,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.questions.question import Question
-from backprop_tutor.topics.pytorch_loop import loop_bugs as bugs
-from backprop_tutor.topics.pytorch_loop.loop_bugs import BUG_IMAGINED, Bug
-from backprop_tutor.topics.pytorch_loop.loop_lines import (
+from backprop_tutor.topics.pytorch_loop import bugs
+from backprop_tutor.topics.pytorch_loop.bugs import BUG_IMAGINED, Bug
+from backprop_tutor.topics.pytorch_loop.lines import (
     CLEARS_FIRST,
     CLEARS_LAST,
     CLEARS_MIDWAY,
