@@ -1,14 +1,15 @@
 """Adam's first two steps, its bias correction, and its likeness to sign descent."""
 
 from backprop_tutor.notation.numbers import ZERO, exact
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.several_steps import COUNTING_STEPS, run_on_given_gradients
 from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     ask_new_theta,
@@ -17,13 +18,12 @@ from backprop_tutor.topics.shared.vector_updates import (
     vector_givens,
     vector_update,
 )
-from backprop_tutor.topics.shared.several_steps import COUNTING_STEPS, run_on_given_gradients
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9)
 GRADIENTS = (-6, -5, -4, -3, -2, 2, 3, 4, 5, 6)
 FIRST_DECAYS = ((0.9, 0.999), (0.8, 0.99), (0.8, 0.9), (0.9, 0.95), (0.6, 0.75))
 SETTINGS = ("eta", "beta1", "beta2")
-NO_EPSILON = unbroken("{@epsilon} is tiny, so take `{@epsilon} = 0`.")
+NO_EPSILON = "{@epsilon} is tiny, so take `{@epsilon} = 0`."
 
 # β₁, β₂ and two gradients, for which m̂₂ is a short decimal and v̂₂ is a square.
 # A first gradient of 1 would be its own square and its own root.
@@ -65,7 +65,7 @@ def _untested(update: Update) -> list[str]:
 
 def running_averages(draw: Draw) -> Question:
     _, working = _first(draw)
-    text = unbroken(
+    text = (
         "Adam keeps two running averages: `{@m} ← {@beta1}·{@m} + (1 − {@beta1})·{@g}` and `{@v} ← "
         "{@beta2}·{@v} + (1 − {@beta2})·{@g}²`. Both start at 0. Mix in the first gradient, {@g1}."
     )
@@ -74,7 +74,7 @@ def running_averages(draw: Draw) -> Question:
 
 def correcting(draw: Draw) -> Question:
     _, working = _second(draw)
-    text = unbroken(
+    text = (
         "At step t, Adam's bias correction is `{@mhat} = {@m}/(1 − {@beta1}ᵗ)` and `{@vhat} = "
         "{@v}/(1 − {@beta2}ᵗ)`. Correct the averages of step 2."
     )
@@ -86,7 +86,7 @@ def finishing_a_step(draw: Draw) -> Question:
     averages = {"mhat2": draw.number((-3, -2, 2, 3)), "vhat2": draw.number((16, 25, 100))}
     settings = {"eta": update.rate, "epsilon": ZERO, "theta1": draw.number(STARTS)}
     working = Working.of(settings | averages, run.steps["theta2"])
-    text = unbroken(
+    text = (
         "Adam steps by `new {@theta} = {@theta} − {@eta}·{@mhat}/(√{@vhat} + {@epsilon})`. Step 1 "
         "left {@theta} at {@theta1}, and the corrected averages of step 2 are already found. "
         f"Finish step 2. {NO_EPSILON}"

@@ -1,19 +1,22 @@
 """The seven gradients of the small network."""
 
 from backprop_tutor.notation.labels import label
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require_friendly
-from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, renamed
+from backprop_tutor.topics.random_draws import Draw, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, steps_of
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.slip_hunt import first_wrong_line
-from backprop_tutor.topics.shared.small_network import PARAMETERS, UNITS, draw_network, on_unit
-
-FORWARD = ("z1", "z2", "A1", "A2", "f", "e")
-GRADIENTS = tuple(f"dR/d{name}" for name in PARAMETERS)
+from backprop_tutor.topics.shared.small_network import (
+    FORWARD,
+    GRADIENTS,
+    UNITS,
+    draw_network,
+    on_unit,
+)
 
 
 def _friendly(draw: Draw, activation: Activation) -> tuple[Network, Working]:
@@ -60,10 +63,9 @@ def through_a_sigmoid(draw: Draw) -> Question:
         f"beta{unit}": draw.number((-3, -2, -0.5, 0.5, 2, 3), "weights"),
         f"A{unit}": draw.number((0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)),
     }
-    working = excerpt(
-        renamed(layered_model((1, 2, 1), ("sigmoid", "linear")), {}), givens, f"dR/dz{unit}"
-    )
-    text = unbroken(
+    steps = steps_of(layered_model((1, 2, 1), ("sigmoid", "linear")), {})
+    working = excerpt(steps, givens, f"dR/dz{unit}")
+    text = (
         f"Hidden unit {unit} gives `{{@A{unit}}} = σ({{@z{unit}}})`, which reaches the prediction "
         f"{{@f}} through the weight {{@beta{unit}}}. The gradient of the loss {{@R}} has come back "
         "as far as {@f}. Take it on through the sigmoid."

@@ -11,20 +11,20 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import entries, numbered
+from backprop_tutor.topics.shared.small_network import FORWARD, draw_network, on_unit
 from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     ask_new_theta,
     bowl,
-    entries,
     rules,
     signed,
     vector_givens,
     vector_update,
     whole_length_vector,
 )
-from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
 RATES = (0.1, 0.2, 0.5)
 NORM = ask("norm", "Find the norm of the gradient, which is its length.")
@@ -39,9 +39,13 @@ def _by_norm(draw: Draw, length: Value, *, is_cut: bool) -> Update:
     return Update(draw.number(RATES, "rate"), clip_norm=limit)
 
 
-def _long_or_short(draw: Draw, count: int) -> tuple[Update, Working]:
+def _usually_cut(draw: Draw, count: int) -> tuple[Update, tuple[Value, ...]]:
     gradient, length = whole_length_vector(draw, count)
-    update = _by_norm(draw, length, is_cut=draw.one_for_all_tries(True, True, True, False))
+    return _by_norm(draw, length, is_cut=draw.one_for_all_tries(True, True, True, False)), gradient
+
+
+def _long_or_short(draw: Draw, count: int) -> tuple[Update, Working]:
+    update, gradient = _usually_cut(draw, count)
     return update, vector_update(update, draw.numbers(count, STARTS), gradient)
 
 
@@ -83,10 +87,7 @@ def rescale_and_step(draw: Draw) -> Question:
 
 def clamp_and_step(draw: Draw) -> Question:
     update, working = _by_value(draw)
-    parts = (
-        ask(entries("clamped_g", 3), "Find the clamped gradient."),
-        ask_new_theta(3),
-    )
+    parts = (ask(entries("clamped_g", 3), "Find the clamped gradient."), ask_new_theta(3))
     text = f"Clip the gradient {{@g}} by value, then take a step.\n{rules(update)}"
     return question(text, working, *parts, given=["c", *vector_givens(3)])
 
@@ -135,7 +136,7 @@ def across_layers(draw: Draw) -> Question:
     update = Update(draw.number(RATES, "rate"), clip_norm=length * draw.number((0.1, 0.2, 0.4)))
     working = vector_update(update, draw.numbers(4, STARTS), gradient, layers=2)
     layer = draw.one_of(1, 2)
-    moved = entries("new_theta", 4).cells[2 * layer - 2 : 2 * layer]
+    moved = numbered("new_theta", 4)[2 * layer - 2 : 2 * layer]
     code = (
         "opt = torch.optim.SGD(model.parameters(), lr={eta})\n"
         "loss.backward()\n"
@@ -156,8 +157,7 @@ def across_layers(draw: Draw) -> Question:
 
 
 def clipping_on_a_loss(draw: Draw) -> Question:
-    gradient, length = whole_length_vector(draw, 2)
-    update = _by_norm(draw, length, is_cut=draw.one_for_all_tries(True, True, True, False))
+    update, gradient = _usually_cut(draw, 2)
     working, loss = bowl(draw, update, gradient)
     require_friendly(working, "new_x", "new_y")
     text = f"{loss} Find its gradient, clip that by norm, and take one step.\n{rules(update)}"

@@ -14,14 +14,16 @@ from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.training import visits
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.vector_updates import STARTS, rules
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
 from backprop_tutor.topics.shared.curves import written
+from backprop_tutor.topics.shared.excerpts import renamed
 from backprop_tutor.topics.shared.several_steps import (
     COUNTING_STEPS,
     run_down,
     run_on_given_gradients,
 )
+from backprop_tutor.topics.shared.vector_updates import STARTS, rules
 
 RATES = (0.1, 0.2, 0.5)
 SHARES = (0.4, 0.5, 0.6, 0.8, 0.9)
@@ -86,7 +88,7 @@ def two_steps(draw: Draw) -> Question:
     update = Update(draw.number([rate], "rate"), "momentum", draw.number(SHARES))
     working = run_down(_parabola(size), update, draw.number((*STARTS, 10)), 2)
     require_friendly(working, "theta2", figures=4)
-    slope = unbroken(f"`{{@g}} = {2 * size}{{@theta}}`")
+    slope = f"`{{@g}} = {2 * size}{{@theta}}`"
     text = f"Take two steps down {_in_words(size)}, whose gradient is {slope}."
     parts = ("g1", "v1", "theta1", "g2", "v2", "theta2")
     given = ["eta", "alpha", "theta0"]
@@ -122,7 +124,7 @@ def reading_a_run(draw: Draw) -> Question:
     )
     text = (
         f"The plot follows {{@theta}} down {_in_words(size)}, whose minimum is at "
-        f"{unbroken('`{@theta} = 0`')}. Each update is {{@alpha}} times the previous one, minus "
+        f"`{{@theta}} = 0`. Each update is {{@alpha}} times the previous one, minus "
         f"{show(rate)} times the gradient."
     )
     return question(text, Working.of({}), choice, figures=[Plot("step", "{@theta}", (path,))])
@@ -177,9 +179,10 @@ def overshoot(draw: Draw) -> Question:
 def against_pytorch(draw: Draw) -> Question:
     update, working = _handed(draw, 2)
     later_rate = update.rate * draw.number((0.1, 0.2, 0.5))
-    rates = {1: Name("eta1"), 2: Name("eta2")}
     ours = [
-        working.steps[f"{n}{t}"].renamed({"eta": rates[t]}) for t in rates for n in ("v", "theta")
+        renamed(working.steps[f"{stem}{time}"], {"eta": f"eta{time}"})
+        for time in (1, 2)
+        for stem in ("v", "theta")
     ]
     buffer = step(
         "b2",
@@ -193,7 +196,7 @@ def against_pytorch(draw: Draw) -> Question:
     descent = run_on_given_gradients(Update(later_rate), ZERO, [ZERO]).steps["theta1"]
     names = {"theta0": "theta1", "theta1": "p2", "g1": "b2", "eta": "eta2"}
     theirs = replace(
-        descent.renamed({old: Name(new) for old, new in names.items()}),
+        renamed(descent, names),
         meaning="where PyTorch puts {@theta} after step 2",
         why=(
             "Both rules reach {@theta1}. PyTorch then multiplies the whole of {@b} by the current "
@@ -208,7 +211,7 @@ def against_pytorch(draw: Draw) -> Question:
     givens = {name: value for name, value in working.givens.items() if name != "eta"}
     both = Working.of(givens | {"eta1": update.rate, "eta2": later_rate}, *ours, buffer, theirs)
     require_friendly(both, "theta2", "p2", figures=4)
-    text = unbroken(
+    text = (
         "The learning rate is cut from {@eta1} in step 1 to {@eta2} in step 2.\n"
         f"{rules(update)}\n"
         "PyTorch's SGD, with {@b} starting at 0: `new {@b} = {@alpha}·{@b} + {@g}`, then `new "

@@ -6,9 +6,8 @@ from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import exact
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
-from backprop_tutor.questions.parts import Part, ask
+from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
@@ -24,23 +23,19 @@ from backprop_tutor.topics.classification.logits import (
     PROBABILITIES,
     require_moderate,
 )
-from backprop_tutor.topics.random_draws import Draw, question, require
-from backprop_tutor.topics.shared.excerpts import (
-    excerpt,
-    for_skill,
-    layered_model,
-    named,
-    renamed,
-)
+from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.asking import for_skill, question
+from backprop_tutor.topics.shared.cells import named
+from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, renamed, steps_of
 from backprop_tutor.topics.shared.small_network import BIASES, SMALL_WEIGHTS, draw_network, on_unit
 
 LOG_SLOPE = Mistake("log-slope", "used a logarithm as its own slope")
 
-_SIGMOID = unbroken(
+_SIGMOID = (
     "The probability of class 1 is `{@f} = σ({@z})`, and the loss is the cross-entropy `{@R} = "
     "−{@y}·ln {@f} − (1 − {@y})·ln(1 − {@f})`."
 )
-_LOGISTIC = unbroken(
+_LOGISTIC = (
     f"A classifier has the logit `{{@z}} = {{@b}} + {{@w1}}·{{@x1}} + {{@w2}}·{{@x2}}`. {_SIGMOID}"
 )
 
@@ -48,7 +43,7 @@ _LOGISTIC = unbroken(
 @cached_by_notation
 def _sigmoid_steps(loss: Loss = "cross-entropy") -> dict[str, Step]:
     names = {"z1_1": "z", "W1_1_1": "w1", "W1_1_2": "w2", "b1_1": "b"}
-    steps = renamed(layered_model((2, 1), ("sigmoid",), loss), names)
+    steps = steps_of(layered_model((2, 1), ("sigmoid",), loss), names)
     steps["z"] = replace(steps["z"], meaning="the logit")
     steps["f"] = replace(steps["f"], meaning="the probability of class 1")
     steps["dR/dz"] = replace(steps["dR/dz"], meaning="how the loss changes with the logit")
@@ -82,7 +77,6 @@ def sigmoid_chain(draw: Draw) -> Question:
     return question(_LOGISTIC, _logistic(draw), *parts, given=["x1", "x2", "y", "b", "w1", "w2"])
 
 
-@cached_by_notation
 def _uncancelled_steps() -> dict[str, Step]:
     steps = _sigmoid_steps()
     to_loss = local_slopes(steps["R"], {"f"})["f"]
@@ -144,9 +138,8 @@ def hidden_layer(draw: Draw) -> Question:
     require_moderate(working["s"])
     unit = on_unit(draw, working, "relu")
     at_logit = ask("dR/ds", "Find {@dR/ds}, how the loss changes with the logit.")
-    parts = for_skill(AT_LOGITS, at_logit) + for_skill(
-        AT_WEIGHTS, f"dR/dbeta{unit}", f"dR/dw{unit}1"
-    )
+    parts = for_skill(AT_LOGITS, at_logit)
+    parts += for_skill(AT_WEIGHTS, f"dR/dbeta{unit}", f"dR/dw{unit}1")
     text = "This classifier's logit is {@s}. Do both passes on paper, and give these gradients."
     return problem_question(network, text, parts, working=working)
 
@@ -155,11 +148,11 @@ def confidently_wrong(draw: Draw) -> Question:
     y, to_right_class = draw.one_of(0, 1), draw.number((0.01, 0.02, 0.03, 0.04, 0.05, 0.1))
     givens = {"f": to_right_class if y else 1 - to_right_class, "y": y}
     loss = draw.loss("squared", "half-squared")
-    as_q = {f"dR/d{name}": Name(f"dQ/d{name}") for name in "fz"}
+    as_q = {"dR/df": "dQ/df", "dR/dz": "dQ/dz"}
     squared = excerpt(_sigmoid_steps(loss), givens, "dR/dz").steps.values()
     working = excerpt(_sigmoid_steps(), givens, "dR/dz")
-    working = working.extended(*(one.renamed(as_q) for one in squared))
-    text = working.filled(
+    working = working.extended(*(renamed(one, as_q) for one in squared))
+    text = (
         f"A classifier is confident and wrong. {_SIGMOID} Compare it with the squared error "
         f"`{{@Q}} = {'' if loss == 'squared' else '½'}{{@e}}²`, where `{{@e}} = {{@e:terms}}`."
     )
@@ -169,7 +162,7 @@ def confidently_wrong(draw: Draw) -> Question:
     )
     compared = ask("dQ/dz", "Find {@dQ/dz}, the gradient under squared error.", why=lesson)
     parts = for_skill(AT_LOGITS, "dR/dz", compared)
-    return question(unbroken(text), working, *parts, given=["f", "y"])
+    return question(text, working, *parts, given=["f", "y"])
 
 
 def gradient_formula(draw: Draw) -> Question:
@@ -177,5 +170,5 @@ def gradient_formula(draw: Draw) -> Question:
     prompt = f"Write {{@dR/dw{k}}} as a formula."
     symbols = ["f", "y", "x1", "x2", "w1", "w2"]
     formula = formula_part(working, f"dR/dw{k}", symbols, prompt, also=["z", "b"])
-    parts: list[Part] = [replace(formula, skill=AT_WEIGHTS), *for_skill(AT_WEIGHTS, f"dR/dw{k}")]
+    parts = for_skill(AT_WEIGHTS, formula, f"dR/dw{k}")
     return question(_LOGISTIC, working, *parts, given=["x1", "x2", "y", "b", "w1", "w2"])

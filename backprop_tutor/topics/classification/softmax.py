@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, as_decimal, sign
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import ChoicePart, Option, ask, matrix, vector
+from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step
@@ -17,15 +16,10 @@ from backprop_tutor.topics.classification.logits import (
     PROBABILITIES,
     require_moderate,
 )
-from backprop_tutor.topics.random_draws import Draw, question, require
-from backprop_tutor.topics.shared.excerpts import (
-    excerpt,
-    for_skill,
-    layered_model,
-    named,
-    numbered,
-    renamed,
-)
+from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.asking import for_skill, question
+from backprop_tutor.topics.shared.cells import entries, grid, named
+from backprop_tutor.topics.shared.excerpts import excerpt, layered_model, steps_of
 
 WRONG_CLASS_RAISED = Mistake("wrong-class-raised", "raised a wrong class's logit")
 
@@ -33,12 +27,12 @@ CLASSES = 3
 LOGITS = (-2, -1, -0.5, 0.5, 1.5, 2)
 SHARES = ((0.1, 0.2, 0.7), (0.1, 0.3, 0.6), (0.05, 0.15, 0.8), (0.15, 0.25, 0.6), (0.2, 0.35, 0.45))
 
-Z, F, Y = (vector(letter, numbered(letter, CLASSES)) for letter in "zfy")
-X = vector("x", numbered("x", 2))
-AT_Z = vector("dR/dz", numbered("dR/dz", CLASSES))
+Z, F, Y = (entries(letter, CLASSES) for letter in "zfy")
+X = entries("x", 2)
+AT_Z = entries("dR/dz", CLASSES)
 _ASK_AT_Z = ask(AT_Z, "Find {@dR/dz}, the gradient at the three logits.")
 
-_SOFTMAX = unbroken(
+_SOFTMAX = (
     "Softmax turns the logits {@z} into the probabilities {@f}. The target {@y} is one-hot, and "
     "the loss is the cross-entropy `{@R} = −Σ {@y}·ln {@f}`."
 )
@@ -50,7 +44,9 @@ def softmax_steps(classes: int = CLASSES) -> dict[str, Step]:
     units = range(1, classes + 1)
     names = {f"z1_{k}": f"z{k}" for k in units}
     names |= {f"W1_{k}_{j}": f"W{k}{j}" for k in units for j in (1, 2)}
-    steps = renamed(layered_model((2, classes), ("softmax",), "cross-entropy", biases=False), names)
+    steps = steps_of(
+        layered_model((2, classes), ("softmax",), "cross-entropy", biases=False), names
+    )
     steps["R"] = steps["R"].testing(mistakes.EVERY_CLASS_SCORED)
     for k in units:
         steps[f"f{k}"] = replace(steps[f"f{k}"], meaning=f"the probability of class {k}")
@@ -70,7 +66,7 @@ def _logits(draw: Draw) -> dict[str, Value | float]:
 
 def softmax_share(draw: Draw) -> Question:
     share = draw.one_of(*F.cells)
-    text = unbroken(
+    text = (
         "A classifier gives each of three classes a raw score, its logit {@z}. Softmax turns these "
         "into probabilities: `{@f} = exp({@z}) / {@S}`, where {@S} adds up exp({@z}) over the "
         "classes."
@@ -91,7 +87,7 @@ def softmax_chain(draw: Draw) -> Question:
     right, unit = draw.random.randint(1, CLASSES), draw.random.randint(1, CLASSES)
     givens = _logits(draw) | named(Y.cells, _one_hot(right))
     givens |= named(X.cells, draw.numbers(2, INPUTS, "x"))
-    row = vector(f"dR/dW{unit}", numbered(f"dR/dW{unit}", 2))
+    row = entries(f"dR/dW{unit}", 2)
     working = excerpt(softmax_steps(), givens, *AT_Z.cells, *row.cells)
     text = f"Two inputs {{@x}} feed three logits, through the weights {{@W}}. {_SOFTMAX}"
     total = ask("S", "Find {@S}, the total of exp({@z}) over the three classes.")
@@ -131,17 +127,12 @@ def _pushes(draw: Draw, working: Working, right: int) -> ChoicePart:
 def softmax_layer(draw: Draw) -> Question:
     x, right = draw.numbers(2, (-2, -1, 2), "x"), draw.random.randint(1, CLASSES)
     require(x[0] != x[1], "the inputs are equal")
-    w, at_w = (
-        matrix(stem, [numbered(row, 2) for row in numbered(stem, CLASSES)])
-        for stem in ("W", "dR/dW")
-    )
+    w, at_w = grid("W", CLASSES, 2), grid("dR/dW", CLASSES, 2)
     givens = named(X.cells, x) | named(Y.cells, _one_hot(right))
     givens |= named(w.cells, [weight for _ in range(CLASSES) for weight in _row_for(draw, x)])
     working = excerpt(softmax_steps(), givens, *at_w.cells)
     require(len({working[z] for z in Z.cells}) == CLASSES, "two logits are equal")
-    text = unbroken(
-        "A layer finds three logits, `{@z} = {@W}·{@x}`, with a row of {@W} for each class."
-    )
+    text = "A layer finds three logits, `{@z} = {@W}·{@x}`, with a row of {@W} for each class."
     return question(
         f"{text} {_SOFTMAX} Do both passes on paper.",
         working,

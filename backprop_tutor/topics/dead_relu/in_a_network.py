@@ -5,12 +5,11 @@ from dataclasses import replace
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import Option, Part, ask
+from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
-from backprop_tutor.topics.backprop import FORWARD
 from backprop_tutor.topics.dead_relu.unit_state import (
     OFF_GRADIENTS,
     OFF_OR_DEAD,
@@ -19,8 +18,10 @@ from backprop_tutor.topics.dead_relu.unit_state import (
     state_part,
 )
 from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import for_skill
 from backprop_tutor.topics.shared.lone_unit import weighted_sum
 from backprop_tutor.topics.shared.small_network import (
+    FORWARD,
     INPUTS,
     LARGE_RATES,
     UNITS,
@@ -80,10 +81,10 @@ def across_examples(draw: Draw) -> Question:
     back = per_example(f"dR/dz{k}", 2)
     gradients = [f"dR/dw{k}0", f"dR/dw{k}1"]
     require_friendly(working, *gradients, figures=4)
-    parts: list[Part] = [
+    parts = [
         ask(sums, f"Find {label(sums.name)} for each of the two examples.", skill=OFF_OR_DEAD),
         ask(back, f"Find {label(back.name)} for each of the two examples.", skill=OFF_GRADIENTS),
-        *(ask(name, skill=OFF_GRADIENTS) for name in gradients),
+        *for_skill(OFF_GRADIENTS, *gradients),
         state_part(draw, working, sums.cells, f"What is the state of unit {k}?"),
     ]
     text = f"The whole training set is these two examples. Does ReLU unit {k} learn from them?"
@@ -106,9 +107,8 @@ def large_step(draw: Draw) -> Question:
     working = working.extended(weighted_sum(there, bias, weight, "x_ex2"), givens={"x_ex2": other})
     require_friendly(working, here, there, figures=4)
     lesson = "One large step can kill a unit." if state == "dead" else ""
-    parts: list[Part] = [
-        ask(bias, skill="updates"),
-        ask(weight, skill="updates"),
+    parts = [
+        *for_skill("updates", bias, weight),
         ask(here, f"Find {label(here)}, at the same input {{@x}}.", skill=OFF_OR_DEAD),
         ask(there, f"Find {label(there)}, at the other input {{@x_ex2}}.", skill=OFF_OR_DEAD),
         state_part(draw, working, [here, there], f"What is the state of unit {k} now?", lesson),

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from backprop_tutor.notation.numbers import Value, exact, sign
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import Quantity, ask
+from backprop_tutor.questions.parts import ChoicePart, Quantity, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
@@ -17,13 +16,13 @@ from backprop_tutor.topics.dead_relu.unit_state import (
     state_of,
     state_part,
 )
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import named
+from backprop_tutor.topics.shared.descent import DESCENT_RULE
 from backprop_tutor.topics.shared.lone_unit import weighted_sum
-from backprop_tutor.topics.shared.penalty import DESCENT_RULE, PENALISED_STEP
-from backprop_tutor.topics.shared.small_network import (
-    BIASES,
-    WEIGHTS,
-)
+from backprop_tutor.topics.shared.penalty import PENALISED_STEP
+from backprop_tutor.topics.shared.small_network import BIASES, WEIGHTS
 
 REVIVING = "reviving a unit"
 FARTHEST_EXAMPLE = Mistake("farthest-example", "used the example farthest from switching on")
@@ -37,6 +36,7 @@ _EARLIER_ACTIVATIONS = (0.5, 1.5, 2, 3, 4, 5, 6)
 _X = per_example("x")
 _Z = per_example("z")
 _NEW_Z = per_example("new_z")
+_ASK_Z = ask(_Z, "Find {@z} for each of the three inputs, in order.", skill=OFF_OR_DEAD)
 
 
 def _sums(sums: Quantity, bias: str, weight: str, sources: Quantity) -> list[Step]:
@@ -60,19 +60,24 @@ def _lone_unit(draw: Draw, state: State) -> Working:
     draw.activation("relu")
     bias, weight = draw.number(BIASES, "biases"), draw.number(WEIGHTS, "weights")
     inputs = _inputs(draw, bias, weight, state, _TRAINING_INPUTS)
-    givens = {"b": bias, "w": weight, **dict(zip(_X.cells, inputs, strict=True))}
+    givens = {"b": bias, "w": weight, **named(_X.cells, inputs)}
     return Working.of(givens, *_sums(_Z, "b", "w", _X))
+
+
+def _state_after(draw: Draw, working: Working, lesson: str) -> ChoicePart:
+    """The unit has been revived in two questions out of three."""
+    state = state_of(working[z] for z in _NEW_Z.cells)
+    require(state == draw.one_for_all_tries("mixed", "mixed", "dead"))
+    return state_part(draw, working, _NEW_Z.cells, "What is the state of the unit now?", lesson)
 
 
 def off_or_dead(draw: Draw) -> Question:
     working = _lone_unit(draw, draw.one_for_all_tries("on", "mixed", "mixed", "dead", "dead"))
     return question(
-        unbroken(
-            "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. The whole training set is the three inputs "
-            "in {@x}."
-        ),
+        "A ReLU unit has `{@z} = {@b} + {@w}·{@x}`. The whole training set is the three inputs "
+        "in {@x}.",
         working,
-        ask(_Z, "Find {@z} for each of the three inputs, in order.", skill=OFF_OR_DEAD),
+        _ASK_Z,
         state_part(draw, working, _Z.cells, "What is the state of this unit?"),
         given=["b", "w", _X],
     )
@@ -108,9 +113,9 @@ def switching_point(draw: Draw) -> Question:
         "inputs in {@x}. A higher bias could revive it, and so could a new example."
     )
     return question(
-        unbroken(text),
+        text,
         working,
-        ask(_Z, "Find {@z} for each of the three inputs, in order.", skill=OFF_OR_DEAD),
+        _ASK_Z,
         ask("rise", "What is the least rise in {@b} that lifts some {@z} to 0?", skill=REVIVING),
         ask("edge", "Leave {@b} as it was. At what input {@x} is {@z} exactly 0?", skill=REVIVING),
         given=["b", "w", _X],
@@ -125,8 +130,8 @@ def deeper_unit(draw: Draw) -> Question:
     shift = draw.number((-1, -0.5, 0.5, 1, 1.5))
     require(sign(before[0] + shift) >= 0, "an activation is negative")
     old, new = per_example("old_A"), per_example("new_A")
-    givens = {"b": bias, "w": weight, **dict(zip(old.cells, before, strict=True))}
-    givens |= {name: a + shift for name, a in zip(new.cells, before, strict=True)}
+    givens = {"b": bias, "w": weight, **named(old.cells, before)}
+    givens |= named(new.cells, [a + shift for a in before])
     unmoved = "The unit was dead, so its own {@b} and {@w} got no gradient and are as they were."
     moved = "The first layer has moved, so this unit now gets the new {@A}."
     sums = (
@@ -134,10 +139,6 @@ def deeper_unit(draw: Draw) -> Question:
         for z, stale in zip(_sums(_NEW_Z, "b", "w", new), old.cells, strict=True)
     )
     working = Working.of(givens, *sums)
-    require(
-        state_of(working[z] for z in _NEW_Z.cells)
-        == draw.one_for_all_tries("mixed", "mixed", "dead")
-    )
     text = (
         "A ReLU unit in the second hidden layer has `{@z} = {@b} + {@w}·{@A}`, where {@A} comes "
         "from the first layer. It is dead on all three training examples. The first layer still "
@@ -146,10 +147,10 @@ def deeper_unit(draw: Draw) -> Question:
     )
     lesson = "In a later layer a unit's inputs can move, even while its own {@b} and {@w} cannot."
     return question(
-        unbroken(text),
+        text,
         working,
         ask(_NEW_Z, "Find {@z} for each of the three examples after that step.", skill=REVIVING),
-        state_part(draw, working, _NEW_Z.cells, "What is the state of the unit now?", lesson),
+        _state_after(draw, working, lesson),
         given=["b", "w", old, new],
     )
 
@@ -159,17 +160,13 @@ def under_a_penalty(draw: Draw) -> Question:
     bias = draw.number((-2, -1, 2, 2.5, 4, 5, 7, 8), "biases")
     weight = draw.number((-4, -3, -1.5, 1.5, 3, 4), "weights")
     inputs = _inputs(draw, bias, weight, "dead", (-5, -4, -3, -2, 2, 3, 4, 5))
-    givens = {"b": bias, "w": weight, **dict(zip(_X.cells, inputs, strict=True))}
+    givens = {"b": bias, "w": weight, **named(_X.cells, inputs)}
     givens |= {"eta": draw.number((0.1, 0.2, 0.25), "rate"), "lambda": draw.number((0.5, 1, 2))}
     silent = "The unit is off for every example, so the data give it no gradient."
     from_data = [step(f"dL/d{name}", "0", "the gradient from the data", silent) for name in "wb"]
     sums = _sums(_NEW_Z, "new_b", "new_w", _X)
     working = Working.of(givens, *from_data, *PENALISED_STEP, *sums)
     require(sign(working["new_w"]) == sign(weight), "the penalty wipes out the weight")
-    require(
-        state_of(working[z] for z in _NEW_Z.cells)
-        == draw.one_for_all_tries("mixed", "mixed", "dead")
-    )
     text = (
         "A first-layer ReLU unit has `{@z} = {@b} + {@w}·{@x}`, and is dead on the training set, "
         "the three inputs in {@x}. The loss is `{@R} = {@L} + {@lambda}{@w}²`: the loss {@L} on "
@@ -177,11 +174,11 @@ def under_a_penalty(draw: Draw) -> Question:
     )
     lesson = "A penalty moves a dead unit's weight, and that can switch the unit back on."
     return question(
-        unbroken(text),
+        text,
         working,
         ask("dR/dw", skill=OFF_GRADIENTS),
         ask("new_w", skill="updates"),
         ask(_NEW_Z, "Find {@z} for each of the three inputs after the step.", skill=REVIVING),
-        state_part(draw, working, _NEW_Z.cells, "What is the state of the unit now?", lesson),
+        _state_after(draw, working, lesson),
         given=["b", "w", _X, "eta", "lambda"],
     )

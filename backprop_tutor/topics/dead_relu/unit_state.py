@@ -8,6 +8,7 @@ from backprop_tutor.questions.parts import ChoicePart, Option, Quantity, vector
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.cells import numbered
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD
 
 State = Literal["on", "mixed", "dead"]
@@ -51,7 +52,7 @@ def state_of(sums: Iterable[Value]) -> State | None:
 
 
 def per_example(name: str, count: int = 3) -> Quantity:
-    return vector(name, [f"{name}_ex{at + 1}" for at in range(count)])
+    return vector(name, numbered(f"{name}_ex", count))
 
 
 def state_part(

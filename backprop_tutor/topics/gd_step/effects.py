@@ -11,9 +11,9 @@ from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.gd_step.updating import require_clear_prediction, stepping
 from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.shared.descent import DESCENT_RULE, plain_descent
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD, weighted_sum
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
-from backprop_tutor.topics.shared.penalty import DESCENT_RULE, plain_descent
 from backprop_tutor.topics.shared.small_network import (
     BIASES,
     INPUTS,

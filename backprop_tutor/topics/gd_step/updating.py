@@ -7,10 +7,11 @@ from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.backprop import FORWARD, GRADIENTS
 from backprop_tutor.topics.random_draws import Draw, require, require_friendly
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
 from backprop_tutor.topics.shared.small_network import (
+    FORWARD,
+    GRADIENTS,
     LARGE_RATES,
     PARAMETERS,
     RATES,

@@ -5,9 +5,8 @@ from dataclasses import replace
 from backprop_tutor.notation.in_force import cached_by_notation, in_force
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
-from backprop_tutor.questions.parts import NumberPart, Part, ask, vector
+from backprop_tutor.questions.parts import Part, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.graph import graph_model
@@ -16,8 +15,10 @@ from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.graphs.branches import SMALL_VALUES, VALUES, parsed_nodes
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.excerpts import excerpt, for_skill, named, numbered, renamed
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import for_skill, question
+from backprop_tutor.topics.shared.cells import entries, named, numbered
+from backprop_tutor.topics.shared.excerpts import excerpt, steps_of
 
 SHARING = "shared weights"
 
@@ -57,7 +58,7 @@ def _convolution_steps(places: int) -> dict[str, Step]:
     misses = (_residual(f"y{k}", f"z{k}") for k in range(1, places + 1))
     nodes["R"] = " + ".join(f"0.5*({miss})^2" for miss in misses)
     inputs = (*numbered("w", 2), *numbered("x", places + 1))
-    steps = renamed(graph_model(inputs, parsed_nodes(nodes)), {})
+    steps = steps_of(graph_model(inputs, parsed_nodes(nodes)), {})
     return steps | {
         name: steps[name].testing(mistakes.PATHS_AVERAGED) for name in numbered("dR/dw", 2)
     }
@@ -75,18 +76,18 @@ def _convolution(draw: Draw, places: int) -> tuple[str, dict[str, Value | float]
         "A convolution slides the kernel {@w} along {@x}: `{@z1} = {@w1}·{@x1} + "
         f"{{@w2}}·{{@x2}}`{middle} and {last}."
     )
-    return unbroken(text), givens
+    return text, givens
 
 
-def _from_outputs(draw: Draw, places: int, *parts: NumberPart) -> Question:
+def _from_outputs(draw: Draw, places: int, *parts: Part) -> Question:
     text, givens = _convolution(draw, places)
-    arriving = vector("dR/dz", numbered("dR/dz", places))
+    arriving = entries("dR/dz", places)
     givens |= named(arriving.cells, draw.random.sample(MISSES, places))
     return question(
         f"{text} The gradient of the loss {{@R}} has come back as far as {{@z}}.",
         excerpt(_convolution_steps(places), givens, *(part.name for part in parts)),
         *parts,
-        given=[vector("w", numbered("w", 2)), vector("x", numbered("x", places + 1)), arriving],
+        given=[entries("w", 2), entries("x", places + 1), arriving],
     )
 
 
@@ -107,7 +108,7 @@ def shared_step(draw: Draw) -> Question:
     text = (
         "The same weight {@w} is used twice, and it is the only parameter. Train it for one step."
     )
-    parts: list[Part] = [replace(formula, skill=SHARING), *for_skill(SHARING, "dR/dw", "new_w")]
+    parts = for_skill(SHARING, formula, "dR/dw", "new_w")
     return problem_question(graph, text, parts, working=working)
 
 
@@ -118,8 +119,8 @@ def whole_convolution(draw: Draw) -> Question:
     givens |= named(y, [forward[name] + miss for name, miss in zip(z, misses, strict=True)])
     miss = _residual("{@y}", "{@z}")
     return question(
-        unbroken(f"{text} The loss is `{{@R}} = ½·Σ({miss})²`. Do both passes on paper."),
+        f"{text} The loss is `{{@R}} = ½·Σ({miss})²`. Do both passes on paper.",
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),
         *for_skill(SHARING, "dR/dw1", "dR/dw2"),
-        given=[vector("w", numbered("w", 2)), vector("x", numbered("x", 4)), vector("y", y)],
+        given=[entries("w", 2), entries("x", 4), entries("y", 3)],
     )

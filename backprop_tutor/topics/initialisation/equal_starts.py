@@ -2,19 +2,16 @@
 
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import ChoicePart, Option, Part, ask
+from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.backprop import FORWARD
 from backprop_tutor.topics.random_draws import Draw, require, require_friendly
-from backprop_tutor.topics.shared.small_network import (
-    build,
-    draw_network,
-)
+from backprop_tutor.topics.shared.asking import for_skill
+from backprop_tutor.topics.shared.small_network import FORWARD, build, draw_network
 
 EQUAL_STARTS = "equal starts"
 TWINS_PART = Mistake("twins-part", "expected identical units to drift apart")
@@ -73,8 +70,7 @@ def _twins_question(
     draw: Draw, network: Network, working: Working, names: list[str], supplied: tuple[str, ...]
 ) -> Question:
     require_friendly(working, *names)
-    parts: list[Part] = [ask(name, skill=EQUAL_STARTS) for name in names]
-    parts.append(_twins_part(draw, working))
+    parts = [*for_skill(EQUAL_STARTS, *names), _twins_part(draw, working)]
     text = "The two hidden units start with the same bias, and the same weight from {@x}."
     return problem_question(
         network, text, parts, working=working, supplied=supplied, excused=SAME_EITHER_WAY

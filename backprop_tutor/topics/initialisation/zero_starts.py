@@ -4,23 +4,17 @@ from dataclasses import replace
 
 from backprop_tutor.notation.numbers import ZERO, sign
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import ChoicePart, NumberPart, Option, ask
+from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.initialisation.equal_starts import (
-    EQUAL_STARTS,
-    SAME_EITHER_WAY,
-)
+from backprop_tutor.topics.initialisation.equal_starts import EQUAL_STARTS, SAME_EITHER_WAY
 from backprop_tutor.topics.random_draws import Draw, require, require_friendly
-from backprop_tutor.topics.shared.small_network import (
-    INPUTS,
-    UNITS,
-    build,
-)
+from backprop_tutor.topics.shared.asking import for_skill
+from backprop_tutor.topics.shared.small_network import INPUTS, UNITS, build
 
 ZERO_STARTS = "all-zero starts"
 
@@ -40,10 +34,6 @@ _MOVERS = {
 }
 _BIAS_MOVES = "The gradient of {@beta0} is {@dR/df} itself, which is not 0."
 _BLOCKED = "A hidden unit's gradient is multiplied by its outgoing weight, which is still 0."
-
-
-def _asked(*names: str) -> list[NumberPart]:
-    return [ask(name, skill=ZERO_STARTS) for name in names]
 
 
 def _all_zero(draw: Draw, activation: Activation, steps: int) -> tuple[Network, Working]:
@@ -88,7 +78,7 @@ def _movers_part(draw: Draw, activation: Activation) -> ChoicePart:
 def zero_start(draw: Draw) -> Question:
     activation = draw.activation("relu", "sigmoid")
     network, working = _all_zero(draw, activation, steps=0)
-    parts = _asked("dR/dbeta0", f"dR/dbeta{draw.one_of(*UNITS)}")
+    parts = for_skill(ZERO_STARTS, "dR/dbeta0", f"dR/dbeta{draw.one_of(*UNITS)}")
     text = f"Every parameter starts at 0. {_AT_ZERO[activation]}"
     return problem_question(
         network, text, [*parts, _movers_part(draw, activation)], working=working, supplied=["f"]
@@ -99,7 +89,7 @@ def step_from_zero(draw: Draw) -> Question:
     activation = draw.activation("relu", "sigmoid")
     network, working = _all_zero(draw, activation, steps=1)
     k = draw.one_of(*UNITS)
-    parts = _asked("dR/df", "new_beta0", f"new_beta{k}", f"dR/dz{k}", f"new_w{k}1")
+    parts = for_skill(ZERO_STARTS, "dR/df", "new_beta0", f"new_beta{k}", f"dR/dz{k}", f"new_w{k}1")
     why = {
         "relu": (
             "Only {@beta0} moved, and only {@beta0} ever will: the network can learn just a "
@@ -118,7 +108,7 @@ def step_from_zero(draw: Draw) -> Question:
 def two_steps_from_zero(draw: Draw) -> Question:
     activation = draw.activation("sigmoid", "sigmoid", "relu")
     network, working = _all_zero(draw, activation, steps=2)
-    parts = _asked("beta1_t1", "w11_t1", "beta0_t2", "w11_t2")
+    parts = for_skill(ZERO_STARTS, "beta1_t1", "w11_t1", "beta0_t2", "w11_t2")
     require(sign(working["e_t1"]), "the first step lands on the target")
     require_friendly(working, "beta0_t2", "w11_t2", figures=4)
     why = {

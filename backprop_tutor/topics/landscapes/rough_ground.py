@@ -10,13 +10,10 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.landscapes import plots
-from backprop_tutor.topics.landscapes.valleys import (
-    DESCENDING,
-    RULE,
-    descent_run,
-)
-from backprop_tutor.topics.random_draws import Draw, question, require
-from backprop_tutor.topics.shared.curves import descent_steps
+from backprop_tutor.topics.landscapes.valleys import DESCENDING, RULE, descent_run
+from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.descent import descent_steps
 
 READING = "reading a landscape"
 
@@ -55,9 +52,7 @@ def name_the_spot(draw: Draw) -> Question:
         skill=READING,
     )
     plot = plots.rough_ground(order, wanted, mirrored=draw.one_of(False, True))
-    return question(
-        "Here is a loss over one parameter {@theta}.", Working.of({}), part, figures=[plot]
-    )
+    return Question("Here is a loss over one parameter {@theta}.", (part,), figures=(plot,))
 
 
 def flat_and_cliff(draw: Draw) -> Question:
@@ -106,7 +101,7 @@ def flat_and_cliff(draw: Draw) -> Question:
         f"How many steps in all does run 1 take to reach the edge, at {{@theta}} = {show(edge)}?"
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("new_theta1", "Where does one step take run 1?"),
         ask("steps", prompt, is_count=True),
@@ -149,7 +144,7 @@ def across_a_kink(draw: Draw) -> Question:
     ends = [corner + offset for offset in (-3, 0, 3)]
     *points, spot = ((float(at), float(evaluate(curve, {"theta": at}))) for at in (*ends, start))
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         *("g1", "theta1", "theta2", "theta3"),
         fate,

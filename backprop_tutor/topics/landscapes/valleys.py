@@ -6,15 +6,17 @@ from backprop_tutor.notation.formula import Formula, Name, number, substitute
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, exact, show, sign
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import FormulaPart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.landscapes import plots
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.curves import descent_steps, polynomial, slope_step, written
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import named
+from backprop_tutor.topics.shared.curves import polynomial, slope_step, written
+from backprop_tutor.topics.shared.descent import descent_steps
 from backprop_tutor.topics.shared.several_steps import run_down
 
 DESCENDING = "descending a curve"
@@ -99,7 +101,7 @@ def one_step_down(draw: Draw) -> Question:
         skill=VALLEYS,
     )
     return question(
-        unbroken(f"Descent starts at X, where the slope is {{@dR/dtheta}}. Use {RULE}."),
+        f"Descent starts at X, where the slope is {{@dR/dtheta}}. Use {RULE}.",
         working,
         "new_theta",
         ending,
@@ -117,7 +119,7 @@ def two_starts(draw: Draw) -> Question:
         starts = [side * size for size in draw.random.sample(sizes, 2)]
     names = ("theta1", "theta2")
     working = Working.of(
-        {**dict(zip(names, starts, strict=True)), "eta": draw.number((0.01, 0.02))},
+        {**named(names, starts), "eta": draw.number((0.01, 0.02))},
         *(_slope(name, well, tilt) for name in names),
         *descent_steps(names, DESCENDING),
     )
@@ -153,7 +155,7 @@ def two_starts(draw: Draw) -> Question:
         f"`{{theta1=}}` and run 2 at `{{theta2=}}`. Use {RULE}, with `{{eta=}}`."
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         *(part for name in names for part in (f"dR/d{name}", f"new_{name}")),
         deepest,
@@ -185,7 +187,7 @@ def two_steps(draw: Draw) -> Question:
         f"The loss {written(curve, '{@R} = ')} is non-convex. Take two steps of descent from "
         f"`{{theta0=}}`, using {RULE} with `{{eta=}}`."
     )
-    return question(unbroken(working.filled(text)), working, formula, "theta1", "theta2")
+    return question(text, working, formula, "theta1", "theta2")
 
 
 def trapped(draw: Draw) -> Question:
@@ -246,7 +248,7 @@ def trapped(draw: Draw) -> Question:
         f"`{{@theta}} = {show(start)}`, and takes very many tiny steps."
     )
     return question(
-        unbroken(text),
+        text,
         working,
         ask("theta", "At which {@theta} does it settle?"),
         ask("R", "What is the loss {@R} there?"),

@@ -1,13 +1,13 @@
 """The shapes of a layer's gradients."""
 
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import NumberPart, ask, vector
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
 
 SKILL = "shapes"
 
@@ -58,7 +58,7 @@ def shapes(draw: Draw) -> Question:
             skill=SKILL,
         ),
     )
-    text = unbroken(
+    text = (
         "A layer with {inputs} inputs and {units} units finds `{@z} = {@W}·{@x} + {@b}`, where "
         "{@x} and {@z} are columns. {@R} is the loss, and {@dR/dW} is laid out like {@W}."
     )
@@ -96,9 +96,7 @@ def batch_shapes(draw: Draw) -> Question:
         ),
     )
     return question(
-        unbroken(
-            "nn.Linear(inputs, outputs) finds `{@W}·{@x} + {@b}` for each example, a row of {@x}."
-        ),
+        "nn.Linear(inputs, outputs) finds `{@W}·{@x} + {@b}` for each example, a row of {@x}.",
         working,
         _shape_part("weight", f"What shape is {layer}.weight.grad?"),
         ask("entries", f"How many entries does {layer}.bias.grad have?", is_count=True),

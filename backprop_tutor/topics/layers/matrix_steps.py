@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from backprop_tutor.notation.formula import Name, call
 from backprop_tutor.notation.in_force import cached_by_notation
-from backprop_tutor.questions.parts import Quantity, matrix, vector
+from backprop_tutor.questions.parts import Quantity
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
 from backprop_tutor.solver.steps import Mistake, Step, step
-from backprop_tutor.topics.shared.excerpts import (
-    layered_model,
-    numbered,
-    renamed,
-)
+from backprop_tutor.topics.shared.cells import entries, grid
+from backprop_tutor.topics.shared.excerpts import layered_model, steps_of
 
 TO_WEIGHTS = "a layer's weight gradients"
 TO_INPUTS = "going back through a matrix"
@@ -29,15 +25,15 @@ class LayerNames:
     units: int
 
     def per_input(self, stem: str) -> Quantity:
-        return vector(stem, numbered(stem, self.inputs))
+        return entries(stem, self.inputs)
 
     def per_unit(self, stem: str) -> Quantity:
-        return vector(stem, numbered(stem, self.units))
+        return entries(stem, self.units)
 
     def per_weight(self, stem: str) -> Quantity:
-        return matrix(stem, [numbered(row, self.inputs) for row in numbered(stem, self.units)])
+        return grid(stem, self.units, self.inputs)
 
-    @cached_property
+    @property
     def from_solver(self) -> dict[str, str]:
         """The layer is the solver's second. A linear one before it gives x a gradient."""
         names: dict[str, str] = {}
@@ -61,7 +57,7 @@ def _reworded(old: Step, meaning: str, why: str, says: Mapping[Mistake, str] | N
 @cached_by_notation
 def layer_steps(layer: LayerNames) -> dict[str, Step]:
     model = layered_model((1, layer.inputs, layer.units), ("linear", "relu"))
-    steps = renamed(model, layer.from_solver)
+    steps = steps_of(model, layer.from_solver)
     for j in range(1, layer.inputs + 1):
         column = ", ".join(f"{{W{k}{j}}}" for k in range(1, layer.units + 1))
         rule = (
@@ -113,7 +109,7 @@ def batch_steps() -> dict[str, Step]:
     names = {f"W1_{k}_{j}": f"W{k}{j}" for k in (1, 2) for j in (1, 2)}
     names |= {f"b1_{k}": f"b{k}" for k in (1, 2)}
     names |= {f"dR/df{k}_ex{n}": f"delta{k}_ex{n}" for k in (1, 2) for n in (1, 2)}
-    steps = renamed(layered_model((2, 2), ("linear",), examples=2), names)
+    steps = steps_of(layered_model((2, 2), ("linear",), examples=2), names)
     says = "The loss adds up both examples, so their two gradients are added."
     for name in (*LayerNames(2, 2).per_weight("dR/dW").cells, "dR/db1", "dR/db2"):
         averaged = mistakes.MEAN_FOR_SUM.slip(steps[name].formula / 2, says)

@@ -1,8 +1,7 @@
 """Going back through one layer, from a gradient that is given."""
 
 from backprop_tutor.notation.numbers import Value
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import Quantity, ask, vector
+from backprop_tutor.questions.parts import NumberPart, Quantity, ask, vector
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.layers.matrix_steps import (
     THROUGH_RELU,
@@ -12,20 +11,17 @@ from backprop_tutor.topics.layers.matrix_steps import (
     batch_steps,
     layer_steps,
 )
-from backprop_tutor.topics.random_draws import Draw, question
-from backprop_tutor.topics.shared.excerpts import (
-    excerpt,
-    for_skill,
-    named,
-    numbered,
-)
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import for_skill, question
+from backprop_tutor.topics.shared.cells import named, numbered
+from backprop_tutor.topics.shared.excerpts import excerpt
 
 WEIGHTS = (-3, -2, -1, 2, 3, 4)
 INPUTS = (-3, -2, 2, 3, 4)
 GRADIENTS = (-4, -3, -2, 2, 3, 5)
 SIZES = (2, 3, 4, 5)
 
-_LAYER = unbroken("A layer finds `{@z} = {@W}·{@x} + {@b}`, where {@x} and {@z} are columns")
+_LAYER = "A layer finds `{@z} = {@W}·{@x} + {@b}`, where {@x} and {@z} are columns"
 _DELTA = "{@delta} is {@dR/dz}, the gradient of the loss {@R} at {@z}."
 
 
@@ -44,13 +40,17 @@ def _at_relu(draw: Draw, layer: LayerNames) -> dict[str, Value | float]:
     return givens
 
 
+def _laid_out(at_w: Quantity) -> NumberPart:
+    return ask(at_w, "Find {@dR/dW}, laid out like {@W}.")
+
+
 def weight_gradient(draw: Draw) -> Question:
     layer = LayerNames(*draw.one_for_all_tries((2, 2), (3, 2), (2, 3)))
     x, delta = layer.per_input("x"), layer.per_unit("delta")
     at_w, at_b = layer.per_weight("dR/dW"), layer.per_unit("dR/db")
     givens = _filled(draw, x, INPUTS) | _filled(draw, delta, GRADIENTS)
     working = excerpt(layer_steps(layer), givens, *at_w.cells, *at_b.cells)
-    parts = for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b)
+    parts = for_skill(TO_WEIGHTS, _laid_out(at_w), at_b)
     return question(f"{_LAYER}. {_DELTA}", working, *parts, given=[x, delta])
 
 
@@ -68,7 +68,7 @@ def through_relu(draw: Draw) -> Question:
     diagonal = vector("diagonal", ["J11", "J22", "J33"])
     delta = layer.per_unit("delta")
     targets = (*diagonal.cells, *layer.per_unit("A").cells, *delta.cells)
-    text = unbroken(
+    text = (
         "A layer ends with `{@A} = ReLU({@z})`, entry by entry. The gradient of the loss {@R} has "
         "come back as far as {@A}."
     )
@@ -90,7 +90,7 @@ def whole_layer(draw: Draw) -> Question:
     at_w, at_x = layer.per_weight("dR/dW"), layer.per_input("dR/dx")
     givens = _at_relu(draw, layer) | _filled(draw, w, WEIGHTS) | _filled(draw, x, INPUTS)
     targets = (*layer.per_unit("A").cells, *at_w.cells, *at_x.cells)
-    text = unbroken(
+    text = (
         f"{_LAYER}, then `{{@A}} = ReLU({{@z}})`. The forward pass is done, and the gradient of "
         "the loss {@R} has come back as far as {@A}. Take it through the layer."
     )
@@ -98,7 +98,7 @@ def whole_layer(draw: Draw) -> Question:
         text,
         excerpt(layer_steps(layer), givens, *targets),
         *for_skill(THROUGH_RELU, ask(delta, "Find {@delta} = {@dR/dz}.")),
-        *for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}.")),
+        *for_skill(TO_WEIGHTS, _laid_out(at_w)),
         *for_skill(TO_INPUTS, at_x),
         given=[w, x, layer.per_unit("z"), layer.per_unit("dR/dA")],
     )
@@ -119,6 +119,6 @@ def batch_of_two(draw: Draw) -> Question:
     return question(
         f"{text} {_DELTA}",
         excerpt(batch_steps(), givens, *at_w.cells, *at_b.cells),
-        *for_skill(TO_WEIGHTS, ask(at_w, "Find {@dR/dW}, laid out like {@W}."), at_b),
+        *for_skill(TO_WEIGHTS, _laid_out(at_w), at_b),
         given=shown,
     )

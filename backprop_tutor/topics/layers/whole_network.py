@@ -13,10 +13,8 @@ from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.layers.matrix_steps import TO_INPUTS, TO_WEIGHTS
 from backprop_tutor.topics.random_draws import Draw, require
-from backprop_tutor.topics.shared.excerpts import (
-    for_skill,
-    numbered,
-)
+from backprop_tutor.topics.shared.asking import for_skill
+from backprop_tutor.topics.shared.cells import entries, numbered
 
 
 def _two_layers(draw: Draw) -> tuple[Network, Working]:
@@ -66,7 +64,7 @@ def two_layers(draw: Draw) -> Question:
         *for_skill(TO_WEIGHTS, _gradient_matrix(1)),
     ]
     forward = [vector(name, numbered(f"{name}_", 2)) for name in ("z1", "A1")]
-    forward.append(vector("f", numbered("f", 2)))
+    forward.append(entries("f", 2))
     text = f"The forward pass is done; go back a layer at a time. {_TWO_LAYERS}"
     return problem_question(network, text, parts, working=working, supplied=forward)
 

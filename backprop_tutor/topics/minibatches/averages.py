@@ -1,11 +1,9 @@
 """Averaging gradients and losses over a minibatch."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from backprop_tutor.notation.formula import Name, add
 from backprop_tutor.notation.numbers import Value, show, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Table, table
 from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
@@ -13,9 +11,11 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Loss
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.curves import descent_steps
-from backprop_tutor.topics.shared.excerpts import line_gradient
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import named, numbered
+from backprop_tutor.topics.shared.descent import descent_steps
+from backprop_tutor.topics.shared.excerpts import line_gradient, renamed
 
 AVERAGING = "averaging over a batch"
 
@@ -36,18 +36,15 @@ def _mean(name: str, terms: Sequence[str], meaning: str) -> Step:
     )
 
 
-def _example(loss: Loss, at: int, weight: str = "w") -> list[Step]:
-    steps = line_gradient(loss, at, weight, f"example {at}")
-    return [replace(one, skill=AVERAGING) for one in steps]
+def _example(loss: Loss, at: int, weight: str = "w") -> tuple[Step, ...]:
+    return line_gradient(loss, at, weight, f"example {at}", AVERAGING)
 
 
 def _data(draw: Draw, count: int, weight: Value) -> tuple[dict[str, Value], Table]:
     xs = draw.random.sample((-3, -2, 2, 3, 4), count)
     ys = [int(weight * x) + draw.one_of(-3, -2, 2, 3, 4) for x in xs]
-    numbers = range(1, count + 1)
-    givens = {f"x{at}": x for at, x in zip(numbers, xs, strict=True)}
-    givens |= {f"y{at}": y for at, y in zip(numbers, ys, strict=True)}
-    rows = (("example", numbers), ("{@x}", xs), ("{@y}", ys))
+    givens = named(numbered("x", count), xs) | named(numbered("y", count), ys)
+    rows = (("example", range(1, count + 1)), ("{@x}", xs), ("{@y}", ys))
     return givens, table(*([name, *map(show, row)] for name, row in rows))
 
 
@@ -62,11 +59,11 @@ def _line_rules(loss: Loss) -> str:
 
 def average_the_gradients(draw: Draw) -> Question:
     size = draw.one_of(3, 4, 4, 5)
-    names = [f"g{at}" for at in range(1, size + 1)]
+    names = numbered("g", size)
     gradients = draw.numbers(size, (-8, -6, -5, -3, -2, -1, 1, 2, 3, 4, 6, 7, 9))
     working = Working.of(
         {
-            **dict(zip(names, gradients, strict=True)),
+            **named(names, gradients),
             "B": size,
             "w": draw.number((-2, -1, 0.5, 2, 3), "weights"),
             "eta": draw.number((0.1, 0.2, 0.5), "rate"),
@@ -81,14 +78,14 @@ def average_the_gradients(draw: Draw) -> Question:
         "batch's loss is the mean of their losses. Take one step, `new {@w} = {@w} − {@eta}·{@g}`, "
         "with `{eta=}`."
     )
-    return question(unbroken(working.filled(text)), working, "g", "new_w", given=names)
+    return question(text, working, "g", "new_w", given=names)
 
 
 def step_on_a_batch(draw: Draw) -> Question:
     size, loss = draw.one_for_all_tries(2, 3), draw.loss("squared", "half-squared")
     weight = draw.number((-2, -1, 0.5, 2, 3), "weights")
     data, figure = _data(draw, size, weight)
-    gradients = [f"g{at}" for at in range(1, size + 1)]
+    gradients = numbered("g", size)
     working = Working.of(
         {**data, "w": weight, "B": size, "eta": draw.number((0.01, 0.05, 0.1), "rate")},
         *(one for at in range(1, size + 1) for one in _example(loss, at)),
@@ -98,9 +95,7 @@ def step_on_a_batch(draw: Draw) -> Question:
     require(sign(working["dR/dw"]), "the gradients cancel")
     require_friendly(working, "new_w")
     text = f"{_line_rules(loss)} Take one step on this batch, from `{{w=}}` with `{{eta=}}`."
-    return question(
-        unbroken(working.filled(text)), working, *gradients, "dR/dw", "new_w", figures=[figure]
-    )
+    return question(text, working, *gradients, "dR/dw", "new_w", figures=[figure])
 
 
 def loss_of_an_epoch(draw: Draw) -> Question:
@@ -145,7 +140,6 @@ def loss_of_an_epoch(draw: Draw) -> Question:
 def one_epoch_by_hand(draw: Draw) -> Question:
     loss, weight = draw.loss("squared", "half-squared"), draw.number((-2, -1, 2, 3), "weights")
     data, figure = _data(draw, 4, weight)
-    moved = {"w": Name("w_t1"), "new_w": Name("w_t2"), "dR/dw": Name("dR/dw_t1")}
     (update,) = descent_steps(["w"], AVERAGING)
     stale = "The weight moves after every batch, so the second batch starts from {w_t1=}."
     working = Working.of(
@@ -153,14 +147,14 @@ def one_epoch_by_hand(draw: Draw) -> Question:
         *_example(loss, 1),
         *_example(loss, 2),
         _mean("dR/dw", ["g1", "g2"], "the first batch's gradient"),
-        update.renamed({"new_w": Name("w_t1")}),
+        renamed(update, {"new_w": "w_t1"}),
         *(
             one.with_slips(STALE_WEIGHT.slip(f"w * x{at}", stale)) if one.name[0] == "f" else one
             for at in (3, 4)
             for one in _example(loss, at, "w_t1")
         ),
         _mean("dR/dw_t1", ["g3", "g4"], "the second batch's gradient"),
-        update.renamed(moved),
+        renamed(update, {"w": "w_t1", "new_w": "w_t2", "dR/dw": "dR/dw_t1"}),
     )
     require(sign(working["dR/dw"]) and sign(working["dR/dw_t1"]), "the gradients cancel")
     require_friendly(working, "w_t2", figures=4)
@@ -169,7 +163,7 @@ def one_epoch_by_hand(draw: Draw) -> Question:
         "with `{eta=}`."
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("w_t1", "Find {@w_t1}, the weight after the first batch."),
         ask("w_t2", "Find {@w_t2}, the weight at the end of the epoch."),

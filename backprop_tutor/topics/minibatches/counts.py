@@ -5,7 +5,8 @@ from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
 
 SKILL = "counting steps"
 

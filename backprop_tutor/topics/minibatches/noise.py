@@ -2,14 +2,14 @@
 
 from statistics import pstdev
 
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Plot, series
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.asking import question
 
 NOISE = "batch size and noise"
 
@@ -61,7 +61,7 @@ def read_the_noise(draw: Draw) -> Question:
     text = (
         "In this simulation a weight is held still, and each random batch estimates its gradient."
     )
-    return question(text, Working.of({}), part, figures=[plot])
+    return Question(text, (part,), figures=(plot,))
 
 
 def noise_against_cost(draw: Draw) -> Question:
@@ -125,7 +125,7 @@ def noise_against_cost(draw: Draw) -> Question:
     )
     needed = f"What batch size would make that standard deviation {{@k}} = {gain} times smaller?"
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("variance", "What is the variance of the batch's gradient?"),
         ask("deviation", "What is its standard deviation?"),

@@ -2,12 +2,13 @@
 
 from backprop_tutor.notation.formula import Name, add
 from backprop_tutor.notation.numbers import Value
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import ask, vector
+from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, require
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import entries
 
 SKILL = "scaling for dropout"
 
@@ -73,7 +74,7 @@ def _test_output(dropped: int) -> Step:
     )
 
 
-_LAYER = [vector(letter, [f"{letter}{unit}" for unit in UNITS]) for letter in "Aw"]
+_LAYER = [entries(letter, len(UNITS)) for letter in "Aw"]
 _OUTPUT = (
     "Three units with activations {@A} feed the output `{@w1}·{@A1} + {@w2}·{@A2} + {@w3}·{@A3}`."
 )
@@ -86,7 +87,7 @@ def scale_a_unit(draw: Draw) -> Question:
     )
     text = f"{_PYTORCH} In one training step, a unit with activation `{{A=}}` is kept."
     part = ask("new_A", "What does that unit pass on?")
-    return question(unbroken(working.filled(text)), working, part)
+    return question(text, working, part)
 
 
 def train_then_test(draw: Draw) -> Question:
@@ -111,7 +112,7 @@ def train_then_test(draw: Draw) -> Question:
     require(working["training_output"] != working["test_output"])
     text = f"{_OUTPUT} {_PYTORCH} In this training step, only unit {dropped} is dropped."
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         *(one.name for one in passed),
         ask("training_output", "What is the output in this training step?"),
@@ -154,7 +155,7 @@ def two_conventions(draw: Draw) -> Question:
         f"method scales at test time only. In one training step, only unit {dropped} is dropped."
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("training_output", "Find the output in that training step in PyTorch."),
         ask("test_output", "Find the output at test time in PyTorch."),

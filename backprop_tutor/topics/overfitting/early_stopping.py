@@ -10,7 +10,8 @@ from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, Slip, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
 
 EPOCHS = 12
 READING = "reading loss curves"
@@ -190,7 +191,7 @@ def read_the_curves(draw: Draw) -> Question:
         skill=READING,
     )
     text = "The upper curve is the validation loss, and the lower is the training loss."
-    return question(text, Working.of({}), part, figures=[_plot(validation, training)])
+    return Question(text, (part,), figures=(_plot(validation, training),))
 
 
 def stop_with_patience(draw: Draw) -> Question:

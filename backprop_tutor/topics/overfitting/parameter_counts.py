@@ -11,7 +11,8 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.overfitting.early_stopping import BEST_BY_TRAINING
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
 
 COUNTING = "counting parameters"
 

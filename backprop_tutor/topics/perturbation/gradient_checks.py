@@ -5,7 +5,6 @@ from dataclasses import replace
 from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import exact, show, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
@@ -18,7 +17,8 @@ from backprop_tutor.topics.perturbation.trial_moves import (
     NUDGE_OMITTED,
     one_sided,
 )
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
 from backprop_tutor.topics.shared.curves import polynomial, slope_step, written
 from backprop_tutor.topics.shared.small_network import draw_network, on_unit
 
@@ -109,7 +109,7 @@ def check_a_slope(draw: Draw) -> Question:
         f"Check the gradient of {written(curve, '{@R} = ')} at `{{w=}}`, with a nudge of `{{h=}}`."
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("R_up", "Find the loss at {@w} + {@h}."),
         ask(
@@ -163,7 +163,7 @@ def catch_the_bug(draw: Draw) -> Question:
         "loss is {R_down}."
     )
     estimate = ask("central", "Estimate the gradient from these two losses.")
-    return question(unbroken(working.filled(text)), working, estimate, verdict)
+    return question(text, working, estimate, verdict)
 
 
 def error_of_an_estimate(draw: Draw) -> Question:
@@ -228,4 +228,4 @@ def error_of_an_estimate(draw: Draw) -> Question:
         f"{rule}."
     )
     error = working.filled("Find the estimate minus the exact gradient, at {w=} with {h=}.")
-    return question(unbroken(text), working, formula, ask("error", error), trend)
+    return question(text, working, formula, ask("error", error), trend)

@@ -1,15 +1,16 @@
 """Choosing a direction from small trial moves, with no gradient."""
 
 from backprop_tutor.notation.numbers import show, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import table
-from backprop_tutor.questions.parts import Option, ask, vector
+from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.curves import descent_steps
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import entries
+from backprop_tutor.topics.shared.descent import descent_steps
 
 SKILL = "trial moves"
 ESTIMATING = "finite differences"
@@ -114,7 +115,7 @@ def slope_from_a_nudge(draw: Draw) -> Question:
         f"{show(weight + size)}`, it is {{new_R}}."
     )
     slope = ask("slope", "Estimate the slope {@dR/dw} from these two losses.")
-    return question(unbroken(working.filled(text)), working, slope, direction)
+    return question(text, working, slope, direction)
 
 
 def nudge_each_weight(draw: Draw) -> Question:
@@ -142,7 +143,7 @@ def nudge_each_weight(draw: Draw) -> Question:
         ["", "{@w1}", "{@w2}", "loss"], *([name, *map(show, row)] for name, *row in rows)
     )
     parts = ("g1", "g2", "new_w1", "new_w2")
-    return question(unbroken(working.filled(text)), working, *parts, figures=[figure])
+    return question(text, working, *parts, figures=[figure])
 
 
 def weigh_random_trials(draw: Draw) -> Question:
@@ -184,10 +185,10 @@ def weigh_random_trials(draw: Draw) -> Question:
         "The step moves towards trials that lowered the loss, and away from those that raised it."
     )
     return question(
-        unbroken(text),
+        text,
         working,
-        ask(vector("g", ["g1", "g2"]), "Find the estimate {@g}."),
-        ask(vector("new_w", ["new_w1", "new_w2"]), "Find the new weights.", why=moral),
-        given=[vector("w", ["w1", "w2"]), "R", "h", "eta"],
+        ask(entries("g", 2), "Find the estimate {@g}."),
+        ask(entries("new_w", 2), "Find the new weights.", why=moral),
+        given=[entries("w", 2), "R", "h", "eta"],
         figures=[table(["trial", "direction", "loss"], *rows)],
     )

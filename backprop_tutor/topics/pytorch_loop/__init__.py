@@ -1,6 +1,13 @@
 """The PyTorch training loop: its lines, its bugs, and what they do to the numbers."""
 
-from backprop_tutor.topics.pytorch_loop import debugging, lines, losses_and_targets, one_weight
+from backprop_tutor.topics.pytorch_loop import (
+    checkpoints,
+    debugging,
+    lines,
+    losses_and_targets,
+    one_weight,
+    wrong_losses,
+)
 
 MAKERS = {
     1: (
@@ -15,13 +22,13 @@ MAKERS = {
         losses_and_targets.target_scaling,
         lines.order_a_longer_loop,
         debugging.predict_a_run,
-        one_weight.best_weights,
+        checkpoints.best_weights,
     ),
     3: (
         debugging.find_the_hidden_bug,
         one_weight.final_weight,
-        one_weight.broadcast_loss,
+        wrong_losses.broadcast_loss,
         debugging.predict_a_longer_run,
-        one_weight.second_softmax,
+        wrong_losses.second_softmax,
     ),
 }

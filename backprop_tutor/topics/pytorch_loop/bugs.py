@@ -13,6 +13,8 @@ from backprop_tutor.topics.pytorch_loop.lines import (
     ZERO_GRAD_RESETS_WEIGHTS,
 )
 
+DAMAGE = "what a loop does to the numbers"
+
 ERROR_EXPECTED = Mistake("error-expected", "expected PyTorch to stop with an error")
 BUG_IMAGINED = Mistake("bug-imagined", "found a bug in a part of the loop that is sound")
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import Literal
 
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import Misorder, Option, OrderPart
 from backprop_tutor.questions.question import Question
@@ -138,7 +137,6 @@ def what_a_line_does(draw: Draw) -> Question:
     return Question(text, (part,), figures=(code,))
 
 
-@cached_by_notation
 def _orders(roles: Order) -> tuple[tuple[tuple[int, ...], ...], tuple[Misorder, ...]]:
     """Every order that breaks no rule is right."""
     misorders = tuple(

@@ -1,12 +1,12 @@
 """Choosing the loss, the targets' shape and the targets' scale."""
 
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake, step
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.pytorch_loop import bugs
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
 
 SKILL = "losses and targets"
 
@@ -123,7 +123,7 @@ def target_scaling(draw: Draw) -> Question:
             skill=SKILL,
         ),
     )
-    text = unbroken(
+    text = (
         "Large targets make large gradients, so a model of weekly rents trains on "
         "`({@y} − mean) / spread`. Over the training set, the rents {@y} have a mean of £{mean} "
         "and a spread (standard deviation) of £{spread}."

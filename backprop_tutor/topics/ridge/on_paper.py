@@ -2,24 +2,19 @@
 
 from dataclasses import replace
 
-from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.numbers import sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network, Update
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.backprop import FORWARD
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
-from backprop_tutor.topics.shared.penalty import (
-    DATA_GRADIENTS,
-    DESCENT_RULE,
-    PENALISED_STEP,
-    PENALISED_WEIGHTS,
-)
-from backprop_tutor.topics.shared.small_network import BIASES, UNITS, draw_network
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import for_skill, question
+from backprop_tutor.topics.shared.descent import DESCENT_RULE
+from backprop_tutor.topics.shared.excerpts import renamed
+from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_STEP, PENALISED_WEIGHTS
+from backprop_tutor.topics.shared.small_network import BIASES, FORWARD, UNITS, draw_network
 
 PENALTY = "the penalty and its gradient"
 STEPS = "steps with a penalty"
@@ -44,11 +39,10 @@ def _lone_weight(draw: Draw) -> Working:
 def one_weight(draw: Draw) -> Question:
     working = _lone_weight(draw)
     return question(
-        unbroken(f"{_LOSS} The bias {{@b}} is not in the penalty. Take one step, {DESCENT_RULE}."),
+        f"{_LOSS} The bias {{@b}} is not in the penalty. Take one step, {DESCENT_RULE}.",
         working,
         ask("dR/dw", skill=PENALTY),
-        ask("new_w", skill=STEPS),
-        ask("new_b", skill=STEPS),
+        *for_skill(STEPS, "new_w", "new_b"),
         given=list(working.givens),
     )
 
@@ -56,7 +50,7 @@ def one_weight(draw: Draw) -> Question:
 def step_formula(draw: Draw) -> Question:
     lone = _lone_weight(draw)
     givens = {"g": lone["dL/dw"]} | {name: lone[name] for name in ("w", "lambda", "eta")}
-    steps = (step.renamed({"dL/dw": Name("g")}) for step in lone.plan.route(["new_w"]))
+    steps = (renamed(step, {"dL/dw": "g"}) for step in lone.plan.route(["new_w"]))
     working = Working.of(givens, *steps)
     formula = formula_part(working, "new_w", list(givens), "Write new {@w} as a formula.")
     why = (
@@ -64,10 +58,8 @@ def step_formula(draw: Draw) -> Question:
         "the usual step."
     )
     return question(
-        unbroken(
-            f"{_LOSS} With `{{@g}} = {{@dL/dw}}`, take one step of gradient descent on {{@R}}, at "
-            "the rate {@eta}."
-        ),
+        f"{_LOSS} With `{{@g}} = {{@dL/dw}}`, take one step of gradient descent on {{@R}}, at "
+        "the rate {@eta}.",
         working,
         replace(formula, skill=STEPS),
         ask("new_w", why=why, skill=STEPS),
@@ -83,11 +75,13 @@ def _penalised(
     return network, working_of(network)
 
 
-def _unit_to_train(draw: Draw, working: Working) -> int:
+def _with_a_unit_to_train(draw: Draw) -> tuple[Network, Working, int]:
+    update = Update(draw.number(_RATES, "rate"))
+    network, working = _penalised(draw, draw.activation("relu", "relu", "sigmoid"), update)
     on = [k for k in UNITS if sign(working[f"A{k}"])]
     fair = [k for k in on if 2 not in (abs(working[f"beta{k}"]), abs(working[f"w{k}1"]))]
     require(fair, "a weight of ±2 would hide a slip")
-    return draw.one_of(*fair)
+    return network, working, draw.one_of(*fair)
 
 
 def penalised_loss(draw: Draw) -> Question:
@@ -99,9 +93,7 @@ def penalised_loss(draw: Draw) -> Question:
 
 
 def penalised_step(draw: Draw) -> Question:
-    update = Update(draw.number(_RATES, "rate"))
-    network, working = _penalised(draw, draw.activation("relu", "relu", "sigmoid"), update)
-    k = _unit_to_train(draw, working)
+    network, working, k = _with_a_unit_to_train(draw)
     parts = [
         ask(f"{prefix}{name}", skill=skill)
         for name in (f"beta{k}", f"w{k}1", f"w{k}0")
@@ -114,11 +106,8 @@ def penalised_step(draw: Draw) -> Question:
 
 
 def exam_step(draw: Draw) -> Question:
-    update = Update(draw.number(_RATES, "rate"))
-    network, working = _penalised(draw, draw.activation("relu", "relu", "sigmoid"), update)
-    k = _unit_to_train(draw, working)
+    network, working, k = _with_a_unit_to_train(draw)
     names = ["new_beta0", f"new_beta{k}", f"new_w{k}0", f"new_w{k}1"]
     require_friendly(working, *names, figures=4)
     text = f"Take one whole step on paper. {_WEIGHTS}"
-    parts = [ask(name, skill=STEPS) for name in names]
-    return problem_question(network, text, parts, working=working)
+    return problem_question(network, text, for_skill(STEPS, *names), working=working)

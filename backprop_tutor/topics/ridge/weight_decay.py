@@ -1,15 +1,16 @@
 """From the ridge penalty on paper to PyTorch's weight_decay."""
 
 from backprop_tutor.notation.numbers import typeable
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require_friendly
-from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_WEIGHTS, plain_descent
+from backprop_tutor.topics.random_draws import Draw, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.descent import plain_descent
+from backprop_tutor.topics.shared.penalty import DATA_GRADIENTS, PENALISED_WEIGHTS
 from backprop_tutor.topics.shared.small_network import BIASES
 
 DECAY = "weight decay"
@@ -159,4 +160,4 @@ def summed_to_mean(draw: Draw) -> Question:
     code = "loss_fn = torch.nn.MSELoss()\noptimiser = torch.optim.SGD(model.parameters(), lr=lr,\n"
     code += "                            weight_decay=weight_decay)"
     parts = [ask("lr", "What must lr be?"), ask("weight_decay", "What must weight_decay be?")]
-    return question(unbroken(text), working, *parts, figures=[Code(code)])
+    return question(text, working, *parts, figures=[Code(code)])

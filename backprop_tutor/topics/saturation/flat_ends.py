@@ -4,7 +4,6 @@ from backprop_tutor.notation.formula import Name, call
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, exact, show
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Plot, series
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import Option, ask
@@ -13,8 +12,9 @@ from backprop_tutor.solver.problems import Network
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require
+from backprop_tutor.topics.random_draws import Draw, require
 from backprop_tutor.topics.saturation.chain_steps import ARRIVING, SLOPES, sigmoid_chain
+from backprop_tutor.topics.shared.asking import question
 from backprop_tutor.topics.shared.small_network import SMALL_WEIGHTS, UNITS, WEIGHTS, build
 
 SPOTTING = "spotting saturation"
@@ -33,7 +33,7 @@ def tiny_slope(draw: Draw) -> Question:
         "saturated. How much of the gradient {@dR/dA1} gets back through it?"
     )
     return question(
-        unbroken(text),
+        text,
         Working(sigmoid_chain(1), givens),
         ask("dA1/dz1", "Find {@dA1/dz1}, the sigmoid's slope."),
         ask("dR/dz1", "Find {@dR/dz1}, the gradient that gets through."),
@@ -66,7 +66,7 @@ def flattest_point(draw: Draw) -> Question:
     curve = ((at / 4, evaluate(_SIGMOID, {"z": exact(at / 4)})) for at in range(-24, 25))
     plot = Plot("{@z}", "σ({@z})", (series("σ({@z})", curve),))
     text = "This is the sigmoid, {@A} = σ({@z})."
-    return question(text, Working.of({}), flattest, figures=[plot])
+    return Question(text, (flattest,), figures=(plot,))
 
 
 def _one_unit_saturated(draw: Draw) -> tuple[Network, Working, int]:

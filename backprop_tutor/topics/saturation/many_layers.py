@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.numbers import ONE, exact, show, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part
 from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require_friendly
 from backprop_tutor.topics.saturation.chain_steps import (
     ARRIVING,
     CHAINS,
     sigmoid_chain,
     sigmoid_slope,
 )
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.excerpts import renamed
 
 TIMES_DEPTH = Mistake("factor-times-depth", "multiplied by the depth instead of taking a power")
 ONE_LAYER_ONLY = Mistake("factor-used-once", "applied a layer's factor only once")
@@ -97,24 +97,21 @@ def along_a_chain(draw: Draw) -> Question:
     working = _chain(draw)
     text = f"A network is a chain of three layers. {_CHAIN_RULE} Take {{@dR/dA3}} back along it."
     parts = [name for k in (3, 2, 1) for name in (f"dA{k}/dz{k}", f"dR/dz{k}")]
-    return question(unbroken(text), working, *parts, given=list(working.givens))
+    return question(text, working, *parts, given=list(working.givens))
 
 
 def chain_formula(draw: Draw) -> Question:
     chain = _chain(draw)
     shown = [name for name in chain.givens if name not in ("A3", "dR/dA3")]
     givens = {name: chain[name] for name in shown} | {"g": chain["dR/dA3"]}
-    renamed = {"dR/dz3": Name("g")}
-    steps = (s.renamed(renamed) for s in chain.plan.route(["dR/dz1"], renamed))
+    steps = (renamed(s, {"dR/dz3": "g"}) for s in chain.plan.route(["dR/dz1"], ["dR/dz3"]))
     working = Working.of(givens, *steps)
     formula = formula_part(working, "dR/dz1", list(givens), "Write {@dR/dz1} as a formula.")
     text = (
         f"A network is a chain of layers. {_CHAIN_RULE} The gradient at {{@z3}} is `{{@g}} = "
         "{@dR/dz3}`."
     )
-    return question(
-        unbroken(text), working, replace(formula, skill=CHAINS), "dR/dz1", given=list(givens)
-    )
+    return question(text, working, replace(formula, skill=CHAINS), "dR/dz1", given=list(givens))
 
 
 def deep_chain(draw: Draw) -> Question:

@@ -1,6 +1,6 @@
-"""A loss that is a curve over one parameter. Its slope and its descent come from the solver."""
+"""A loss that is a curve over one parameter. Its slope comes from the solver."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, add, number
@@ -8,13 +8,9 @@ from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.solver.graph import graph_model
-from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.steps import Mistake, Step
-from backprop_tutor.solver.updates import Recipe, Updater
 
 HEIGHT_FOR_SLOPE = Mistake("height-for-slope", "used the loss's height in place of its slope")
-
-_PLAIN_DESCENT = Recipe("gd", clips_norm=False, clips_value=False, freezes_biases=False)
 
 
 def polynomial(name: str, coefficients: Mapping[int, Value | int]) -> Formula:
@@ -31,12 +27,3 @@ def slope_step(curve: Formula, name: str, skill: str) -> Step:
     (slope,) = graph_model((name,), (("R", curve),)).backward
     says = "The slope is how fast the loss changes there, so differentiate first."
     return replace(slope, skill=skill).with_slips(HEIGHT_FOR_SLOPE.slip(curve, says))
-
-
-def descent_steps(names: Sequence[str], skill: str, gradient: str = "dR/d{}") -> list[Step]:
-    """A step of size eta for each parameter, whose name goes into `gradient` at the braces."""
-    block = Block(tuple((name,) for name in names))
-    return [
-        replace(step, skill=skill)
-        for step in Updater(_PLAIN_DESCENT, [block], gradient.format).steps
-    ]

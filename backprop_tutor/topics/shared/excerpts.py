@@ -1,13 +1,11 @@
 """Pieces of the solver's working, for questions that start or stop in the middle of a pass."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.in_force import cached_by_notation, in_force
-from backprop_tutor.notation.numbers import Value
-from backprop_tutor.questions.parts import NumberPart, Quantity, ask
+from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.solver.model import Model
 from backprop_tutor.solver.networks.backward import network_model
 from backprop_tutor.solver.networks.layout import Layout
@@ -38,11 +36,14 @@ def layered_model(
     return network_model(layout)
 
 
-def renamed(model: Model, names: Mapping[str, str]) -> dict[str, Step]:
+def renamed(step: Step, names: Mapping[str, str]) -> Step:
+    return step.renamed({old: Name(new) for old, new in names.items()})
+
+
+def steps_of(model: Model, names: Mapping[str, str]) -> dict[str, Step]:
     """The model's steps under new names. A gradient follows its value, unless it is listed too."""
     gradients = {model.gradient_of(old): model.gradient_of(new) for old, new in names.items()}
-    replacements = {old: Name(new) for old, new in {**gradients, **names}.items()}
-    steps = (step.renamed(replacements) for step in (*model.forward, *model.backward))
+    steps = (renamed(step, {**gradients, **names}) for step in (*model.forward, *model.backward))
     return {step.name: step for step in steps}
 
 
@@ -57,12 +58,11 @@ def excerpt(steps: Mapping[str, Step], givens: Givens, *targets: str) -> Working
     return Working.of(givens, *(replace(s, slips=Slips(partial(possible, s))) for s in route))
 
 
-@cached_by_notation
-def line_gradient(loss: Loss, at: int, weight: str, whose: str) -> tuple[Step, ...]:
+def line_gradient(loss: Loss, at: int, weight: str, whose: str, skill: str) -> tuple[Step, ...]:
     """From f = w·x on example number `at` to g, the gradient of that example's own loss."""
     names = {name: f"{name}{at}" for name in "xyfe"}
     names |= {"W1_1_1": weight, "dR/df": f"dR{at}/df{at}", "dR/dW1_1_1": f"g{at}"}
-    steps = renamed(layered_model((1, 1), ("linear",), loss, biases=False), names)
+    steps = steps_of(layered_model((1, 1), ("linear",), loss, biases=False), names)
     meanings = (
         f"the prediction for {whose}",
         f"the residual for {whose}",
@@ -70,18 +70,5 @@ def line_gradient(loss: Loss, at: int, weight: str, whose: str) -> tuple[Step, .
         f"the gradient for {{@w}} of {whose}'s own loss {{@R{at}}}",
     )
     route = Plan(steps.values()).route([f"g{at}"])
-    return tuple(replace(one, meaning=says) for one, says in zip(route, meanings, strict=True))
-
-
-def numbered(stem: str, count: int) -> list[str]:
-    return [f"{stem}{index}" for index in range(1, count + 1)]
-
-
-def named(names: Iterable[str], values: Sequence[Value | float]) -> dict[str, Value | float]:
-    return dict(zip(names, values, strict=True))
-
-
-def for_skill(skill: str, *asked: str | Quantity | NumberPart) -> list[NumberPart]:
-    """Parts that count towards the topic's own skill, and not that of the solver's step."""
-    parts = (item if isinstance(item, NumberPart) else ask(item) for item in asked)
-    return [replace(part, skill=skill) for part in parts]
+    pairs = zip(route, meanings, strict=True)
+    return tuple(replace(one, meaning=meaning, skill=skill) for one, meaning in pairs)

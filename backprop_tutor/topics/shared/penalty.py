@@ -1,28 +1,17 @@
 """One weight w and one bias b under the ridge penalty: R = L + λw², where L is the data's loss."""
 
-from collections.abc import Callable
-
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.solver.backward import local_slopes
-from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.slips.penalty import penalised_bias_slip, penalty_slips
-from backprop_tutor.solver.steps import Step, step
-from backprop_tutor.solver.updates import Recipe, Updater
+from backprop_tutor.solver.steps import step
+from backprop_tutor.topics.shared.descent import plain_descent
 
 # At 1 or ±2, two of λw, λw², 2λw and −2λw are equal, and the slips could not be told apart.
 PENALISED_WEIGHTS = (-5, -4, -3, -1.5, -0.5, 0.5, 1.5, 3, 4, 5)
 DATA_GRADIENTS = (-6, -4, -3, -2, 2, 3, 4, 6)
 
-DESCENT_RULE = "`new {@theta} = {@theta} − {@eta}·{@dR/dtheta}` for each parameter {@theta}"
 
 _PENALTY = step("penalty", "lambda*w^2", "the penalty", "")
-
-
-def plain_descent(gradient_of: Callable[[str], str]) -> tuple[Step, ...]:
-    """The steps to new_w and new_b."""
-    blocks = (Block((("w",),)), Block((("b",),), are_biases=True))
-    recipe = Recipe("gd", clips_norm=False, clips_value=False, freezes_biases=False)
-    return Updater(recipe, blocks, gradient_of).steps
 
 
 PENALISED_STEP = (

@@ -26,7 +26,7 @@ def run_on_given_gradients(update: Update, start: Value, gradients: Sequence[Val
 
 
 def run_down(loss: Formula, update: Update, start: Value, rounds: int) -> Working:
-    """Like handed_run, but each gradient is that of a loss in theta, where the step starts."""
+    """Steps from theta0, each with the gradient of a loss in theta where that step starts."""
     return _run(update, {"theta0": start}, rounds, loss)
 
 

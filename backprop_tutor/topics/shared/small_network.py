@@ -19,6 +19,8 @@ RATES = (0.01, 0.02, 0.05, 0.1)
 LARGE_RATES = (0.1, 0.2, 0.25, 0.5)
 
 PARAMETERS = ("beta0", "beta1", "beta2", "w10", "w11", "w20", "w21")
+GRADIENTS = tuple(f"dR/d{name}" for name in PARAMETERS)
+FORWARD = ("z1", "z2", "A1", "A2", "f", "e")
 UNITS = (1, 2)
 
 _LARGEST_SIGMOID_INPUT = 3

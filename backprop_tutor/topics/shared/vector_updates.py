@@ -7,14 +7,15 @@ from backprop_tutor.notation.formula import Formula, Name, number
 from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import Value, exact
 from backprop_tutor.notation.symbols import symbol
-from backprop_tutor.questions.conventions import UPDATE_RULES, clipping_rules, unbroken
-from backprop_tutor.questions.parts import NumberPart, Quantity, ask, vector
+from backprop_tutor.questions.conventions import UPDATE_RULES, clipping_rules
+from backprop_tutor.questions.parts import NumberPart, Quantity, ask
 from backprop_tutor.solver.model import Block
 from backprop_tutor.solver.problems import Graph, Update
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Working
 from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.cells import entries, numbered
 from backprop_tutor.topics.shared.curves import written
 
 STARTS = (-5, -4, -3, -2, 2, 3, 4, 5, 6)
@@ -28,11 +29,7 @@ WHOLE_LENGTHS = {
 
 
 def rules(update: Update) -> str:
-    return unbroken(" ".join([*clipping_rules(update), f"{UPDATE_RULES[update.rule]}."]))
-
-
-def entries(name: str, count: int) -> Quantity:
-    return vector(name, [f"{name}{index + 1}" for index in range(count)])
+    return " ".join([*clipping_rules(update), f"{UPDATE_RULES[update.rule]}."])
 
 
 def ask_new_theta(count: int) -> NumberPart:
@@ -61,8 +58,8 @@ def vector_update(
     count = len(start)
     updater, plan = _vector_plan(Recipe.of(update), count, layers)
     givens = updater.givens(update)
-    givens |= zip(entries("theta", count).cells, start, strict=True)
-    givens |= zip(entries("g", count).cells, gradient, strict=True)
+    givens |= zip(numbered("theta", count), start, strict=True)
+    givens |= zip(numbered("g", count), gradient, strict=True)
     return Working(plan, givens)
 
 
@@ -71,7 +68,7 @@ def _vector_plan(recipe: Recipe, count: int, layers: int) -> tuple[Updater, Plan
     def gradient_of(name: str) -> str:
         return name.replace("theta", "g")
 
-    column, size = [(name,) for name in entries("theta", count).cells], count // layers
+    column, size = [(name,) for name in numbered("theta", count)], count // layers
     blocks = [Block(tuple(column[at * size : (at + 1) * size]), at) for at in range(layers)]
     updater = Updater(recipe, blocks, gradient_of)
     clipped = (
@@ -87,8 +84,6 @@ def bowl(draw: Draw, update: Update, gradient: Sequence[Value]) -> tuple[Working
     a, b = (exact(size) for size in draw.random.sample((0.5, 1, 2), 2))
     loss = number(a) * Name("x") ** 2 + number(b) * Name("y") ** 2
     start = (("x", gradient[0] / (2 * a)), ("y", gradient[1] / (2 * b)))
-    words = (
-        f"The loss {written(loss, '{@L} = ')} has the parameters "
-        f"{unbroken('`{@theta} = [{@x}, {@y}]`')}."
-    )
+    words = f"The loss {written(loss, '{@L} = ')} has the parameters "
+    words += "`{@theta} = [{@x}, {@y}]`."
     return working_of(Graph(start, (("L", loss),), update=update)), words

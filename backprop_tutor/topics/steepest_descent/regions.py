@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.numbers import ZERO, Value, exact, is_short, show
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.problems import Rule, Update
 from backprop_tutor.solver.steps import Mistake, Step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import entries, numbered
+from backprop_tutor.topics.shared.excerpts import renamed
 from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     ask_new_theta,
-    entries,
     rules,
     signed,
     vector_givens,
@@ -66,11 +66,11 @@ def ball_step(draw: Draw) -> Question:
 def ball_and_box(draw: Draw) -> Question:
     ball, gradient = draw_ball(draw, draw.one_of(2, 3))
     box, count = replace(ball, rule="sign"), len(gradient)
-    start, moved = draw.numbers(count, STARTS), entries("new_theta", count).cells
+    start, moved = draw.numbers(count, STARTS), numbered("new_theta", count)
 
     def steps(update: Update, name: str) -> list[Step]:
-        names = dict(zip(moved, map(Name, entries(name, count).cells), strict=True))
-        return [s.renamed(names) for s in vector_update(update, start, gradient).steps.values()]
+        names = dict(zip(moved, numbered(name, count), strict=True))
+        return [renamed(s, names) for s in vector_update(update, start, gradient).steps.values()]
 
     givens = vector_update(ball, start, gradient).givens
     says = "In a box each entry moves by the whole of {eta=}, whatever the gradient's length."
@@ -79,7 +79,7 @@ def ball_and_box(draw: Draw) -> Question:
         for at, each in enumerate(steps(box, "box"))
     ]
     working = Working.of(givens, *steps(ball, "ball"), *in_a_box)
-    require_friendly(working, *entries("ball", count).cells)
+    require_friendly(working, *numbered("ball", count))
     parts = (
         ask(entries("ball", count), "Find {@theta} after the ball step."),
         ask(entries("box", count), "Start again from {@theta}, and find it after the box step."),
@@ -93,7 +93,7 @@ def name_the_region(draw: Draw) -> Question:
 
     def move(rule: Rule) -> str:
         working = vector_update(replace(ball, rule=rule), (ZERO, ZERO), gradient)
-        return PLAIN.array([[show(working[cell]) for cell in entries("new_theta", 2).cells]])
+        return PLAIN.array([[show(working[cell]) for cell in numbered("new_theta", 2)]])
 
     regions: dict[Rule, tuple[str, str]] = {
         "normalised": (
@@ -114,6 +114,6 @@ def name_the_region(draw: Draw) -> Question:
         hint="Compare the size of each entry of the move with {@eta}, and then the move's length.",
         skill=SURROGATES,
     )
-    text = unbroken(f"With the gradient {{@g}}, one step moved the parameters by `{move(used)}`.")
+    text = f"With the gradient {{@g}}, one step moved the parameters by `{move(used)}`."
     working = Working.of({"eta": ball.rate, "g1": gradient[0], "g2": gradient[1]})
     return question(text, working, choice, given=["eta", entries("g", 2)])

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, add, call
 from backprop_tutor.notation.numbers import ZERO, Value, exact
-from backprop_tutor.questions.conventions import unbroken
-from backprop_tutor.questions.parts import Quantity, ask, matrix
+from backprop_tutor.questions.parts import Quantity, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.model import Block
@@ -14,13 +13,16 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Slip, Step, step
 from backprop_tutor.solver.updates import SKILLS, Recipe, Updater
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question
+from backprop_tutor.topics.random_draws import Draw
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import grid, named
+from backprop_tutor.topics.shared.excerpts import renamed
 from backprop_tutor.topics.shared.vector_updates import signed
 
 RATES = (0.1, 0.2, 0.5)
 WEIGHTS = (-3, -2, -1, 1, 2, 3)
 CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
-RULE = unbroken(
+RULE = (
     "Spectral step: write the gradient as `{@G} = {@U}Σ{@V}ᵀ`, with its singular values in Σ. "
     "Setting them to 1 leaves `{@Q} = {@U}{@V}ᵀ`, and `new {@W} = {@W} − {@eta}·{@Q}`. Matrices "
     "are written row by row."
@@ -35,11 +37,11 @@ _UPDATE = Update(ZERO, "spectral")
 
 
 def _square(name: str) -> Quantity:
-    return matrix(name, [[f"{name}{row}{column}" for column in (1, 2)] for row in (1, 2)])
+    return grid(name, 2, 2)
 
 
 def _filled(name: str, values: Sequence[Value]) -> dict[str, Value]:
-    return dict(zip(_square(name).cells, values, strict=True))
+    return named(_square(name).cells, values)
 
 
 def _stepping(
@@ -48,8 +50,8 @@ def _stepping(
     """The solver's step. `by_hand` rewrites each entry of UVᵀ, which the solver reads off."""
     block = Block((("W11", "W12"), ("W21", "W22")))
     updater = Updater(Recipe.of(_UPDATE), [block], lambda name: name.replace("W", "G"))
-    names = {f"O_W{i}{j}": Name(f"Q{i}{j}") for i, j in CELLS}
-    steps = {each.name: each for each in (s.renamed(names) for s in updater.steps)}
+    names = {f"O_W{i}{j}": f"Q{i}{j}" for i, j in CELLS}
+    steps = {each.name: each for each in (renamed(s, names) for s in updater.steps)}
     steps |= {f"Q{i}{j}": by_hand(steps[f"Q{i}{j}"], i, j) for i, j in CELLS}
     start = {"eta": draw.number(RATES, "rate")} | _filled("W", draw.numbers(4, WEIGHTS))
     return Working.of(start | givens, *earlier, *steps.values())

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, add
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import formula_part
 from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
@@ -12,11 +11,12 @@ from backprop_tutor.solver.problems import Update
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.updates import SKILLS
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
+from backprop_tutor.topics.shared.cells import entries, named
 from backprop_tutor.topics.shared.vector_updates import (
     STARTS,
     bowl,
-    entries,
     rules,
     signed,
     vector_givens,
@@ -24,7 +24,7 @@ from backprop_tutor.topics.shared.vector_updates import (
 )
 from backprop_tutor.topics.steepest_descent.regions import SURROGATES, draw_ball
 
-SURROGATE = unbroken(
+SURROGATE = (
     "The surrogate predicts `{@L} + {@g1}·{@d1} + {@g2}·{@d2}` for the loss after a move {@d}."
 )
 
@@ -54,7 +54,7 @@ def surrogate_value(draw: Draw) -> Question:
     g, d = entries("g", 2), entries("d", 2)
     slopes = signed(draw, draw.random.sample((2, 3, 4, 5, 6), 2))
     moves = signed(draw, draw.random.sample((0.1, 0.2, 0.3, 0.5), 2))
-    givens = dict(zip((*g.cells, *d.cells), (*slopes, *moves), strict=True))
+    givens = named(g.cells, slopes) | named(d.cells, moves)
     predicted = _prediction(
         "estimate",
         g.cells,
@@ -108,7 +108,7 @@ def ball_formula(draw: Draw) -> Question:
     require_friendly(working, name)
     prompt = f"Write {shown} as a formula, with sqrt(…) for a square root."
     formula = formula_part(working, name, [f"theta{k}", "eta", "g1", "g2"], prompt)
-    text = unbroken(
+    text = (
         f"{SURROGATE} Steepest descent takes the move that makes this smallest, among all moves "
         "with `{@d1}² + {@d2}² ≤ {@eta}²`. Then `new {@theta} = {@theta} + {@d}`."
     )
