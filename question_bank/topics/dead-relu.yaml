@@ -1,7 +1,7 @@
 format: 1
 title: ReLU units that are off or dead
 lesson: |
-  A ReLU unit is off for an example when its weighted sum {@z} is below 0. It then sends 0 forward, and its slope is 0, so it lets nothing back. If unit 1 is off, three gradients are 0 for that example:
+  A ReLU unit is off for an example when its weighted sum {@z} is not above 0. It then sends 0 forward, and its slope is 0, so it lets nothing back. If unit 1 is off, three gradients are 0 for that example:
 
     {@dR/dw10} and {@dR/dw11}, because ReLU's slope is 0
     {@dR/dbeta1}, because its input {@A1} is 0

@@ -79,7 +79,7 @@ def batch_shapes(draw: Draw) -> Question:
         "loss.backward()"
     )
     like_w = "nn.Linear keeps {@W} with a row for each output, and its gradient is shaped the same."
-    like_x = "x.grad is shaped like {@x}, with a row for each example."
+    like_x = "x.grad is shaped like x, with a row for each example."
     summed = "The {batch} examples share the biases, so their gradients are added into one."
     working = Working.of(
         {"inputs": inputs, "hidden": hidden, "outputs": outputs, "batch": batch},
@@ -96,7 +96,7 @@ def batch_shapes(draw: Draw) -> Question:
         ),
     )
     return question(
-        "nn.Linear(inputs, outputs) finds `{@W}·{@x} + {@b}` for each example, a row of {@x}.",
+        "nn.Linear(inputs, outputs) finds `{@W}·x + {@b}` for each example, a row of x.",
         working,
         _shape_part("weight", f"What shape is {layer}.weight.grad?"),
         ask("entries", f"How many entries does {layer}.bias.grad have?", is_count=True),

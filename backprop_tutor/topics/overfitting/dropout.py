@@ -26,7 +26,8 @@ UNITS = (1, 2, 3)
 
 _PYTORCH = (
     "Dropout sets each unit to 0 with chance `{p=}`. As in PyTorch, the units that are kept are "
-    "scaled in training, so that a unit's average (counting its 0{@s}) is unchanged."
+    "scaled in training, so that a unit's average is unchanged. That average counts a "
+    "dropped unit as 0."
 )
 
 

@@ -64,7 +64,7 @@ def _shape_choice(draw: Draw, loss: str, batch: int) -> ChoicePart:
         "{@y} holds one number for each example. What shape does that loss need it in?",
         right,
         wrong,
-        Option(f"(1, {batch})", TARGETS_AS_ROW, "The first size is always the count of examples."),
+        Option(f"(1, {batch})", TARGETS_AS_ROW, "The first size is the count of examples."),
         why=rule,
         hint=f"{flat} is a flat list, and {column} is a column.",
         skill=SKILL,

@@ -72,7 +72,7 @@ def second_softmax(draw: Draw) -> Question:
     working = Working.of(
         working.givens,
         replace(working.steps["S"], why=f"{rule} Add up exp of each.", slips=()),
-        replace(share, slips=(missed,)),
+        replace(share, meaning="the probability of the true class", slips=(missed,)),
         step("loss", f"-ln(f{right})", "", ""),
         step("intended", f"-ln(z{right})", "", ""),
     )
