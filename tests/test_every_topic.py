@@ -225,4 +225,4 @@ def test_the_topics_own_file_is_a_sound_bank_with_a_lesson(topic):
     place = builtin_file(f"topics/{topic}").apart()
     read_bank(place)
     assert place.faults == []
-    assert 400 < len(lesson(topic)) < 2200
+    assert 400 < len(lesson(topic)) < 2200, "a lesson has 400 to 2,200 characters"

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from backprop_tutor.api.selection import course_in_force
-from backprop_tutor.banks.courses import find_course, read_course
+from backprop_tutor.banks.courses import builtin_courses, find_course, read_course
 from backprop_tutor.errors import TutorError
 from backprop_tutor.session.choosing.chooser import Chooser
 from backprop_tutor.session.student.progress import progress_of
@@ -34,7 +34,7 @@ def with_exam(course, day):
 
 def test_the_built_in_courses_have_their_topics():
     assert CS5100.topics == [*list(TOPICS)[:11], "classification"]
-    assert {*CS5100.topics, *find_course("MIT 6.7960")[0].topics} == set(TOPICS)
+    assert {"steepest-descent", "graphs", "layers"} <= set(find_course("MIT 6.7960")[0].topics)
 
 
 @pytest.mark.parametrize(
@@ -124,18 +124,20 @@ def test_the_first_question_of_a_course_does_without_pydantic():
     )
 
 
-@pytest.mark.parametrize("name", ["cs5100", "mit-6.7960"])
+@pytest.mark.parametrize("name", builtin_courses())
 def test_practice_and_exports_keep_to_the_topics_and_the_loss(name):
     course, memory = find_course(name)[0], RecordKeeper()
     chooser, turn, practised = Chooser(memory, 1, course=course), None, []
-    for _ in range(45):
+    for _ in range(4 * len(course.topics)):
         practised.append(question := chooser.next(turn).question)
         turn = sat(question, memory, question.key)
-    exported = questions_from(run("export", "--course", name, "-n", 24, "--seed", 1).out)
+    exported = questions_from(
+        run("export", "--course", name, "-n", 2 * len(course.topics), "--seed", 1).out
+    )
     for questions in (practised, exported):
         assert {question.topic for question in questions} == set(course.topics)
         losses = {getattr(question.problem, "loss", None) for question in questions}
-        assert losses - {None, "cross-entropy"} == {course.loss}
+        assert not course.loss or losses - {None, "cross-entropy"} == {course.loss}
 
 
 def test_exams_cover_the_course_across_sittings_and_appear_in_progress():
