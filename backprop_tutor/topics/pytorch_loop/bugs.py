@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from backprop_tutor.questions.parts import Option
 from backprop_tutor.solver.steps import Mistake
-from backprop_tutor.topics.pytorch_loop.loop_lines import (
+from backprop_tutor.topics.pytorch_loop.lines import (
     BACKWARD_MOVES_WEIGHTS,
     GRADIENT_REPLACED,
     GRADIENTS_ADD,
@@ -12,6 +12,8 @@ from backprop_tutor.topics.pytorch_loop.loop_lines import (
     WEIGHTS_STAY,
     ZERO_GRAD_RESETS_WEIGHTS,
 )
+
+DAMAGE = "what a loop does to the numbers"
 
 ERROR_EXPECTED = Mistake("error-expected", "expected PyTorch to stop with an error")
 BUG_IMAGINED = Mistake("bug-imagined", "found a bug in a part of the loop that is sound")
