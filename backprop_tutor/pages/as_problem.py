@@ -13,7 +13,7 @@ from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.pages.checking import judged
 from backprop_tutor.pages.claims.claim import sentence
 from backprop_tutor.pages.claims.findings import Finding
-from backprop_tutor.pages.claims.updates import OTHER_RULES, RATE
+from backprop_tutor.pages.claims.updates import OTHER_RULES
 from backprop_tutor.pages.graph.derivatives import lacks_a_formula
 from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.losses import is_named_as_a_loss
@@ -21,7 +21,7 @@ from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scope import key_of_head
 from backprop_tutor.pages.graph.writing import GraphWriter
 from backprop_tutor.pages.text.markup import plain_text
-from backprop_tutor.pages.text.names import CALL, NEW, key_of, stem_of
+from backprop_tutor.pages.text.names import CALL, NEW, RATE, key_of, stem_of
 
 _DATA = re.compile(
     r"[xyt][A-Z]?|(?i:[xyti]|input|target|label|ytrue|onehot|eps|epsilon|lambda|reg)"

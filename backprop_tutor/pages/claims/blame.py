@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
+from math import isclose
 from typing import NamedTuple
 
 from backprop_tutor.errors import TutorError
@@ -18,8 +19,8 @@ from backprop_tutor.notation.formula import Formula, Name, Num, Op
 from backprop_tutor.notation.numbers import Value, as_decimal, exact, in_full, rounded, show, tidy
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.pages.graph.chain import Chain, fitted
-from backprop_tutor.pages.graph.figures import as_written, before_rounding, figures_of
-from backprop_tutor.pages.graph.ledger import Numeral, as_plain, numerals_in, replaced
+from backprop_tutor.pages.graph.figures import before_rounding, figures_of
+from backprop_tutor.pages.graph.numerals import Numeral, as_plain, as_written, numerals_in, replaced
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.report import Kind
 from backprop_tutor.questions.parts import ask, vector
@@ -28,6 +29,7 @@ from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import USUAL_FIGURES, Plan, Working
 
+_NEAR = 0.25
 _MOST_TRIED = 30
 _MOST_ENTRIES_WEIGHED = 16
 _LONGEST_QUOTED = 60
@@ -140,7 +142,7 @@ class _Entry:
     def _value(self, formula: Formula) -> Value:
         """From the student's own wrong values, where it uses any."""
         ledger = self._ledger
-        wrong = ledger.astray.intersection(formula.names, ledger.written)
+        wrong = [n for n in formula.names if n in ledger.astray and n in ledger.written]
         return ledger.value(
             replaced(formula, {Name(n): Num(exact(ledger.written[n])) for n in wrong})
         )
@@ -162,13 +164,17 @@ class _Entry:
     def as_a_result(self) -> Blame | None:
         if (number := self.number) is None or self.follows_the_rule:
             return None
-        right = show(rounded(self._value(self._line), max(figures_of(number), USUAL_FIGURES)))
+        value = self._value(self._line)
+        right = show(rounded(value, max(figures_of(number), USUAL_FIGURES)))
         says = f"{_quoted(self._line)} comes to {right}, not {str(number).replace('-', '−')}"
         for pen in _miswritings(number):
+            # The chain also agrees with values that follow from other slips.
+            if not isclose(pen.meant.number, as_decimal(value), rel_tol=_NEAR):
+                continue
             meant = Numeral(exact(size := abs(pen.meant.number)), size, 0)
             if self._chain.agrees(Op("neg", (meant,)) if pen.meant.number < 0 else meant, self._at):
                 return _one("arithmetic", pen.mistake, f"{says}: {pen.says}.")
-        if self._ledger.astray.isdisjoint(self._line.names):
+        if self._ledger.astray.keys().isdisjoint(self._line.names):
             cells = self._ledger.add("it", single(self._line), "note").ids
             diagnosis = _diagnosis(self._chain, cells, [str(number)])
             likeliest = next((cause.mistake for cause in diagnosis.causes), None)

@@ -15,8 +15,9 @@ from backprop_tutor.pages.claims.blame import blamed
 from backprop_tutor.pages.claims.findings import Finding
 from backprop_tutor.pages.claims.meaning import Meaning
 from backprop_tutor.pages.graph.chain import Chain, fitted
-from backprop_tutor.pages.graph.figures import as_written, before_rounding, figures_of, overlap
+from backprop_tutor.pages.graph.figures import before_rounding, figures_of, overlap
 from backprop_tutor.pages.graph.ledger import CannotCheck, PageValue
+from backprop_tutor.pages.graph.numerals import as_written
 from backprop_tutor.pages.graph.reader import Definition, Reader
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.graph.scope import key_of_head
@@ -95,6 +96,7 @@ class Claim:
             if not chain.follow(link.read.readings):
                 return self._wrong(quantity, chain, link)
         finding = self._right(quantity, chain)
+        finding.results = [*map(as_written, chain.previous)]
         finding.settle = partial(self._settle, quantity, chain, finding.verdict == "follow-through")
         if self._unread:
             finding.verdict, finding.says = "unchecked", sentence(self._unread)
@@ -123,10 +125,14 @@ class Claim:
             if not any(overlap(span, truth) for span in spans[: None if formula.names else 1]):
                 gap = abs(as_decimal(ledger.value(formula)) - truth.low)
                 drift = max(drift, gap / abs(truth.low) if truth.low else Decimal(1))
-        beneath, is_far = ledger.beneath(quantity.ids) if drift else {}, drift > _SMALL_DRIFT
         found = partial(Finding, self._statement, quantity=quantity)
-        if ledger.astray and (is_far or not ledger.astray.isdisjoint(beneath)):
-            return found("follow-through", "It follows rightly from an earlier slip.")
+        is_far = drift > _SMALL_DRIFT
+        follows = partial(found, "follow-through", "It follows rightly from an earlier slip.")
+        if is_far and ledger.astray:
+            return follows()
+        beneath = ledger.beneath(quantity.ids) if is_far or (drift and ledger.astray) else {}
+        if not ledger.astray.keys().isdisjoint(beneath):
+            return follows()
         if is_far and (early := [line for name, line in ledger.coarse.items() if name in beneath]):
             says = f"The method is right, but line {min(early)} was rounded too early."
             return found("imprecise", f"{says} Keep three figures.")
@@ -171,11 +177,12 @@ class Claim:
                 ledger.own[name] = before_rounding(number)
             return
         if may_be_astray and not overlap(span := chain.spans_of(results.flat[at], at)[0], truth):
-            ledger.astray.add(name)
-            ledger.own[name] = span
+            ledger.take(name, span, is_astray=True)
         elif number is not None:
-            ledger.astray.discard(name)
-            ledger.own[name] = truth.joined(Span(number, number))
+            # Where it has drifted, the digits that were not written may have drifted further.
+            hidden = before_rounding(number)
+            span = Span(number, number) if overlap(hidden, truth) else hidden
+            ledger.take(name, truth.joined(span), is_astray=False)
         if number is not None:
             ledger.written[name] = number
             ledger.one_figure_results.update([abs(number)] * (figures_of(number) == 1))

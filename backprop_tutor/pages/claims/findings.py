@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from backprop_tutor.pages.claims.blame import Blame
-from backprop_tutor.pages.claims.updates import RATE
 from backprop_tutor.pages.graph.figures import before_rounding, figures_of
 from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Definition, Reader
 from backprop_tutor.pages.report import Verdict
-from backprop_tutor.pages.text.names import key_of
+from backprop_tutor.pages.text.names import RATE, key_of
 from backprop_tutor.pages.text.statements import Statement
 
 _LABEL = re.compile(
@@ -26,6 +25,8 @@ class Finding:
     says: str = ""
     quantity: PageValue | None = None
     definition: Definition | None = None
+    results: Sequence[Decimal | None] = ()
+    """The entries of a chain that agrees, as its last link has them."""
     line: int = 0
     """That of the first wrong link."""
     blame: Callable[[bool], Blame] | None = None

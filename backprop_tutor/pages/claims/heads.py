@@ -120,10 +120,10 @@ class Heads:
     def _restated(self, known: PageValue, statement: Statement, bind: Keep) -> Meaning:
         """A value that is worked out again, or a name that is used for something else."""
         ledger, first = self._ledger, statement.links[0]
-        is_differentiated = any(name.endswith(f"/d{known.ids[0]}") for name in ledger.written)
+        is_differentiated = known.role == "given" and ledger.shows_a_gradient_for(known)
         if known.ids[0] in ledger.fixed:
             both = [known, *filter(None, [self._updates.in_the_problem(known)])]
-            return Meaning(both[::-1] if is_differentiated and known.role == "given" else both)
+            return Meaning(both[::-1] if is_differentiated else both)
 
         def redefine(quantity: PageValue) -> None:
             if quantity.ids != known.ids and quantity.role != "update":
@@ -140,12 +140,8 @@ class Heads:
                 return replace(meaning, values=[known, *update.values], doubt=doubt)
             return meaning
         is_early = first.is_bare and self._reader.is_defined_later(known)
-        if (
-            first.has_names
-            or is_early
-            or known.role == "update"
-            or known.ids[0] in ledger.unexplained
-        ):
+        is_unsettled = is_early or known.role == "update" or known.ids[0] in ledger.unexplained
+        if first.has_names or is_unsettled:
             return Meaning([known], "node", keep=redefine, is_restated=True)
         if known.role == "note" and (again := self._reader.by_its_formula(statement, "note")):
             return Meaning([known, again] if first.is_bare else [again, known], keep=bind)

@@ -12,6 +12,8 @@ from backprop_tutor.pages.claims.claim import Claim, sentence
 from backprop_tutor.pages.claims.findings import Finding, with_loose_ends_marked
 from backprop_tutor.pages.claims.heads import Heads
 from backprop_tutor.pages.claims.meaning import Meaning
+from backprop_tutor.pages.graph.figures import before_rounding, overlap
+from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.graph.scanning import Unknown
 from backprop_tutor.pages.graph.scope import key_of_head
@@ -52,27 +54,43 @@ class Judge:
         return finding
 
     def _settled(self, statement: Statement) -> Finding | None:
-        """After an update, a line may belong to the old forward pass or to a new one."""
-        scope, written = self._scope, self._reader.ledger.written
-        scope.reach(statement)
+        self._scope.reach(statement)
         finding = self._finding(statement)
-        if finding and finding.verdict == "wrong" and finding.quantity and scope.moves:
-            before = dict(scope.bound), scope.moves
-            scope.next_pass(scope.moves)
-            scope.moves = {}
-            again = self._finding(statement)
-            refused = (
-                ("unchecked",) if finding.quantity.ids[0] in written else ("unchecked", "wrong")
-            )
-            if again and again.verdict not in refused:
-                finding = again
-            else:
-                scope.bound, scope.moves = before
+        if finding and self._scope.moves:
+            finding = self._in_the_next_pass(finding) or finding
         if finding:
             finding.settle()
             if finding.verdict == "given" and finding.quantity:
                 self._heads.introduce(finding.quantity, statement.before)
         return finding
+
+    def _in_the_next_pass(self, old: Finding) -> Finding | None:
+        """After an update, a line may belong to the old forward pass or to a new one."""
+        scope, quantity = self._scope, old.quantity
+        if not quantity or (old.verdict != "wrong" and not self._has_changed(quantity, old)):
+            return None
+        before = dict(scope.bound), scope.moves
+        scope.next_pass(scope.moves)
+        scope.moves = {}
+        new = self._finding(old.statement)
+        taken = {"correct", "follow-through", old.verdict}
+        if old.verdict == "wrong":
+            taken |= {"given", "imprecise"}
+            taken -= set() if quantity.ids[0] in self._reader.ledger.written else {"wrong"}
+        if new and new.verdict in taken:
+            return new
+        scope.bound, scope.moves = before
+        return None
+
+    def _has_changed(self, quantity: PageValue, finding: Finding) -> bool:
+        """After a small step, rounding lets a new result pass for the one that the page had."""
+        ledger = self._reader.ledger
+        for name, result in zip(quantity.ids, finding.results, strict=False):
+            moved = ledger.steps[name].formula.names[:1] if quantity.role == "update" else ()
+            had = ledger.written.get(self._scope.moves.get(moved[0], name) if moved else name)
+            if had and result and not overlap(before_rounding(had), before_rounding(result)):
+                return True
+        return False
 
     def _finding(self, statement: Statement) -> Finding | None:
         try:
@@ -103,8 +121,9 @@ class Judge:
 
     def _settle_with_aliases(self, finding: Finding, aliases: Sequence[str]) -> None:
         finding.settle()
-        for alias in aliases if (quantity := finding.quantity) else ():
-            assert quantity
+        if not (quantity := finding.quantity):
+            return
+        for alias in aliases:
             if quantity.role == "given":
                 quantity = self._reader.ledger.add(as_shown(alias), quantity.cells, "given")
             self._scope.bind(alias, quantity)

@@ -11,13 +11,13 @@ from backprop_tutor.notation.formula import NOTHING, Formula, Name, Op, operands
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.pages.claims.meaning import Keep, Meaning
 from backprop_tutor.pages.graph.derivatives import Derivative
-from backprop_tutor.pages.graph.ledger import PageValue, Role, numerals_in
+from backprop_tutor.pages.graph.ledger import PageValue, Role
+from backprop_tutor.pages.graph.numerals import numerals_in
 from backprop_tutor.pages.graph.reader import Reader
 from backprop_tutor.pages.text.names import as_shown
 from backprop_tutor.pages.text.statements import Statement
 from backprop_tutor.solver import mistakes
 
-RATE = re.compile(r"(?i)eta|alpha|rho|lr|(?:learning|learn|l)?rate|step(?:size)?")
 OTHER_RULES = re.compile(
     r"(?i)moment|adam|rms|adagrad|nesterov|decay|clip|normali[sz]|spectral|ascen[dt]|maximi"
     r"|\bsign[ -](?:gd|sgd|desc|grad)|reward|perceptron|newton|velocity|shrink|frozen|freez"
@@ -87,7 +87,7 @@ class Updates:
 
     def _named_rates(self) -> list[Formula]:
         scope = self._reader.scope
-        keys = dict.fromkeys(key for key in (*scope.bound, *scope.later) if RATE.fullmatch(key))
+        keys = sorted(scope.rates, key=lambda key: key not in scope.bound)
         found = (one for one in map(scope.find, keys) if one and one.cells.size == 1)
         return [one.cells.item() for one in found if one.ids[0] not in self._ledger.fed_forward]
 
@@ -96,12 +96,14 @@ class Updates:
     ) -> bool:
         """Such as a momentum, a weight decay that the loss does not have, or a root."""
         ledger, tops = self._ledger, self._derivatives.tops(derivative)
-        used = ledger.beneath(formula.names)
-        usual = ledger.beneath([*(top.ids[0] for top in tops), *(r.names[0] for r in rates)])
+        usual = [*map(ledger.beneath_the_loss, tops), ledger.beneath(r.names[0] for r in rates)]
+        used = ledger.reached(formula.names, ledger.starts, *usual)
+        used = {name for name in used if not any(name in some for some in usual)}
         notes = (ledger.steps[name].formula for name in used if ledger.is_a_note(name))
         parts = (part for one in (formula, *notes) for part in one.walk())
-        return any(isinstance(part, Op) and part.op in _IN_OTHER_RULES for part in parts) or any(
-            name in ledger.working.givens and name not in usual for name in used
+        has_another_given = any(name in ledger.working.givens for name in used)
+        return has_another_given or any(
+            isinstance(part, Op) and part.op in _IN_OTHER_RULES for part in parts
         )
 
     def _descents(

@@ -13,16 +13,15 @@ from backprop_tutor.notation.formula import Formula, Name
 from backprop_tutor.notation.numbers import MathError, as_decimal
 from backprop_tutor.pages.graph.figures import (
     Precision,
-    as_written,
     before_rounding,
     is_coarse,
     may_be_rounded,
     overlap,
 )
-from backprop_tutor.pages.graph.ledger import Ledger, Numeral, numerals_in, replaced
+from backprop_tutor.pages.graph.ledger import Ledger
+from backprop_tutor.pages.graph.numerals import Numeral, as_written, numerals_in, replaced
 from backprop_tutor.solver.working import USUAL_FIGURES
 
-_MOST_WRONG_FACTORS = 5
 _MOST_MENDED = 30
 
 
@@ -60,12 +59,13 @@ class Chain:
                 spans += [afresh[formula.name], *filter(None, [ledger.own.get(formula.name)])]
             else:
                 spans += self._own_span(formula, blur)
-            spans += self._times_a_wrong_factor(spans[0], blur)
+            if not ledger.backward.isdisjoint(formula.names):
+                spans += self._times_a_wrong_factor(spans[0], blur)
         return allowed
 
     def _times_a_wrong_factor(self, truth: Span, blur: Blur) -> Iterator[Span]:
         """A wrong local slope is in no later formula, though the student goes on from it."""
-        for name in sorted(self.ledger.astray & self.ledger.backward)[:_MOST_WRONG_FACTORS]:
+        for name in self.ledger.wrong_factors:
             if right := as_decimal(self.ledger.working[name]):
                 yield blur(Span.over(truth.low * end / right for end in self.ledger.own[name]), "")
 
@@ -112,8 +112,7 @@ class Chain:
 
     def mended(self, numerals: Sequence[Numeral]) -> dict[Formula, Formula]:
         ledger, found = self.ledger, dict[Formula, Formula]()
-        latest = (name for name in reversed(ledger.own) if name in ledger.astray)
-        for name in islice(latest, _MOST_MENDED) if numerals and ledger.astray else ():
+        for name in islice(reversed(ledger.astray), _MOST_MENDED) if numerals else ():
             own, right = ledger.own[name], ledger.working[name]
             for one in numerals:
                 span = before_rounding(one.written)

@@ -7,8 +7,6 @@ from statistics import median_low
 
 from backprop_tutor.marking.rounding import Way
 from backprop_tutor.marking.spans import WIDE, Blur, Span
-from backprop_tutor.notation.formula import Formula, Op
-from backprop_tutor.pages.graph.ledger import Numeral
 from backprop_tutor.solver.working import USUAL_FIGURES
 
 _MOST_DIGITS_KEPT = 4
@@ -27,14 +25,6 @@ def places_of(number: Decimal) -> int:
 
 def is_coarse(number: Decimal) -> bool:
     return max(figures_of(number), places_of(number)) < USUAL_FIGURES
-
-
-def as_written(formula: Formula) -> Decimal | None:
-    """If it is a bare number."""
-    if isinstance(formula, Op) and formula.op == "neg":
-        inner = as_written(formula.args[0])
-        return None if inner is None else inner.copy_negate()
-    return formula.written if isinstance(formula, Numeral) else None
 
 
 def overlap(one: Span, other: Span) -> bool:

@@ -6,7 +6,8 @@ from decimal import Decimal
 from backprop_tutor.notation.arrays.operations import Array
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.pages.graph.figures import figures_of, places_of
-from backprop_tutor.pages.graph.ledger import Ledger, numerals_in, replaced
+from backprop_tutor.pages.graph.ledger import Ledger
+from backprop_tutor.pages.graph.numerals import numerals_in, replaced
 from backprop_tutor.pages.graph.scope import Scope
 from backprop_tutor.pages.text.names import key_of, stem_of
 
@@ -31,9 +32,15 @@ def hides_a_name(formulas: Array, ledger: Ledger) -> bool:
 
 def looks_worked_out(head: str, formulas: Array, scope: Scope) -> bool:
     """As a2 = 0.59 does after a1 = σ(z1)."""
-    stems = {stem_of(key).rstrip("ho") for key in scope.having_role("node")}
-    is_like_a_node = stem_of(key_of(head)).rstrip("ho") in stems
-    return is_like_a_node or (bool(stems) and any(map(_is_long, _numbers(formulas))))
+    stem = _stem(key_of(head))
+    alike = (key for key, one in scope.bound.items() if key.startswith(stem) and one.role == "node")
+    has_nodes = any(one.role == "node" for one in reversed(scope.bound.values()))
+    return has_nodes and (stem in map(_stem, alike) or any(map(_is_long, _numbers(formulas))))
+
+
+def _stem(key: str) -> str:
+    """The same for a hidden unit's a_h and an output's a_o."""
+    return stem_of(key).rstrip("ho")
 
 
 def has_all_its_names(formulas: Array) -> bool:

@@ -1,12 +1,12 @@
 """Every number that a page speaks of: what the givens make it, and what the student has for it."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,11 +14,12 @@ import numpy as np
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.spans import Blur, Span, span_of
 from backprop_tutor.notation.arrays.operations import Array, each
-from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, Name, Num, Op, operands
+from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, Name, Op, operands
 from backprop_tutor.notation.labels import SUBSCRIPTS, label
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.symbols import gradient_name, symbol
+from backprop_tutor.pages.graph.numerals import as_plain
 from backprop_tutor.pages.text.names import key_of, stem_of
 from backprop_tutor.solver.backward import Path, backward_pass
 from backprop_tutor.solver.graph import gradient_step
@@ -30,6 +31,7 @@ from backprop_tutor.solver.working import Plan, Working
 MOST_WORK = 400_000
 """Operations, over all of a page's values and gradients."""
 
+_MOST_WRONG_FACTORS = 5
 _FIRST_SERIAL = 9_000_000
 _SERIAL = re.compile(r"(?:[A-Za-zα-ω]\u0302?|[A-Za-z]+)₉([₀-₉]{6})")
 _WEIGHTS = ("w", "W", "theta", "beta", "weight", "weights")
@@ -46,14 +48,6 @@ class TooMuch(Exception):
     """The page as a whole is past its limit."""
 
 
-@dataclass(frozen=True)
-class Numeral(Num):
-    """A number as it was written. `at` tells two of them apart."""
-
-    written: Decimal
-    at: int
-
-
 @dataclass(frozen=True, eq=False)
 class PageValue:
     shown: str
@@ -66,23 +60,8 @@ class PageValue:
         return [cell.name for cell in self.cells.flat]
 
 
-def replaced(formula: Formula, new: Mapping[Formula, Formula]) -> Formula:
-    """With others in place of some of its names and numbers."""
-    if isinstance(formula, Op):
-        return Op(formula.op, tuple(replaced(arg, new) for arg in formula.args))
-    return new.get(formula, formula)
-
-
-def numerals_in(formula: Formula) -> list[Numeral]:
-    return [part for part in dict.fromkeys(_leaves(formula)) if isinstance(part, Numeral)]
-
-
-def _leaves(formula: Formula) -> Iterable[Formula]:
-    return (part for part in formula.walk() if not isinstance(part, Op))
-
-
-def as_plain(formula: Formula) -> Formula:
-    return replaced(formula, {one: Num(one.value) for one in numerals_in(formula)})
+def _step(name: str, formula: Formula) -> Step:
+    return Step(name, formula).with_slips_from(lambda: value_slips(formula, Roles({name: formula})))
 
 
 class Ledger:
@@ -100,7 +79,10 @@ class Ledger:
         self.written: dict[str, Decimal] = {}
         self.given_sizes = {abs(as_decimal(value)) for value in self.working.givens.values()}
         self.one_figure_results: set[Decimal] = set()
-        self.astray: set[str] = set()
+        self.astray: dict[str, None] = {}
+        """Those that the student has wrong, in the page's order."""
+        self.wrong_factors: list[str] = []
+        """The first few of them that are gradients."""
         self.coarse: dict[str, int] = {}
         """Those that were rounded to under three digits, with their lines."""
         self.unexplained: dict[str, str] = {}
@@ -112,6 +94,8 @@ class Ledger:
         self.fed_forward: set[str] = set()
         self._shown: list[str] = []
         self._differentiated: dict[str, Mapping[str, list[Path]]] = {}
+        self._beneath_losses: dict[str, Collection[str]] = {}
+        self._before_kinks: dict[tuple[str, ...], set[str]] = {}
         self._work = 0
 
     def spend(self, work: int) -> None:
@@ -135,8 +119,7 @@ class Ledger:
                 self.working.givens[name] = value
                 self.given_sizes.add(abs(as_decimal(value)))
             else:
-                slips = partial(value_slips, formula, Roles({name: formula}))
-                self.working.plan.add(Step(name, formula).with_slips_from(slips))
+                self.working.plan.add(_step(name, formula))
             self.working.values[name] = value
             if role == "update":
                 self.starts.add(name)
@@ -183,6 +166,10 @@ class Ledger:
         parts = self.formula_of(quantity).walk()
         return any(isinstance(part, Op) and part.op in ops for part in parts)
 
+    def shows_a_gradient_for(self, moving: PageValue) -> bool:
+        ending = f"/d{moving.ids[0]}"
+        return any(name.endswith(ending) for name in reversed(self.written))
+
     def is_a_note(self, name: str) -> bool:
         return name in self.backward and name in self.steps and not symbol(name).is_gradient
 
@@ -192,6 +179,25 @@ class Ledger:
         route = self.working.plan.route([c for c in found if c not in self.starts], self.starts)
         self.spend(len(route) // 10)
         return found | dict.fromkeys(name for step in route for name in step.formula.names)
+
+    def beneath_the_loss(self, loss: PageValue) -> Collection[str]:
+        """It is asked again for every parameter."""
+        if (cell := loss.ids[0]) not in self._beneath_losses:
+            self._beneath_losses[cell] = self.beneath([cell])
+        return self._beneath_losses[cell]
+
+    def reached(self, cells: Iterable[str], *stops: Container[str]) -> set[str]:
+        """The cells and what they are worked out from, as far back as the stops."""
+        found = set(cells)
+        waiting = list(found)
+        while waiting:
+            name = waiting.pop()
+            if name in self.steps and not any(name in some for some in stops):
+                new = set(self.steps[name].formula.names) - found
+                found |= new
+                waiting += new
+        self.spend(len(found) // 10)
+        return found
 
     def gradients(self, output: str, cells: Array) -> Array:
         paths = self.paths(output)
@@ -235,13 +241,12 @@ class Ledger:
 
     def has_a_kink(self, top: PageValue, by: PageValue) -> bool:
         """Whether a slope between them is a matter of convention, as ReLU's is at exactly 0."""
-        moving = set(by.ids)
-        for step in self.working.plan.route(top.ids, self.starts):
-            if not moving.isdisjoint(step.formula.names):
-                moving.add(step.name)
-                if any(map(self._is_at_a_kink, step.formula.walk())):
-                    return True
-        return False
+        if (key := tuple(top.ids)) not in self._before_kinks:
+            found = self._before_kinks[key] = set()
+            for step in reversed(self.working.plan.route(key, self.starts)):
+                if step.name in found or any(map(self._is_at_a_kink, step.formula.walk())):
+                    found.update(step.formula.names)
+        return not self._before_kinks[key].isdisjoint(by.ids)
 
     def _is_at_a_kink(self, part: Formula) -> bool:
         match part:
@@ -254,7 +259,12 @@ class Ledger:
     def spans(self, names: Sequence[str], blur: Blur, *, afresh: bool = False) -> dict[str, Span]:
         """From the student's own values. With `afresh`, not from theirs for these very names."""
         wanted = [name for name in names if afresh or name not in self.own]
-        route = self.working.plan.route(wanted, self.own)
+        inputs = (
+            n for name in wanted if name in self.steps for n in self.steps[name].formula.names
+        )
+        # A plan copies all that it is told is known, and a long page has thousands.
+        known = (name for name in self.reached(inputs, self.own) if name in self.own)
+        route = self.working.plan.route(wanted, known)
         used = (*names, *(name for step in route for name in step.formula.names))
         spans = {name: self.own.get(name) or Span.of(self.working[name]) for name in used}
         for step in route:
@@ -270,25 +280,38 @@ class Ledger:
         if old in self.written:
             self.written[new] = self.written[old]
         if old in self.astray:
-            self.astray.add(new)
+            self.astray[new] = None
+
+    def take(self, name: str, span: Span, *, is_astray: bool) -> None:
+        """As the student's own value."""
+        self.own[name] = span
+        factors = [other for other in self.wrong_factors if other != name]
+        if is_astray:
+            self.astray[name] = None
+            factors += [name] * (name in self.backward)
+        else:
+            self.astray.pop(name, None)
+        self.wrong_factors = factors[:_MOST_WRONG_FACTORS]
 
     def as_it_stands(self) -> "Ledger":
         """With the student's values so far, and not those of later lines."""
         now = copy(self)
-        now.own, now.written, now.astray = dict(self.own), dict(self.written), set(self.astray)
+        now.own, now.written, now.astray = dict(self.own), dict(self.written), dict(self.astray)
         return now
 
     def moved(self, nodes: Iterable[str], moves: Mapping[str, str]) -> dict[str, Formula]:
         """The forward pass again, from other values: a new cell for each one that they reach."""
         new: dict[str, Formula] = {old: Name(name) for old, name in moves.items()}
-        for step in self.working.plan.route(
-            nodes, stops := {*self.starts, *moves, *moves.values()}
-        ):
+        stops = {*self.starts, *moves, *moves.values()}
+        for step in self.working.plan.route(nodes, stops):
             if step.name not in stops and not new.keys().isdisjoint(step.formula.names):
                 shown = self.in_own_names(label(step.name))
                 name = self._new_id(shown, shown)
                 self.spend(step.formula.size)
-                self.working.plan.add(replace(step.renamed(new), name=name))
+                again = replace(step.renamed(new), name=name)
+                # Slips that were renamed at every pass would end up nested too deeply to list.
+                is_fixed = step.name in self.fixed
+                self.working.plan.add(again if is_fixed else _step(name, again.formula))
                 new[step.name] = Name(name)
                 self.fed_forward.update(self.steps[name].formula.names)
                 if step.name in self.unexplained:

@@ -1,6 +1,7 @@
 """Which of a page's values is the loss that dw, δ and an update have in mind."""
 
 import re
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _LOSS = re.compile(
 _CURVED = ("*", "/", "^", "ln", "abs", "max", "relu", "exp")
 
 
+@lru_cache(maxsize=8192)
 def is_named_as_a_loss(spelling: str) -> bool:
     return bool(_LOSS.fullmatch(key_of(spelling)))
 
@@ -30,28 +32,29 @@ class Losses:
 
     def possible(self) -> list[PageValue]:
         """Those that are called a loss, and then any other that nothing uses. The latest first."""
-
-        def rank(node: PageValue) -> tuple[bool, bool]:
-            return not self.is_one(node), not self.is_final(node)
-
-        nodes = (n for n in reversed(self._scope.having_role("node").values()) if n.cells.size == 1)
-        ranked = (node for node in sorted(nodes, key=rank) if not all(rank(node)))
+        fed = self._ledger.fed_forward
+        nodes = (
+            one
+            for one in reversed(self._scope.bound.values())
+            if one.role == "node" and (one.ids[0] not in fed or is_named_as_a_loss(one.shown))
+        )
+        likely = (n for n in nodes if n.cells.size == 1 and (self.is_final(n) or self.is_one(n)))
+        ranked = sorted(likely, key=lambda n: (not self.is_one(n), not self.is_final(n)))
         return [*filter(None, [self._unseen]), *ranked]
 
     def named(self) -> list[PageValue]:
         return [one for one in self.possible() if self.is_one(one) and one is not self._unseen]
 
     def is_one(self, output: PageValue) -> bool:
-        if output is self._unseen or (
-            output.ids[0] in self.differentiated and self.is_final(output)
-        ):
+        is_differentiated = output.ids[0] in self.differentiated and self.is_final(output)
+        if output is self._unseen or is_differentiated:
             return True
-        # An error that is only a difference is a residual.
-        is_a_residual = output.shown[0] in "eE" and not self._ledger.has_operation(output, _CURVED)
-        return is_named_as_a_loss(output.shown) and not (is_a_residual and self._subtracts(output))
+        return is_named_as_a_loss(output.shown) and not self._is_a_residual(output)
 
-    def _subtracts(self, output: PageValue) -> bool:
-        return self._ledger.has_operation(output, ("neg",))
+    def _is_a_residual(self, output: PageValue) -> bool:
+        """An error that is only a difference is one."""
+        has = partial(self._ledger.has_operation, output)
+        return output.shown[0] in "eE" and has(("neg",)) and not has(_CURVED)
 
     def is_final(self, output: PageValue) -> bool:
         return output.ids[0] not in self._ledger.fed_forward

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Protocol
 
@@ -13,9 +14,12 @@ from backprop_tutor.notation.arrays.grammar import parse_arrays
 from backprop_tutor.notation.arrays.operations import Array, single
 from backprop_tutor.notation.arrays.reader import MOST_READINGS, ArrayReader, OwnFunction
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.grammar import NUMBER, Unreadable
-from backprop_tutor.notation.reading import read_number, with_exp
-from backprop_tutor.pages.graph.ledger import CannotCheck, Numeral, PageValue
+from backprop_tutor.notation.grammar import NUMBER, Builder, Unreadable
+from backprop_tutor.notation.numbers import Value
+from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.reading import with_exp
+from backprop_tutor.pages.graph.ledger import CannotCheck, PageValue
+from backprop_tutor.pages.graph.numerals import Numeral
 from backprop_tutor.pages.text.names import (
     FUNCTION_WORDS,
     LETTER,
@@ -26,13 +30,14 @@ from backprop_tutor.pages.text.names import (
     with_index,
 )
 
-LONGEST_LINK = 20_000
+_LONGEST_LINK = 20_000
 _MOST_INDEX = 20
 _WORDS = "|".join(sorted(FUNCTION_WORDS, key=len, reverse=True))
 _FUNCTION = re.compile(
     rf"(?i:(log_\{{?(?:2|10|e)\}}?|{_WORDS}|σ))(\^\{{?2\}}?)?(\^\{{'\}}|')?"
     r"(?= ?[(\[]| [^\W_]|(?<=ln)\w|(?<=log)[a-z0-9])"
 )
+_NUMBER = re.compile(NUMBER)
 _SUM = re.compile(r"Σ(?:_\{?([a-z])(?: ?= ?([0-9]+))?\}?)?(?:\^\{?(\w+)\}?)?")
 _SPACED_LIST = re.compile(r"\[[-+0-9.eE/,; \v\n]*\]")
 _TIMES_AS_X = re.compile(r"(?<=[^\s+*/·(-]) x (?=[^\s+*/·)-]|-[0-9])|(?<=[0-9)])x(?=[(-]*[0-9])")
@@ -73,8 +78,8 @@ class Read(NamedTuple):
 
 def read(text: str, names: Names, standing_for: Mapping[str, Array]) -> Read:
     """Raises TutorError. A function's arguments are `standing_for` its parameters."""
-    if len(text) > LONGEST_LINK:
-        raise Unreadable(f"it is longer than {LONGEST_LINK:,} characters")
+    if len(text) > _LONGEST_LINK:
+        raise Unreadable(f"it is longer than {_LONGEST_LINK:,} characters")
     found, failure = list[Read](), None
     for spelling in _spellings(_with_commas(text)):
         try:
@@ -122,6 +127,17 @@ def end_of_term(text: str, at: int) -> int:
     return at
 
 
+@lru_cache(maxsize=256)
+def _parsed(quoted: str) -> Formula:
+    """With its names and numbers taken out, one line is much like another."""
+    return with_exp(parse_arrays(quoted), lambda _: True)
+
+
+def _value_of(digits: str) -> Value:
+    """`read_number` would build a second parser, which takes longer than checking a short page."""
+    return evaluate(Builder().numeral(digits), {})
+
+
 @dataclass
 class _Scan:
     names: Names
@@ -131,7 +147,7 @@ class _Scan:
     functions: dict[str, OwnFunction] = field(default_factory=dict)
 
     def read(self, text: str) -> Read:
-        formula = with_exp(parse_arrays(self._quoted(text)), lambda _: True)
+        formula = _parsed(self._quoted(text))
         reader = ArrayReader(self.arrays, self.names.first_index, self.functions)
         return Read(reader.readings(formula), formula, reader, self.uses)
 
@@ -149,7 +165,7 @@ class _Scan:
         return f" `{name}` "
 
     def _next(self, text: str, at: int) -> tuple[str, int]:
-        if found := re.compile(NUMBER).match(text, at):
+        if found := _NUMBER.match(text, at):
             return self._number(text, found)
         if found := _TRANSPOSE.match(text, at):
             return "'", found.end()
@@ -171,11 +187,8 @@ class _Scan:
     def _number(self, text: str, found: re.Match[str]) -> tuple[str, int]:
         if re.match(r" [0-9.]", text[found.end() : found.end() + 2]):
             raise Unreadable("two numbers stand side by side; put + or * between them")
-        value = read_number(found[0])
-        if (
-            text[max(0, found.start() - 2) : found.start()].endswith(("^", "^{"))
-            and value.is_Integer
-        ):
+        value = _value_of(found[0])
+        if text.endswith(("^", "^{"), 0, found.start()) and value.is_Integer:
             return f"({found[0]})", found.end()
         token = self._token(single(Numeral(value, Decimal(found[0]), next(_serials))))
         is_per_cent = text.startswith("%", found.end())

@@ -15,6 +15,7 @@ from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.pages.graph.ledger import Ledger, PageValue, Role
 from backprop_tutor.pages.text.names import (
     NEW,
+    RATE,
     as_shown,
     is_built_in,
     is_symbol,
@@ -30,19 +31,19 @@ _MOST_TRIED_AHEAD = 3
 _ENTRIES = ("[{}]", "[#,{}]", "[{}]~#", "~{}", "{}~#", "{}")
 """How an entry's key ends, with # for its row."""
 
-Define = Callable[[Statement], object]
-
 
 class Scope:
     """A name that is used before it is defined has its definition brought forward."""
 
-    def __init__(self, ledger: Ledger, define: Define) -> None:
+    def __init__(self, ledger: Ledger, define: Callable[[Statement], object]) -> None:
         self.ledger, self._define = ledger, define
         self.bound: dict[str, PageValue] = {}
         self.moves: dict[str, str] = {}
         """Cells that have new values, from which the forward pass may be done again."""
         self.used: set[PageValue] = set()
         self.later: defaultdict[str, list[Statement]] = defaultdict(list)
+        self.rates: dict[str, None] = {}
+        """The keys, bound or still to come, that a learning rate might have."""
         self._failed: set[Statement] = set()
         self._open: list[str] = []
 
@@ -50,6 +51,7 @@ class Scope:
         for one in (statement, *statement.instances):
             if key := key_of_head(one):
                 self.later[key].append(one)
+                self._note_if_a_rate(key)
 
     def reach(self, statement: Statement) -> None:
         self._failed.clear()
@@ -164,7 +166,12 @@ class Scope:
                 yield stem + digits + new, [raised], 1
 
     def bind(self, spelling: str, quantity: PageValue) -> None:
-        self.bound[key_of(spelling)] = quantity
+        self.bound[key := key_of(spelling)] = quantity
+        self._note_if_a_rate(key)
+
+    def _note_if_a_rate(self, key: str) -> None:
+        if RATE.fullmatch(key):
+            self.rates[key] = None
 
     def move(self, old: PageValue, new: PageValue) -> None:
         if old.cells.size == new.cells.size:

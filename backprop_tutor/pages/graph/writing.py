@@ -18,7 +18,8 @@ from backprop_tutor.notation.numbers import Value, exact, in_full
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.notation.symbols import cell_names
-from backprop_tutor.pages.graph.ledger import Ledger, PageValue, as_plain
+from backprop_tutor.pages.graph.ledger import Ledger, PageValue
+from backprop_tutor.pages.graph.numerals import as_plain
 from backprop_tutor.pages.graph.scanning import Read
 from backprop_tutor.pages.text.markup import plain_text
 from backprop_tutor.pages.text.names import key_of

@@ -1,9 +1,8 @@
 """LaTeX as plain text. Subscripts and superscripts keep their braces, and lines their numbers."""
 
 import re
-import unicodedata
-from contextlib import suppress
 
+from backprop_tutor.notation.markup.latex_symbols import LETTERS, OPERATIONS, RELATIONS
 from backprop_tutor.notation.spelling import Rewrites, rewritten
 
 _DEEPEST = 12
@@ -13,22 +12,14 @@ _OPEN, _CLOSE = "⟅", "⟆"
 """The braces of a subscript or superscript, once nothing inside is left to do."""
 
 _SIGNS = {
-    **dict.fromkeys(("cdot", "times", "ast", "bullet", "cdotp"), "·"),
-    **dict.fromkeys(("approx", "simeq", "sim", "cong", "approxeq", "doteq"), "≈"),
-    **dict.fromkeys(("equiv", "triangleq", "coloneqq"), "="),
-    **dict.fromkeys(("gets", "leftarrow", "Leftarrow", "longleftarrow"), "←"),
-    **dict.fromkeys(("to", "rightarrow", "Rightarrow", "implies", "mapsto", "longrightarrow"), "→"),
-    **dict.fromkeys(("Longrightarrow", "therefore"), "→"),
-    **dict.fromkeys(("odot", "circ"), "⊙"),
-    **dict.fromkeys(("top", "intercal"), "T"),
-    **dict.fromkeys(("lVert", "rVert", "Vert"), "‖"),
-    **dict.fromkeys(("lvert", "rvert", "vert", "mid"), "|"),
+    **LETTERS,
+    **OPERATIONS,
+    **RELATIONS,
     **dict.fromkeys(("quad", "qquad", "hfill", "item", "par", "newline", "checkmark"), "   "),
-    **dict.fromkeys(("dots", "ldots", "cdots"), "…"),
-    **{"partial": "∂", "nabla": "∇", "sum": "Σ", "div": "/", "prime": "'", "ell": "l"},
-    **{"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "gt": ">", "lt": "<", "neq": "!="},
-    **{"lambda": "λ", "varepsilon": "ε", "varphi": "φ", "vartheta": "θ", "in": " in "},
+    **{"lVert": "‖", "rVert": "‖", "lvert": "|", "rvert": "|", "mid": "|", "sum": "Σ"},
+    **{"coloneqq": "=", "sim": "≈", "triangle": "Δ", "cdots": "…", "in": " in "},
 }
+"""A command is read as its sign would be if that were typed."""
 _ACCENTS = {"hat": "hat", "widehat": "hat", "bar": "bar", "overline": "bar", "tilde": "tilde"}
 _WRAPPERS = (
     r"math(?:bf|rm|it|cal|sf|tt|bb|scr|op)|text(?:bf|it|rm|tt|sf|normal)?|operatorname\*?"
@@ -69,9 +60,6 @@ def _command(found: re.Match[str]) -> str:
     """One that takes no argument. Any that is unknown stays, so that its line is not misread."""
     if found[1] in _SIGNS:
         return _SIGNS[found[1]]
-    with suppress(KeyError):
-        size = "CAPITAL" if found[1].istitle() else "SMALL"
-        return unicodedata.lookup(f"GREEK {size} LETTER {found[1].upper()}")
     is_function = re.fullmatch("ln|log|exp|max|min|(?:sin|cos|tan)h?", found[1])
     return f" {found[1]}" if is_function else found[0]
 

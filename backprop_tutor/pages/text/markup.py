@@ -17,12 +17,13 @@ _SIGNS = str.maketrans(
     dict.fromkeys(DASHES.replace("─", "").replace("—", ""), "-")
     | dict.fromkeys("×⋅∙•∗✕", "·")
     | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("≈≃≅≡≐", "=")
+    | dict.fromkeys("≈≃≅≊≡≐≜", "=")
     | dict.fromkeys("′’‘", "'")
     | dict.fromkeys("⇒⟹⟶➔➜↦∴", "→")
     | dict.fromkeys("∘○◦", "⊙")
     | dict.fromkeys('`✓✔✗✘☑✅❌—"“”', "$")
-    | {"≤": "<=", "≥": ">=", "∑": "Σ", "∆": "Δ", "∥": "‖", "⟵": "←", "ß": "β", "≔": "←"}
+    | dict.fromkeys("⟵⇐≔", "←")
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "∑": "Σ", "∆": "Δ", "∥": "‖", "ß": "β"}
     | {"\t": "   ", "⊤": "T", "⊺": "T"}
 )
 _RAISED = "⁰¹²³⁴-⁼ⁿⁱᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴸ"

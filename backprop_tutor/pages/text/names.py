@@ -22,6 +22,8 @@ _PIECE = (
 )
 SYMBOL = rf"(?:(?:new|old|clipped|clamped)\s{{1,40}})?{LETTER}(?:{_PIECE}){{0,40}}"
 CALL = re.compile(rf"({SYMBOL}?)\(((?!new\)|old\)|updated\)){SYMBOL}(?:[,;] ?{SYMBOL})*)\)")
+RATE = re.compile(r"(?i)eta|alpha|rho|lr|(?:learning|learn|l)?rate|step(?:size)?")
+"""The key of a learning rate."""
 _SYMBOL, _PIECES = re.compile(SYMBOL), re.compile(_PIECE)
 
 _GREEK = {
