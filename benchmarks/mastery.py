@@ -39,7 +39,7 @@ def sitting(seed: int, student: Student) -> Iterator[tuple[Practice, Turn]]:
     practice = Practice(Chooser(memory, seed), memory)
     list(practice.begin())
     while True:
-        turn = practice.prompt.turn
+        turn = practice.turn
         typed = student(turn.question, turn.part)
         lines = ["show" if typed is None else typed]
         for event in (event for line in lines for event in practice.send(line)):

@@ -7,7 +7,7 @@ import typer
 
 from backprop_tutor.cli.leaving import before_any_stop
 from backprop_tutor.errors import TutorError
-from backprop_tutor.files import data_folder
+from backprop_tutor.terminal.stages import stage_shown
 
 if TYPE_CHECKING:
     from backprop_tutor.session.exams.hand_in_exam import HandInExam
@@ -24,7 +24,7 @@ def sit_handout(
     student: str | None,
     hand_in: Path,
     minutes: float | None,
-    no_save: bool,
+    folder: Path | None,
     *,
     is_narrowed: bool,
 ) -> None:
@@ -40,18 +40,22 @@ def sit_handout(
     from backprop_tutor.banks.sets.handouts import read_handout
     from backprop_tutor.session.exams.hand_in_exam import HandInExam
 
-    if papers := ClassSet.at(file):
-        handout = papers.read(papers.paper_of(student), read_handout)
-    else:
-        handout = read_handout(read_yaml(file))
-    minutes = minutes or handout.paper.minutes or None
-    _sit(HandInExam.of(handout, student, hand_in, minutes, None if no_save else data_folder()))
+    with stage_shown("Reading the paper"):
+        if papers := ClassSet.at(file):
+            handout = papers.read(papers.paper_of(student), read_handout)
+        else:
+            handout = read_handout(read_yaml(file))
+        minutes = minutes or handout.paper.minutes or None
+        exam = HandInExam.of(handout, student, hand_in, minutes, folder)
+    _sit(exam)
 
 
 def resume_handout(saved: "SavedExam") -> None:
     from backprop_tutor.session.exams.hand_in_exam import HandInExam
 
-    _sit(HandInExam(*saved.load_handout(), saved))
+    with stage_shown("Reading the paper"):
+        exam = HandInExam(*saved.load_handout(), saved)
+    _sit(exam)
 
 
 def _sit(exam: "HandInExam") -> None:
@@ -61,4 +65,4 @@ def _sit(exam: "HandInExam") -> None:
 
     screen = Screen()
     with before_any_stop(exam.save_the_clock):
-        View(HandInSitting(exam, confirms=screen.is_live), screen).run()
+        View(HandInSitting(exam, stage_shown, confirms=screen.is_live), screen).run()

@@ -7,7 +7,18 @@ import typer
 
 from backprop_tutor import __version__
 from backprop_tutor.api.startup import collect_garbage_seldom
-from backprop_tutor.cli import bank, check, course, export, learn, mark, practice, progress, solve
+from backprop_tutor.cli import (
+    bank,
+    check,
+    course,
+    exam,
+    export,
+    learn,
+    mark,
+    practice,
+    progress,
+    solve,
+)
 from backprop_tutor.cli.leaving import quietly_if_the_terminal_goes
 from backprop_tutor.cli.options import with_each_mistake_flagged
 from backprop_tutor.errors import TutorError
@@ -21,7 +32,7 @@ app = typer.Typer(
 for command in (
     practice.practice,
     check.check,
-    practice.exam,
+    exam.exam,
     learn.topics,
     learn.learn,
     solve.solve,

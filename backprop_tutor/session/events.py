@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.builtin.glossary import Term
 from backprop_tutor.questions.question import Question
+from backprop_tutor.session.exams.exam_turn import ExamTurn
+from backprop_tutor.session.result import Result
 from backprop_tutor.session.student.summary import Summary
-from backprop_tutor.session.turn import Result, Turn
+from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.lines import Line
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 class Prompt:
     """The part that is waiting for an answer, and what may be on show beside it."""
 
-    turn: Turn
+    turn: Turn | ExamTurn
     number: int
     out_of: int | None
     known: frozenset[str]
@@ -92,6 +94,8 @@ class Demonstrated:
 
 @dataclass(frozen=True)
 class Settled:
+    """A part is over: answered for good, or shown."""
+
     question: Question
     result: Result
 
@@ -116,6 +120,7 @@ class Probed:
 class Finished:
     """A practice question is over, and its working may be shown."""
 
+    turn: Turn
     prompt: Prompt
 
 
@@ -139,10 +144,10 @@ class PageTurned:
 @dataclass(frozen=True)
 class HandedIn:
     score: str
-    reviewed: Sequence[tuple[int, Turn]]
+    reviewed: Sequence[tuple[int, ExamTurn]]
     """The questions that have something to look at again, with their numbers."""
     summary: Summary
-    turns: Sequence[Turn]
+    turns: Sequence[ExamTurn]
 
 
 @dataclass(frozen=True)

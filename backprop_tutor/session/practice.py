@@ -50,9 +50,13 @@ class Practice(Sitting):
         return self._next_question()
 
     @property
+    def turn(self) -> Turn:
+        assert self._turn
+        return self._turn
+
+    @property
     def prompt(self) -> Prompt:
-        turn = self._turn
-        assert turn
+        turn = self.turn
         passed = self.records.learner.topic(turn.question.topic).passed
         explains = passed < _LEVEL_THAT_KNOWS_THE_WORDS
         known, reason = turn.asked.known, self._pick.reason
@@ -75,7 +79,7 @@ class Practice(Sitting):
         return self._talk.meaning_of(typed)
 
     def at_a_pause(self, typed: str) -> events.Reply | events.Left | None:
-        last = self._before[0] if self._before else self.prompt.turn
+        last = self._before[0] if self._before else self.turn
         talk = Conversation(last, self.glossary)
         return talk.looking_back(typed) or super().at_a_pause(talk.meaning_of(typed))
 
@@ -92,7 +96,7 @@ class Practice(Sitting):
         if is_about_the_last and (reply := self.at_a_pause(command)):
             yield reply
             return
-        turn = self.prompt.turn
+        turn = self.turn
         yield from self._talk.reply(typed)
         if turn.results or turn.probe:
             self._before = None
@@ -100,7 +104,7 @@ class Practice(Sitting):
             yield from self._trouble()
             return
         self._before = turn, self._pick
-        yield events.Finished(self.prompt)
+        yield events.Finished(turn, self.prompt)
         if self.asked % SUMMARY_EVERY == 0:
             yield self._summary(f"After {self.asked} questions")
             self._summarised = len(self.records.answers)

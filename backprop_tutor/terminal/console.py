@@ -1,10 +1,8 @@
 """Where everything is printed. No text is ever read as markup or as a terminal command."""
 
-import codecs
 import io
 import re
 import sys
-import unicodedata
 from functools import cache, partial
 
 from rich.console import Console
@@ -28,43 +26,10 @@ THEME = Theme(
 )
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀᵗⁿ"
-_ASCII = {
-    **dict(zip("−–—×·∂≈′‘’“”✓✗•▸►◄●○█░▏", "---**d~'''\"\"+x*>><*o#.|", strict=True)),
-    **dict(zip("─━│┃┌┐└┘├┤┬┴┼╭╮╰╯╱╲╳", "--||+++++++++++++/\\X", strict=True)),
-    **dict(zip("▁▂▃▄▅▆▇", "_.-:=+*", strict=True)),
-    **{"→": "->", "←": "<-", "↑": "^", "↓": "v", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-"},
-    **{"√": "sqrt", "½": "(1/2)", "‖": "||", "…": "...", "∞": "inf", "∇": "grad ", "⊙": "*"},
-    **{"Σ": "sum ", "σ": "sigmoid", "λ": "lambda", "\N{COMBINING CIRCUMFLEX ACCENT}": "hat"},
-}
-
-
-def _spelled_out(error: UnicodeError) -> tuple[str, int]:
-    """A codec error handler: ∂R/∂β₁ comes out as dR/dbeta1."""
-    assert isinstance(error, UnicodeEncodeError)
-    letter, before = error.object[error.start], error.object[: error.start][-1:]
-    name = unicodedata.name(letter, "")
-    if letter in _ASCII:
-        spelled = _ASCII[letter]
-    elif name.startswith("GREEK"):
-        spelled = name.split()[-1].lower()
-    elif name.startswith("BRAILLE"):
-        spelled = " " if name.endswith("BLANK") else "*"
-    else:
-        plain = unicodedata.normalize("NFKD", letter).replace("−", "-")
-        spelled = plain.encode("ascii", "ignore").decode() or "?"
-        if letter in _SUPERSCRIPTS and not (before and before in _SUPERSCRIPTS + "⁽"):
-            spelled = f"^{spelled}"
-    return spelled, error.start + 1
-
-
-codecs.register_error("spelled-out", _spelled_out)
 
 
 def safe(words: str) -> str:
-    """Without control characters, and in letters that the output can carry."""
-    encoding = sys.stdout.encoding or "utf-8"
-    return _CONTROLS.sub("", words).encode(encoding, "spelled-out").decode(encoding)
+    return _CONTROLS.sub("", words)
 
 
 def text(words: str, style: str = "") -> Text:
@@ -80,7 +45,7 @@ def is_in_a_notebook() -> bool:
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="spelled-out")
+        stream.reconfigure(encoding="utf-8", errors="replace")
     plain = partial(Console, stderr=stderr, theme=THEME, markup=False, highlight=False, emoji=False)
     if not is_in_a_notebook():
         return plain()

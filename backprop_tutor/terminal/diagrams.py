@@ -39,35 +39,35 @@ class Revealed:
 
 
 class _Pen:
-    def __init__(self, progress: Revealed, *, is_tight: bool = False) -> None:
-        self._progress = progress
+    def __init__(self, revealed: Revealed, *, is_tight: bool = False) -> None:
+        self._revealed = revealed
         self._space = "" if is_tight else " "
         self.values: set[str] = set()
 
     def value(self, name: str) -> Text:
-        progress = self._progress
-        if name not in progress.working:
+        revealed = self._revealed
+        if name not in revealed.working:
             return Text()
-        if name in progress.asked:
+        if name in revealed.asked:
             return text(f"{label(name)} = ?".replace(" ", self._space), "bold notice")
-        if not progress.knows(name):
+        if not revealed.knows(name):
             return text(label(name), "aside")
         self.values.add(name)
-        return text(progress.working.equation(name).replace(" ", self._space), self._style(name))
+        return text(revealed.working.equation(name).replace(" ", self._space), self._style(name))
 
     def _style(self, name: str) -> str:
-        if name in self._progress.working.givens:
+        if name in self._revealed.working.givens:
             return ""
         return "gradient" if symbol(name).is_gradient else "value"
 
     def vector(self, name: str, cells: Sequence[str]) -> Text:
-        progress = self._progress
-        known = [cell for cell in cells if cell in progress.working and progress.knows(cell)]
+        revealed = self._revealed
+        known = [cell for cell in cells if cell in revealed.working and revealed.knows(cell)]
         if not known:
             return text(label(name), "aside")
         self.values.update(known)
-        shown = [progress.working.show(cell) if cell in known else "?" for cell in cells]
-        sign = "≈" if any("≈" in progress.working.equation(cell) for cell in known) else "="
+        shown = [revealed.working.show(cell) if cell in known else "?" for cell in cells]
+        sign = "≈" if any("≈" in revealed.working.equation(cell) for cell in known) else "="
         return text(f"{label(name)} {sign} {PLAIN.array([shown])}", self._style(cells[0]))
 
 
@@ -83,7 +83,7 @@ def _wired(rows: Sequence[Sequence[Text | str]]) -> Lines:
             if isinstance(written, str):
                 stretch = "─" * (slack + 1) if "~" in written else ""
                 line.append("" if stretch else " " * slack)
-                line.append(safe(written.replace("~", stretch)), "aside")
+                line.append(written.replace("~", stretch), "aside")
                 slack = 0
             else:
                 line.append_text(cell)
@@ -96,19 +96,19 @@ def _arrow(activation: str) -> str:
     return "~►" if activation == "linear" else f"~{function_label(activation)}─►"
 
 
-def network_diagram(network: Network, progress: Revealed, *, with_gradients: bool) -> Diagram:
+def network_diagram(network: Network, revealed: Revealed, *, with_gradients: bool) -> Diagram:
     """As much as fits the terminal's width."""
     layout = Layout.of(network)
     is_small = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_DRAWN and layout.examples == 1
     if is_small and layout.activations[0] != "softmax":
         for is_tight in (False, True):
-            pen = _Pen(progress, is_tight=is_tight)
+            pen = _Pen(revealed, is_tight=is_tight)
             lines = _unit_by_unit(layout, pen)
             lines += _gradients_back(layout, pen) if with_gradients else []
             if fits(lines):
                 return Diagram(lines, pen.values)
     if layout.examples == 1 and not layout.is_islp:
-        pen = _Pen(progress)
+        pen = _Pen(revealed)
         lines = _layer_by_layer(layout, pen, with_gradients=with_gradients)
         if fits(lines):
             return Diagram(lines, pen.values)
@@ -231,12 +231,12 @@ def _outline(layout: Layout) -> Text:
     return line
 
 
-def graph_diagram(graph: Graph, progress: Revealed, *, with_gradients: bool) -> Diagram:
+def graph_diagram(graph: Graph, revealed: Revealed, *, with_gradients: bool) -> Diagram:
     """A row for each node: its formula, its value, and the gradient that comes back to it."""
     if graph.arrays:
         nodes = whole_nodes(graph)
         return Diagram(folded([text(f"{label(n)} = {PLAIN.text(f)}") for n, f in nodes]))
-    pen = _Pen(progress)
+    pen = _Pen(revealed)
     output = graph.nodes[-1][0]
     rows = []
     for name, formula in graph.nodes:

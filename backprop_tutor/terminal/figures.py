@@ -1,7 +1,8 @@
 """Plots, tables and code."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from math import ceil, floor
 
 from rich.style import Style
 from rich.text import Text
@@ -59,7 +60,7 @@ def _span(numbers: Sequence[float]) -> Span:
 
 
 def _tick(number: float) -> str:
-    return safe(f"{float(f'{number:.3g}') + 0:g}".replace("-", "−"))
+    return f"{float(f'{number:.3g}') + 0:g}".replace("-", "−")
 
 
 def _plot(plot: Plot, height: int) -> Lines:
@@ -73,11 +74,7 @@ def _plot(plot: Plot, height: int) -> Lines:
     letters = _letters(curves)
     grid = [[(" ", "")] * size for _ in range(height)]
     for series in curves:
-        for row, cells in zip(grid, _dots(series, xs, ys, size, height), strict=True):
-            for at, cell in enumerate(cells):
-                if cell != _EMPTY_CELL:
-                    both = ord(cell) | (ord(row[at][0]) if row[at][0] != " " else 0)
-                    row[at] = (chr(both), styles[series])
+        _overlay(grid, _dots(series, xs, ys, size, height), styles[series])
     for series in plot.series:
         marked = _to_letter(series, curves.index(series)) if series in letters else ()
         for point in marked if series.joined else series.points:
@@ -89,11 +86,24 @@ def _plot(plot: Plot, height: int) -> Lines:
         axis = f"{ticks.get(at, ''):>{margin}} {'┤' if at in ticks else '│'}"
         lines.append(Text.assemble(text(axis, "aside"), *(_cell(*cell) for cell in row)))
         lines[-1].rstrip()
+    return [*_key(plot, letters, styles), *lines, *folded([_x_axis(xs, margin, size)])]
+
+
+def _overlay(grid: list[list[tuple[str, str]]], dots: Sequence[str], style: str) -> None:
+    """Each dot of a braille cell is one bit of its code."""
+    for row, cells in zip(grid, dots, strict=True):
+        for at, cell in enumerate(cells):
+            if cell != _EMPTY_CELL:
+                both = ord(cell) | (ord(row[at][0]) if row[at][0] != " " else 0)
+                row[at] = (chr(both), style)
+
+
+def _key(plot: Plot, letters: Mapping[Series, str], styles: Mapping[Series, str]) -> Lines:
     key = [text(f"↑ {plot.y_label}", "aside")] if plot.y_label else []
     key += [text(f"→ {plot.x_label}", "aside")] if plot.x_label else []
     key += [text(f"{letter}: {series.label}", styles[series]) for series, letter in letters.items()]
-    key += [text(f"{s.label[0]}: {s.label}") for s in plot.series if _needs_key(s)]
-    return [*flow(key, "   "), *lines, *folded([_x_axis(xs, margin, size)])]
+    marked = (series for series in plot.series if not series.joined and len(series.label) > 1)
+    return flow([*key, *(text(f"{series.label[0]}: {series.label}") for series in marked)], "   ")
 
 
 def _cell(mark: str, style: str) -> Text:
@@ -101,10 +111,6 @@ def _cell(mark: str, style: str) -> Text:
     cell.truncate(1, pad=True)
     cell.stylize("bold" if style.startswith("bold") else "")
     return cell
-
-
-def _needs_key(series: Series) -> bool:
-    return not series.joined and len(series.label) > 1
 
 
 def _letters(curves: Sequence[Series]) -> dict[Series, str]:
@@ -141,8 +147,8 @@ def _round_numbers(span: Span, most: int) -> list[float]:
     rough = (span[1] - span[0]) / most
     power = 10 ** int(f"{rough:e}".partition("e")[2])
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    first, last = -int(-span[0] / step // 1), int(span[1] / step + 1e-9 // 1)
-    return [at * step for at in range(first, last + 1) if at * step <= span[1] + step * 1e-9]
+    first, last = ceil(span[0] / step), floor(span[1] / step + 1e-9)
+    return [at * step for at in range(first, last + 1)]
 
 
 def _x_axis(xs: Span, margin: int, size: int) -> Text:

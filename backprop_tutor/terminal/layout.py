@@ -7,7 +7,7 @@ from rich.text import Text
 
 from backprop_tutor.notation.markup.plain import shown_spans
 from backprop_tutor.notation.markup.spans import Stretch, has_markup
-from backprop_tutor.terminal.console import WIDEST, console, safe, text
+from backprop_tutor.terminal.console import WIDEST, console, text
 
 Lines = list[Text]
 
@@ -95,7 +95,7 @@ def heading(title: str, aside: str = "") -> Lines:
     pieces = [text(f"── {title}", "heading"), *([text(f"· {aside}", "aside")] if aside else [])]
     lines = flow(pieces, hang="   ")
     if (room := width() - lines[-1].cell_len - 1) > 0:
-        lines[-1].append(safe(" " + "─" * room), "heading")
+        lines[-1].append(" " + "─" * room, "heading")
     return lines
 
 

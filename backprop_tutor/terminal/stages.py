@@ -1,25 +1,47 @@
-"""A progress bar for work that goes through several stages."""
+"""A progress bar for work that may be long. It appears only on a terminal, and after a moment."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-
-from rich.progress import Progress
-
-from backprop_tutor.terminal.console import console
+from threading import Timer
 
 Begin = Callable[[str, int | None], Callable[[], None]]
 """Starts a stage of so many steps, and gives what to call after each."""
 
+_SECONDS_UNSEEN = 0.7
+
 
 @contextmanager
 def stages_shown() -> Iterator[Begin]:
-    errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    """Nothing may be printed to standard output meanwhile."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda name, steps: lambda: None
+        return
 
-        def begin(name: str, steps: int | None) -> Callable[[], None]:
-            for task in bar.task_ids:
-                bar.remove_task(task)
-            return partial(bar.advance, bar.add_task(name, total=steps))
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
+    from backprop_tutor.terminal.console import console
+
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False)
+
+    def begin(name: str, steps: int | None) -> Callable[[], None]:
+        for task in bar.task_ids:
+            bar.remove_task(task)
+        return partial(bar.advance, bar.add_task(name, total=steps))
+
+    appearing = Timer(_SECONDS_UNSEEN, bar.start)
+    appearing.start()
+    try:
         yield begin
+    finally:
+        appearing.cancel()
+        appearing.join()
+        bar.live.stop()
+
+
+@contextmanager
+def stage_shown(name: str, steps: int | None = None) -> Iterator[Callable[[], None]]:
+    with stages_shown() as begin:
+        yield begin(name, steps)

@@ -35,9 +35,9 @@ class InOrder:
 
 
 class Student:
-    def __init__(self, *questions, memory=None, probes=False):
+    def __init__(self, *questions, records=None, probes=False):
         self.sitting = Practice(
-            InOrder(questions), memory or RecordKeeper(), glossary=Glossary(), is_attended=probes
+            InOrder(questions), records or RecordKeeper(), glossary=Glossary(), is_attended=probes
         )
         self.events = list(self.sitting.begin())
 
@@ -224,8 +224,8 @@ def test_working_shows_the_lines_so_far_and_no_others():
 @pytest.mark.parametrize("name", ["dL/dz", "dL/db"])
 def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
     history = History(history_path())
-    with closing(RecordKeeper(history)) as memory:
-        student = at(name, memory=memory, probes=probes)
+    with closing(RecordKeeper(history)) as records:
+        student = at(name, records=records, probes=probes)
         student.says("-0.01807")
         assert "taken back" in student.says("oops, typo")
         assert (student.asked.part.name, student.sitting.prompt.number) == (name, 1)
@@ -233,13 +233,13 @@ def test_undo_takes_back_a_typo_and_the_history_says_so(name, probes):
     typo, again = list(history.answers())[-2:]
     assert (typo.typed, typo.verdict, typo.mode) == ("-0.01807", "wrong", "undone")
     assert (again.verdict, again.hints) == ("correct", 1)
-    assert history.learner() == memory.learner
-    assert (memory.learner.habits, memory.learner.right) == ({}, memory.learner.answered)
+    assert history.learner() == records.learner
+    assert (records.learner.habits, records.learner.right) == ({}, records.learner.answered)
 
 
 def test_a_typo_that_is_taken_back_earns_no_follow_up():
-    memory = RecordKeeper()
-    sitting = Practice(Chooser(memory, 1), memory, is_attended=False)
+    records = RecordKeeper()
+    sitting = Practice(Chooser(records, 1), records, is_attended=False)
     list(sitting.begin())
     turn = sitting.prompt.turn
     *keys, last = map(turn.question.key, turn.question.parts)

@@ -21,14 +21,14 @@ def asked(student, count, seed=1):
 
 
 def remembering(*answers, day=0):
-    memory = RecordKeeper(clock=lambda: START + day * DAY)
+    records = RecordKeeper(clock=lambda: START + day * DAY)
     for one in answers:
-        memory.learner.note(one)
-    return memory
+        records.learner.note(one)
+    return records
 
 
-def sat(question, memory, student):
-    turn = Turn(question, memory)
+def sat(question, records, student):
+    turn = Turn(question, records)
     while not turn.is_over:
         turn.answer(student(turn.part)) if student else turn.show()
     return turn
@@ -67,12 +67,12 @@ def test_a_student_who_is_never_right_is_not_kept_on_one_kind_or_one_topic():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_slip_earns_new_numbers_that_test_it(seed):
-    memory = remembering(answer(topic="backprop"))
-    chooser = Chooser(memory, seed, ["backprop"])
+    records = remembering(answer(topic="backprop"))
+    chooser = Chooser(records, seed, ["backprop"])
     first = chooser.next(None).question
     while first.problem is None:
         first = chooser.next(None).question
-    turn = sat(first, memory, HandStudent(first, "exact", "input-omitted").answer)
+    turn = sat(first, records, HandStudent(first, "exact", "input-omitted").answer)
     second = chooser.next(turn).question
     assert whole_kind(second.kind) == first.kind
     assert fingerprint(second) != fingerprint(first)
@@ -80,11 +80,11 @@ def test_a_slip_earns_new_numbers_that_test_it(seed):
 
 
 def test_a_stuck_student_gets_a_worked_example_and_smaller_steps():
-    memory = remembering(*mastering("backprop")[:2])
-    chooser = Chooser(memory, 1, ["backprop"])
+    records = remembering(*mastering("backprop")[:2])
+    chooser = Chooser(records, 1, ["backprop"])
     (first,) = of_kind("backprop", 3, "hidden-gradients", 1)
-    second = chooser.next(sat(first, memory, None))
-    third = chooser.next(sat(second.question, memory, None))
+    second = chooser.next(sat(first, records, None))
+    third = chooser.next(sat(second.question, records, None))
     assert second.example is None
     assert fingerprint(third.example) != fingerprint(third.question)
     assert third.question.asked == tuple(step.name for step in second.question.route)
@@ -92,26 +92,26 @@ def test_a_stuck_student_gets_a_worked_example_and_smaller_steps():
 
 def test_a_recurring_mistake_comes_back_until_it_is_gone():
     slip = {"kind": "bias-and-weight", "mistakes": {"input-omitted": "left out the input"}}
-    memory = remembering(*(answer("wrong", topic="backprop", **slip) for _ in range(2)))
-    chooser, turn, reasons = Chooser(memory, 1), None, []
+    records = remembering(*(answer("wrong", topic="backprop", **slip) for _ in range(2)))
+    chooser, turn, reasons = Chooser(records, 1), None, []
     for _ in range(15):
         pick = chooser.next(turn)
         reasons.append(pick.reason)
-        turn = sat(pick.question, memory, pick.question.key)
+        turn = sat(pick.question, records, pick.question.key)
     assert reasons[0] == LEFT_OPEN
     assert "earlier you left out the input" not in reasons[8:]
-    assert memory.learner.habits["input-omitted"].is_mended
+    assert records.learner.habits["input-omitted"].is_mended
 
 
 def test_reviews_wait_until_due_and_take_turns_with_new_work():
     known = [one for topic in ("forward", "backprop", "gd-step") for one in mastering(topic)]
     assert Chooser(remembering(*known), 1).next(None).reason == "a new topic"
-    memory = remembering(*known, day=30)
-    chooser, turn, is_review = Chooser(memory, 1), None, []
+    records = remembering(*known, day=30)
+    chooser, turn, is_review = Chooser(records, 1), None, []
     for _ in range(8):
         pick = chooser.next(turn)
         is_review.append(pick.reason == "due for review")
-        turn = sat(pick.question, memory, pick.question.key)
+        turn = sat(pick.question, records, pick.question.key)
     assert is_review[0]
     assert sum(is_review) == 3
     assert not any(map(all, pairwise(is_review)))

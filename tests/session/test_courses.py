@@ -126,11 +126,11 @@ def test_the_first_question_of_a_course_does_without_pydantic():
 
 @pytest.mark.parametrize("name", ["cs5100", "mit-6.7960"])
 def test_practice_and_exports_keep_to_the_topics_and_the_loss(name):
-    course, memory = find_course(name)[0], RecordKeeper()
-    chooser, turn, practised = Chooser(memory, 1, course=course), None, []
+    course, records = find_course(name)[0], RecordKeeper()
+    chooser, turn, practised = Chooser(records, 1, course=course), None, []
     for _ in range(45):
         practised.append(question := chooser.next(turn).question)
-        turn = sat(question, memory, question.key)
+        turn = sat(question, records, question.key)
     exported = questions_from(run("export", "--course", name, "-n", 24, "--seed", 1).out)
     for questions in (practised, exported):
         assert {question.topic for question in questions} == set(course.topics)
@@ -183,26 +183,26 @@ def test_every_topic_is_reviewed_in_the_last_days_before_the_exam():
 @pytest.mark.parametrize(("a_day", "is_ready"), [(2, False), (9, True)])
 def test_what_progress_foretells_comes_true(a_day, is_ready):
     course, today = with_exam(CS5100, 10), 0
-    memory = RecordKeeper(clock=lambda: START + today * DAY)
+    records = RecordKeeper(clock=lambda: START + today * DAY)
     for today in range(10):
-        chooser, turn = Chooser(memory, today, course=course), None
+        chooser, turn = Chooser(records, today, course=course), None
         for _ in range(a_day):
             question = chooser.next(turn).question
-            turn = sat(question, memory, question.key)
+            turn = sat(question, records, question.key)
         if today == 2:
-            assert progress_of(memory.learner, memory.clock(), course).plan.on_course == is_ready
-    end = progress_of(memory.learner, memory.clock(), course)
+            assert progress_of(records.learner, records.clock(), course).plan.on_course == is_ready
+    end = progress_of(records.learner, records.clock(), course)
     assert (end.plan.questions_left == 0) == all(t.mastered for t in end.topics) == is_ready
 
 
 def test_a_near_exam_brings_new_topics_forward():
     def begun(course):
-        memory, turn = remembering(*mastering("forward"), *mastering("backprop")), None
-        chooser = Chooser(memory, 1, course=course)
+        records, turn = remembering(*mastering("forward"), *mastering("backprop")), None
+        chooser = Chooser(records, 1, course=course)
         for _ in range(14):
             question = chooser.next(turn).question
-            turn = sat(question, memory, question.key)
-        return len(memory.learner.topics)
+            turn = sat(question, records, question.key)
+        return len(records.learner.topics)
 
     assert begun(with_exam(CS5100, 2)) > begun(CS5100)
 

@@ -36,11 +36,11 @@ def test_an_independent_student_gets_the_follow_up_wrong_by_the_same_slip():
 )
 def test_the_example_and_the_question_hold_just_the_step_that_went_wrong(rule, constraints, step):
     first = Deck("backprop", 2, "1", constraints).of_kind("along-the-chain")
-    memory, question, picks = RecordKeeper(), first, []
-    chooser = Chooser(memory, 1)
+    records, question, picks = RecordKeeper(), first, []
+    chooser = Chooser(records, 1)
     for _ in range(2):
         picks.append(
-            chooser.next(sat(question, memory, HandStudent(question, "exact", rule).answer))
+            chooser.next(sat(question, records, HandStudent(question, "exact", rule).answer))
         )
         question = picks[-1].question
     shown = [picks[0].question, picks[1].example, picks[1].question]
@@ -80,15 +80,15 @@ def test_a_weak_student_meets_a_gradient_through_a_relu_by_the_sixth_question(se
 
 
 def test_a_returning_student_is_told_where_they_were_and_starts_with_what_was_left_open():
-    memory = remembering(*mastering("forward"), answer("wrong", mistakes=LEFT_OUT, **SLIP))
-    pick = Chooser(memory, 1).next(None)
+    records = remembering(*mastering("forward"), answer("wrong", mistakes=LEFT_OUT, **SLIP))
+    pick = Chooser(records, 1).next(None)
     where, what = pick.note.splitlines()
     assert "backprop" in where and "1 of 19" in where and "left out the input" in what
     assert sat(
         pick.question, RecordKeeper(), HandStudent(pick.question, "exact", "input-omitted").answer
     ).misses
-    sat(pick.question, memory, pick.question.key)
-    assert "left open" not in Chooser(memory, 1).next(None).note
+    sat(pick.question, records, pick.question.key)
+    assert "left open" not in Chooser(records, 1).next(None).note
     assert Chooser(RecordKeeper(), 1).next(None).note == ""
 
 
@@ -117,10 +117,10 @@ def test_no_question_repeats_in_an_export_or_a_sitting():
 def test_a_fixed_question_that_was_missed_comes_back_in_the_next_sitting_and_not_in_this():
     assert "why-random" in kinds("initialisation", 1)
     (fixed,) = of_kind("initialisation", 1, "why-random", 1)
-    memory = RecordKeeper()
-    turn = sat(fixed, memory, lambda part: "A" if part.right else "B")
-    assert Chooser(memory, 1).next(turn).question.kind != "why-random"
-    assert Chooser(memory, 2).next(None).question.kind == "why-random"
+    records = RecordKeeper()
+    turn = sat(fixed, records, lambda part: "A" if part.right else "B")
+    assert Chooser(records, 1).next(turn).question.kind != "why-random"
+    assert Chooser(records, 2).next(None).question.kind == "why-random"
 
 
 def test_the_greeting_reaches_the_screen():

@@ -71,8 +71,8 @@ def test_the_clock_stops_while_an_exam_is_put_aside_and_is_saved_as_it_runs(home
 
 
 def test_a_kill_after_handing_in_shows_the_result_again_and_saves_each_answer_once(home):
-    memory = RecordKeeper(History(history_path()))
-    exam = Exam.begun(questions_from(TWO_PARTS), None, memory, SavedExam.new(home))
+    records = RecordKeeper(History(history_path()))
+    exam = Exam.begun(questions_from(TWO_PARTS), None, records, SavedExam.new(home))
     exam.answer("1")
     exam.hand_in()
     assert "Score: 1 of 2" in run("exam", "--resume", typed="2\n").out

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from unicodedata import normalize
 
 from backprop_tutor.banks.builtin.files import builtin_field
@@ -82,10 +81,6 @@ class Glossary:
     def spellings(self) -> list[str]:
         return list(self._terms)
 
-    @cached_property
-    def _longest(self) -> int:
-        return max(len(spelling.split()) for spelling in self._terms)
-
     def _find(self, folded: str) -> Term | None:
         singulars = (folded.removesuffix("s"), folded.removesuffix("es"))
         forms = (folded, *(singular for singular in singulars if len(singular) > 2))
@@ -105,9 +100,9 @@ class Glossary:
         """In order of appearance, taking "learning rate" as one term and not as "rate"."""
         words = re.findall(r"\w+|[.,;:?]", _folded(text))
         found: list[Term] = []
-        start = 0
+        start, longest = 0, max(spelling.count(" ") + 1 for spelling in self._terms)
         while start < len(words):
-            for length in range(self._longest, 0, -1):
+            for length in range(longest, 0, -1):
                 phrase = " ".join(words[start : start + length])
                 # Single letters are there for `what η`, and are not words to explain unasked.
                 if len(phrase) > 1 and (term := self._find(phrase)):

@@ -11,8 +11,9 @@ from backprop_tutor.notation.formula import Formula
 from backprop_tutor.questions.narrowing import route_to
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
+from backprop_tutor.session.result import Result
 from backprop_tutor.session.student.learner import Miss
-from backprop_tutor.session.turn import Result, Turn
+from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Values
 

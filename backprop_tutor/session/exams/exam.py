@@ -1,20 +1,21 @@
 """A mock exam: a fixed paper, perhaps timed. Answers can change until it is handed in."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.marks import marks_in_words
 from backprop_tutor.questions.question import Question
+from backprop_tutor.session.exams.exam_paper import ExamPaper
+from backprop_tutor.session.exams.exam_turn import ExamTurn
 from backprop_tutor.session.exams.saved_exam import ExamState, SavedExam
-from backprop_tutor.session.student.answers import EXAM, Answer
+from backprop_tutor.session.result import Result
+from backprop_tutor.session.student.answers import Answer
+from backprop_tutor.session.student.question_log import QuestionLog
 from backprop_tutor.session.student.record_keeper import RecordKeeper
-from backprop_tutor.session.turn import Result, Turn
-
-EXAM_LEVELS = (2, 3, 3)
-USUAL_QUESTIONS = 8
 
 _SECONDS_BETWEEN_SAVES = 2
 _NOT_SAVED = "From here on this exam is not saved, so finish it in one go."
@@ -22,13 +23,9 @@ _NOT_SAVED = "From here on this exam is not saved, so finish it in one go."
 
 class Exam:
     def __init__(
-        self,
-        questions: Sequence[Question],
-        state: ExamState,
-        records: RecordKeeper,
-        file: SavedExam | None,
+        self, paper: ExamPaper, state: ExamState, records: RecordKeeper, file: SavedExam | None
     ) -> None:
-        self.questions, self.records = questions, records
+        self.paper, self.records = paper, records
         self._state, self._file = state, file
         self._typed = state.typed
         self._deadline = None if state.seconds_left is None else monotonic() + state.seconds_left
@@ -38,29 +35,29 @@ class Exam:
         """One for each part, blank or not, once the paper is handed in."""
         self.has_moved = False
         """Whether another terminal has gone on with it."""
-        self._copies = [_students_copy(question) for question in questions]
         self._open(state.question, state.part)
         state.sitting = uuid.uuid4().hex
-        self._on_file(lambda file: file.save(state))
+        so_far = {at: typed for at, typed in enumerate(state.typed) if typed}
+        self._on_file(lambda file: file.save_answers(so_far, paper))
+        self._on_file(lambda file: file.save_place(state))
 
     @classmethod
     def begun(
         cls,
-        questions: Iterable[Question],
+        paper: ExamPaper,
         minutes: float | None,
         records: RecordKeeper,
-        file: SavedExam | None,
+        folder: Path | None,
         instructions: str = "",
     ) -> "Exam":
-        paper = list(questions)
-        trouble = ""
+        """With no folder, it is not saved."""
+        file, trouble = SavedExam.new(folder) if folder else None, ""
         try:
             if file:
                 file.save_paper(paper)
         except TutorError as error:
             file, trouble = None, f"{error} {_NOT_SAVED}"
-        state = ExamState([[] for _ in paper], minutes and 60 * minutes, instructions=instructions)
-        exam = cls(paper, state, records, file)
+        exam = cls(paper, ExamState.fresh(len(paper), minutes, instructions), records, file)
         exam._trouble += trouble
         return exam
 
@@ -76,7 +73,11 @@ class Exam:
     def instructions(self) -> str:
         return self._state.instructions
 
-    def _save(self) -> None:
+    def _save(self, *changed: int) -> None:
+        """With the answers to those questions."""
+        self._notice_a_move()
+        typed = {at: self._typed[at] for at in changed}
+        self._on_file(lambda file: file.save_answers(typed, self.paper))
         state = self._state
         state.question, state.part = self.at, 0 if self.is_at_the_end else len(self.draft.results)
         self.save_the_clock()
@@ -84,9 +85,12 @@ class Exam:
     def save_the_clock(self) -> None:
         """Safe at any moment, even halfway through an answer."""
         self._state.seconds_left, self._saved_at = self.seconds_left(), monotonic()
+        self._notice_a_move()
+        self._on_file(lambda file: file.save_place(self._state))
+
+    def _notice_a_move(self) -> None:
         if self._file and self._file.sitting() != self._state.sitting:
             self._file, self.has_moved = None, True
-        self._on_file(lambda file: file.save(self._state))
 
     def tick(self) -> float | None:
         """The seconds left, which are saved now and then in case of a kill."""
@@ -110,14 +114,14 @@ class Exam:
     def _open(self, question: int, part: int = 0) -> None:
         self.at = question
         if not self.is_at_the_end:
-            self.draft = _answered(
-                self._copies[question], self._typed[question][:part], RecordKeeper()
+            self.draft = ExamTurn(
+                _students_copy(self.paper[question]), self._typed[question][:part]
             )
-            """The open question, up to the part now asked. It leaves no record."""
+            """The open question, up to the part now asked."""
 
     @property
     def is_at_the_end(self) -> bool:
-        return self.at == len(self.questions)
+        return self.at == len(self.paper)
 
     @property
     def earlier_answer(self) -> str:
@@ -127,13 +131,13 @@ class Exam:
 
     def answer(self, typed: str) -> Result:
         """An empty answer keeps the earlier one."""
-        part = len(self.draft.results)
+        at, part = self.at, len(self.draft.results)
         result = self.draft.answer(typed.strip() or self.earlier_answer)
         if len(self.draft.results) > part:
-            self._typed[self.at][part : part + 1] = [result.typed]
+            self._typed[at][part : part + 1] = [result.typed]
         if self.draft.is_over:
-            self._open(self.at + 1)
-        self._save()
+            self._open(at + 1)
+        self._save(at)
         return result
 
     def skip(self) -> None:
@@ -145,18 +149,18 @@ class Exam:
             self._open(self.at, len(self.draft.results) - 1)
         elif self.at:
             before = self.at - 1
-            self._open(before, min(len(self._typed[before]), len(self.questions[before].parts) - 1))
+            self._open(before, min(len(self._typed[before]), len(self.paper[before].parts) - 1))
         self._save()
 
-    def hand_in(self) -> list[Turn]:
+    def hand_in(self, on_question: Callable[[], None]) -> list[ExamTurn]:
         """Marks the paper, and adds its answers to the history, once however often it is done."""
         self._state.is_handed_in = True
         self._save()
         marked, turns = RecordKeeper(clock=self.records.clock), []
-        for at, question in enumerate(self.questions):
-            typed = self._typed[at] + [""] * (len(question.parts) - len(self._typed[at]))
-            turns.append(_answered(question, typed, marked, f"{self._state.id}-{at}"))
-            turns[-1].hand_in()
+        for at, question in enumerate(self.paper):
+            turns.append(turn := ExamTurn(question, self._typed[at]))
+            turn.hand_in(QuestionLog(question, marked, f"{self._state.id}-{at}"))
+            on_question()
         # A paper that was only looked at says nothing about the student.
         if any(map(any, self._typed)):
             self.records.record(*marked.answers, may_repeat=True)
@@ -181,12 +185,3 @@ def _students_copy(question: Question) -> Question:
         for part in question.parts
     )
     return replace(question, parts=parts, id="", topic="", level=0, kind="")
-
-
-def _answered(
-    question: Question, answers: Sequence[str], records: RecordKeeper, id: str = ""
-) -> Turn:
-    turn = Turn(question, records, mode=EXAM, id=id)
-    for typed in answers:
-        turn.answer(typed)
-    return turn

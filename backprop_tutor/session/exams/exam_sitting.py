@@ -1,6 +1,7 @@
 """Sitting an exam: its commands, its deadline, and what is withheld until it is handed in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 
 from backprop_tutor.marking.marks import marks_in_words, marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
@@ -9,10 +10,10 @@ from backprop_tutor.session import events
 from backprop_tutor.session.commands import EXAM_COMMANDS, command_in
 from backprop_tutor.session.events import Event, Pause, Prompt, Said
 from backprop_tutor.session.exams.exam import Exam
+from backprop_tutor.session.exams.exam_turn import score
 from backprop_tutor.session.helping.intents import is_words
 from backprop_tutor.session.sitting import Sitting, Stop
 from backprop_tutor.session.student.summary import summarise
-from backprop_tutor.session.turn import score
 
 _AT_THE_END = "That was the last part. Press Enter to hand in, or type back."
 _RULES = (
@@ -25,6 +26,9 @@ _SAVING = " Each answer is saved as you give it."
 _MOVED = "This exam has been resumed in another terminal, so it stops here. Go on with it there."
 _PUT_ASIDE = "The exam is saved, and its clock stopped. To go on: backprop-tutor exam --resume"
 
+ShowsProgress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+"""Takes the name of some work and its number of steps, and gives what to call after each."""
+
 
 class ExamSitting(Sitting):
     """Unless it `confirms`, the last answer hands the paper in."""
@@ -32,8 +36,8 @@ class ExamSitting(Sitting):
     commands = EXAM_COMMANDS
     _rules = _RULES
 
-    def __init__(self, exam: Exam, *, confirms: bool) -> None:
-        self._exam, self._confirms = exam, confirms
+    def __init__(self, exam: Exam, shows_progress: ShowsProgress, *, confirms: bool) -> None:
+        self._exam, self._shows_progress, self._confirms = exam, shows_progress, confirms
 
     @property
     def _name(self) -> str:
@@ -45,9 +49,9 @@ class ExamSitting(Sitting):
     def begin(self) -> Iterator[Event]:
         exam = self._exam
         if not exam.is_handed_in:
-            title = f"{self._name}: {len(exam.questions)} question{'s' * (len(exam.questions) > 1)}"
+            title = f"{self._name}: {len(exam.paper):,} question{'s' * (len(exam.paper) > 1)}"
             rules = self._rules + _time_allowed(exam.seconds_left()) + _SAVING * exam.is_saved
-            title += f", {marks_in_words(worth(*exam.questions))}"
+            title += f", {marks_in_words(worth(*exam.paper))}" if exam.paper.is_whole else ""
             yield events.Opened(title, f"{exam.instructions.strip()}\n{rules}".strip())
         yield from self._going_on()
 
@@ -61,7 +65,7 @@ class ExamSitting(Sitting):
         return Prompt(
             turn,
             exam.at + 1,
-            len(exam.questions),
+            len(exam.paper),
             turn.question.supplied,
             reason=marks_in_words(worth(turn.question)),
             own=own,
@@ -86,7 +90,7 @@ class ExamSitting(Sitting):
             exam.skip()
         elif command:
             yield Said(f"Not in an exam. {_ANSWER_OR_LEAVE}", "notice")
-        elif (result := exam.answer(typed)).mark and result.mark.verdict is Verdict.UNREADABLE:
+        elif (result := exam.answer(typed)).verdict is Verdict.UNREADABLE:
             wanted = exam.draft.question.instruction(result.part) or "This needs a number."
             kind_word = Said(f"I cannot help in an exam. {wanted} {_ANSWER_OR_LEAVE}", "notice")
             yield kind_word if is_words(typed) else events.SentBack(result)
@@ -110,10 +114,11 @@ class ExamSitting(Sitting):
 
     def _handed_in(self, notices: list[Event]) -> Iterator[Event]:
         exam = self._exam
-        turns = exam.hand_in()
+        with self._shows_progress("Marking", len(exam.paper)) as advance:
+            turns = exam.hand_in(advance)
         yield from notices
         yield from self._trouble()
-        marks, out_of = score(*turns), worth(*exam.questions)
+        marks, out_of = score(*turns), worth(*exam.paper)
         yield events.HandedIn(
             f"Score: {marks_text(marks)} of {marks_text(out_of)} ({round(100 * marks / out_of)}%)",
             [(number, turn) for number, turn in enumerate(turns, 1) if not turn.is_flawless],

@@ -10,9 +10,11 @@ from backprop_tutor.banks.sets.handouts import Handout
 from backprop_tutor.banks.sets.students import alias
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import read_bytes, written_whole
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.session.events import Event, Said
 from backprop_tutor.session.exams.exam import Exam
-from backprop_tutor.session.exams.exam_sitting import ExamSitting
+from backprop_tutor.session.exams.exam_paper import ExamPaper
+from backprop_tutor.session.exams.exam_sitting import ExamSitting, ShowsProgress
 from backprop_tutor.session.exams.saved_exam import ExamState, SavedExam
 from backprop_tutor.session.student.record_keeper import RecordKeeper
 
@@ -22,16 +24,15 @@ class HandInExam(Exam):
         self.handout, self.student, self.path = handout, state.student, Path(state.hand_in)
         self.failure = ""
         """Why the hand-in file was not written, the last time that it should have been."""
-        super().__init__(handout.questions, state, RecordKeeper(), file)
+        super().__init__(ExamPaper(handout.questions, USUAL), state, RecordKeeper(), file)
 
     @classmethod
     def of(
         cls, handout: Handout, student: str, path: Path, minutes: float | None, folder: Path | None
     ) -> "HandInExam":
         """It goes on from whatever this student has done of this paper, for this file."""
-        state = ExamState([[] for _ in handout.questions], minutes and 60 * minutes)
+        state = ExamState.fresh(len(handout.questions), minutes, handout.paper.instructions)
         state.student, state.hand_in = student.strip(), str(path.resolve())
-        state.instructions = handout.paper.instructions
         if path.is_file():
             _take_up(path, handout, state)
         for saved in SavedExam.all_in(folder) if folder else ():
@@ -128,8 +129,8 @@ def _take_up(path: Path, handout: Handout, state: ExamState) -> None:
 class HandInSitting(ExamSitting):
     _rules = f"{ExamSitting._rules} Typing quit finishes the paper; for a break, press Ctrl-C."
 
-    def __init__(self, exam: HandInExam, *, confirms: bool) -> None:
-        super().__init__(exam, confirms=confirms)
+    def __init__(self, exam: HandInExam, shows_progress: ShowsProgress, *, confirms: bool) -> None:
+        super().__init__(exam, shows_progress, confirms=confirms)
         self._own = exam
 
     @property
@@ -151,6 +152,6 @@ class HandInSitting(ExamSitting):
             then = "Save these lines as a file, and hand that in:"
             raise TutorError(f"{exam.failure}\n{then}\n{exam.contents().as_bytes().decode()}")
         given = sum(bool(typed) for q in exam.contents().questions for typed in q.answers)
-        parts = sum(len(question.parts) for question in exam.questions)
+        parts = sum(len(question.parts) for question in exam.paper)
         yield Said(f"You answered {given} of {parts} parts. Send this file to your instructor:")
         yield Said(str(exam.path), "bold")

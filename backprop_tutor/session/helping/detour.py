@@ -13,6 +13,7 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import NumberPart, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.questions.smaller_steps import nudge, split, with_easy_numbers
+from backprop_tutor.session.result import Result
 from backprop_tutor.solver.lines import line_with, without_its_value
 from backprop_tutor.solver.working import Working
 
@@ -54,6 +55,13 @@ class Detour:
         attempt.known = self.known
         return attempt
 
+    @property
+    def estimate(self) -> Value | None:
+        return self._goals[-1].estimate
+
+    def marked(self, typed: str) -> Result:
+        return Result(self.part, typed.strip(), self.attempt.mark(self.part, typed))
+
     def go_smaller(self) -> str:
         """What to say, or nothing if all has been said. The part that is asked may change."""
         goal, working = self._goals[-1], self.question.working
@@ -67,10 +75,8 @@ class Detour:
         if others:
             return ""
         if not was_split and (pieces := split(working, first, self.known)):
-            goal.together, goal.is_split = (
-                pieces.together,
-                pieces.together != _formula(working, first),
-            )
+            goal.together = pieces.together
+            goal.is_split = pieces.together != working.steps[first].formula
             self.question = replace(self.question, working=pieces.working)
             self._ask(pieces.pieces)
             return pieces.words
@@ -83,7 +89,7 @@ class Detour:
     def _as_small_as_it_gets(self, goal: _Goal, name: str) -> Iterator[str]:
         working = self.question.working
         why = working.filled(working.steps[name].why)
-        formula = goal.together or _formula(working, name)
+        formula = goal.together or working.steps[name].formula
         if found := nudge(working, name):
             goal.estimate = found.estimate
             yield f"{found.words}\nTo get it exactly: {why}"
@@ -99,7 +105,7 @@ class Detour:
 
     def is_the_estimate(self, mark: Mark) -> bool:
         """A wrong answer that only repeats what the nudge gave is asked for again."""
-        estimate, typed = self._goals[-1].estimate, [*mark.values.values()]
+        estimate, typed = self.estimate, [*mark.values.values()]
         is_near = estimate and typed and isclose(typed[0], estimate, rel_tol=_AS_THE_NUDGE_HAS_IT)
         return bool(is_near) and not mark.verdict.is_right
 
@@ -121,10 +127,6 @@ class Detour:
             return ""
         line = line_with(self.question.working, goal.part.quantity.cells[0], goal.together)
         return f"Now put it together: {without_its_value(line)}"
-
-
-def _formula(working: Working, name: str) -> Formula:
-    return working.steps[name].formula
 
 
 def _sign_rule(working: Working, formula: Formula) -> str:

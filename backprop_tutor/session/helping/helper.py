@@ -17,7 +17,8 @@ from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Defined, Explained, Reply, Said
 from backprop_tutor.session.helping.intents import subject_of
 from backprop_tutor.session.helping.symbols import Symbols, how_to_read, of_the_activation
-from backprop_tutor.session.turn import Result, Turn
+from backprop_tutor.session.result import Result
+from backprop_tutor.session.turn import Turn
 from backprop_tutor.solver.lines import Line, line_of, line_with
 
 _MOST_LINES = 8

@@ -127,7 +127,7 @@ class Miss:
 
 
 @dataclass
-class SatExam:
+class PastExam:
     """An exam that was handed in."""
 
     id: str
@@ -150,7 +150,7 @@ class Learner:
     """The credit and guess of each part so far, for questions that have more to come."""
     left_open: dict[str, Miss] = field(default_factory=dict)
     """By topic, the latest last."""
-    papers: list[SatExam] = field(default_factory=list)
+    papers: list[PastExam] = field(default_factory=list)
     days: dict[str, int] = field(default_factory=dict)
     """How many questions were finished on each of the latest days that had any."""
 
@@ -185,7 +185,7 @@ class Learner:
         name, last = answer.question.rpartition("-")[0], self.papers[-1] if self.papers else None
         is_later = last and not name and abs(answer.time - last.time) > _SECONDS_TO_HAND_IN
         if not last or last.id != name or is_later:
-            self.papers = [*self.papers, SatExam(name, answer.time)][-_PAPERS_KEPT:]
+            self.papers = [*self.papers, PastExam(name, answer.time)][-_PAPERS_KEPT:]
         paper = self.papers[-1]
         paper.time, paper.right = answer.time, paper.right + answer.marks
         paper.parts, paper.blank = paper.parts + 1, paper.blank + answer.is_blank
@@ -242,5 +242,5 @@ class Learner:
         fields["topics"] = {name: TopicState(**state) for name, state in fields["topics"].items()}
         fields["habits"] = {name: PastMistake(**habit) for name, habit in fields["habits"].items()}
         fields["left_open"] = {name: Miss(**miss) for name, miss in fields["left_open"].items()}
-        fields["papers"] = [SatExam(**paper) for paper in fields["papers"]]
+        fields["papers"] = [PastExam(**paper) for paper in fields["papers"]]
         return cls(**fields)

@@ -1,22 +1,15 @@
 """When a topic is next due, by the FSRS schedule."""
 
 from datetime import UTC, date, datetime
-from functools import cache
 
 from fsrs import Card, Rating, Scheduler
 
 LONGEST_GAP_DAYS = 45
 
-
-@cache
-def _scheduler() -> Scheduler:
-    # Repeats within a sitting are the chooser's job, so FSRS schedules whole days only.
-    return Scheduler(
-        learning_steps=(),
-        relearning_steps=(),
-        maximum_interval=LONGEST_GAP_DAYS,
-        enable_fuzzing=False,
-    )
+# Repeats within a sitting are the chooser's job, so FSRS schedules whole days only.
+_SCHEDULER = Scheduler(
+    learning_steps=(), relearning_steps=(), maximum_interval=LONGEST_GAP_DAYS, enable_fuzzing=False
+)
 
 
 def day_of(time: float) -> int:
@@ -31,7 +24,7 @@ def reviewed(stored_card: str, score: float, time: float) -> tuple[str, int]:
     today = datetime.fromordinal(day_of(time)).replace(tzinfo=UTC)
     # A review that lies ahead was made while the clock was wrong.
     card.last_review = card.last_review and min(card.last_review, today)
-    card, _ = _scheduler().review_card(card, rating, today)
+    card, _ = _SCHEDULER.review_card(card, rating, today)
     return card.to_json(), card.due.toordinal()
 
 

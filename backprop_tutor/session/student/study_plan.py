@@ -1,7 +1,6 @@
 """When each topic is to be begun and reviewed, so as to be ready for the course's exam."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import ceil
 
 from backprop_tutor.session.student.learner import DAYS_OF_PACE, TOP_LEVEL, Learner
@@ -21,7 +20,7 @@ class StudyPlan:
     course: Course
     today: int
 
-    @cached_property
+    @property
     def days_left(self) -> int | None:
         """None if there is no exam ahead."""
         exam = self.course.exam_date
@@ -40,7 +39,7 @@ class StudyPlan:
     def is_due(self, topic: str) -> bool:
         return self.learner.topic(topic).is_mastered and self.review_day(topic) <= self.today
 
-    @cached_property
+    @property
     def _questions_for(self) -> dict[str, float]:
         """To master each topic that is left, at what a level has cost this student so far."""
         states = {topic: self.learner.topic(topic) for topic in self.course.topics}
@@ -64,7 +63,7 @@ class StudyPlan:
     def needed_a_day(self) -> int:
         return ceil(self.questions_left / max(1, self.days_left or 0))
 
-    @cached_property
+    @property
     def pace(self) -> float:
         """Questions a day, over the last week or since the student began."""
         days = {int(day): count for day, count in self.learner.days.items()}
@@ -80,5 +79,6 @@ class StudyPlan:
         if self.days_left is None:
             return []
         room = self.pace * (self.days_left - LAST_DAYS)
-        topics, costs = list(self._questions_for), list(self._questions_for.values())
-        return [topic for at, topic in enumerate(topics) if sum(costs[at:]) >= room]
+        questions_for = self._questions_for
+        costs = list(questions_for.values())
+        return [topic for at, topic in enumerate(questions_for) if sum(costs[at:]) >= room]

@@ -11,7 +11,6 @@ from backprop_tutor.questions.parts import Part, lettered_lines
 from backprop_tutor.session.events import Prompt
 from backprop_tutor.session.helping.intents import is_words
 from backprop_tutor.session.sitting import Sitting
-from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal.layout import Lines, paragraph, width
 from backprop_tutor.terminal.sitting.board import Board, prompt_lines, title_lines
 from backprop_tutor.terminal.sitting.replies import term_lines
@@ -67,7 +66,7 @@ class Asker:
             self._screen.draw(self._fitted(title, board, message, prompt))
             turn.work_ahead()
         else:
-            self._log(title, board, turn, message, prompt)
+            self._log(title, board, asked, message, prompt)
         return self._screen.read(lambda typed: self._status(attempt, part, typed, clock()), clock())
 
     def _fitted(self, title: Lines, board: Board, message: Lines, prompt: Lines) -> Lines:
@@ -88,8 +87,10 @@ class Asker:
         below = [Text()] if spare > len(above) else []
         return [*title, *form, *above, *notes, *below, *prompt]
 
-    def _log(self, title: Lines, board: Board, turn: Turn, message: Lines, prompt: Lines) -> None:
-        logged_turn, logged_part = self._logged
+    def _log(
+        self, title: Lines, board: Board, asked: Prompt, message: Lines, prompt: Lines
+    ) -> None:
+        turn, (logged_turn, logged_part) = asked.turn, self._logged
         lines = [*title, *replace(board, part=None).roomy()] if turn is not logged_turn else []
         lines += message + self.waiting_terms()
         if turn is not logged_turn or turn.asked.part is not logged_part:
@@ -98,11 +99,8 @@ class Asker:
         self._screen.keep(lines)
 
     def _status(self, attempt: Attempt, part: Part, typed: str, seconds_left: float | None) -> str:
-        clock = (
-            ""
-            if seconds_left is None
-            else "{}:{:02} left · ".format(*divmod(int(seconds_left), 60))
-        )
+        minutes, seconds = divmod(int(seconds_left or 0), 60)
+        clock = "" if seconds_left is None else f"{minutes}:{seconds:02} left · "
         if command := self._sitting.meaning_of(typed):
             does = self._commands.get(command) or _OTHERS.get(command, "not here")
             return f"  {clock}{command}: {does}"

@@ -46,6 +46,10 @@ class Board:
     def notation(self) -> Notation:
         return self.question.notation
 
+    @property
+    def _asked(self) -> Sequence[str]:
+        return self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
+
     def roomy(self) -> Lines:
         return next(self.forms())
 
@@ -71,9 +75,8 @@ class Board:
     @property
     def _has_gradients(self) -> bool:
         """A way back with nothing on it yet would only be clutter."""
-        asked = self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
         is_on_route = any(symbol(step.name).is_gradient for step in self.question.route)
-        return is_on_route and any(symbol(name).is_gradient for name in (*self.known, *asked))
+        return is_on_route and any(symbol(name).is_gradient for name in (*self.known, *self._asked))
 
     def _words(self) -> Lines:
         question = self.question
@@ -82,12 +85,11 @@ class Board:
 
     def _diagram(self, *, with_gradients: bool) -> Diagram:
         problem = self.question.problem
-        asked = self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
-        progress = Revealed(self.question.working, self.known, asked)
+        revealed = Revealed(self.question.working, self.known, self._asked)
         if isinstance(problem, Network):
-            return network_diagram(problem, progress, with_gradients=with_gradients)
+            return network_diagram(problem, revealed, with_gradients=with_gradients)
         if isinstance(problem, Graph):
-            return graph_diagram(problem, progress, with_gradients=with_gradients)
+            return graph_diagram(problem, revealed, with_gradients=with_gradients)
         return Diagram()
 
     def _figures(self, plot_height: int) -> Lines:
@@ -111,7 +113,7 @@ class Board:
         """Held back until a part needs them, as they hint at the weighted sums."""
         question = self.question
         if isinstance(self.part, NumberPart):
-            route = question.working.plan.route(self.part.quantity.cells, self.known)
+            route = question.working.plan.route(self._asked, self.known)
             used = {op.op for step in route for op in step.formula.walk() if isinstance(op, Op)}
             if used.isdisjoint(TABULATED):
                 return []
@@ -120,8 +122,7 @@ class Board:
     def _needed(self) -> list[str]:
         """The givens and known steps that the part's own route starts from."""
         working = self.question.working
-        cells = self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
-        route = working.plan.route(cells, self.known)
+        route = working.plan.route(self._asked, self.known)
         used = dict.fromkeys(name for step in route for name in step.formula.names)
         return [name for name in used if name in working.givens or name in self.known]
 

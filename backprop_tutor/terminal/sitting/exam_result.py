@@ -8,7 +8,7 @@ from backprop_tutor.marking.marks import earned, marks_in_words, marks_text, wor
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.labels import label
 from backprop_tutor.session.events import HandedIn
-from backprop_tutor.session.turn import Turn, score
+from backprop_tutor.session.exams.exam_turn import ExamTurn, score
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
 from backprop_tutor.terminal.sitting import feedback
 from backprop_tutor.terminal.sitting.board import Board, prompt_lines, title_lines
@@ -27,10 +27,10 @@ def result_pages(paper: HandedIn) -> Iterator[Lines]:
         yield [*heading("In all"), *total, *summary_lines(paper.summary, with_count=False)]
 
 
-def _review(number: int, turn: Turn) -> Lines:
+def _review(number: int, turn: ExamTurn) -> Lines:
     question = turn.question
     verdicts: Lines = []
-    left = [r.part for r in turn.results if r.mark and r.mark.verdict is Verdict.BLANK]
+    left = [r.part for r in turn.results if r.verdict is Verdict.BLANK]
     for result in (r for r in turn.results if r.part not in left):
         if result.mark and (result.mark.remark or result.mark.verdict is not Verdict.CORRECT):
             verdicts += prompt_lines(question, result.part)

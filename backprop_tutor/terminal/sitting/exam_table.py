@@ -10,8 +10,8 @@ from rich.text import Text
 from backprop_tutor.marking.marks import marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.markup.plain import plain
+from backprop_tutor.session.exams.exam_turn import ExamTurn, score
 from backprop_tutor.session.student.summary import Summary
-from backprop_tutor.session.turn import Turn, score
 from backprop_tutor.terminal.console import console, text
 from backprop_tutor.terminal.layout import Lines, columns, folded, width
 from backprop_tutor.terminal.summaries import summary_lines
@@ -22,10 +22,10 @@ _FEWEST_ROWS = 4
 _GAP = 2
 _NARROWEST = 12
 
-Row = tuple[str, str, Sequence[Turn]]
+Row = tuple[str, str, Sequence[ExamTurn]]
 
 
-def result_table(turns: Sequence[Turn], summary: Summary) -> Lines:
+def result_table(turns: Sequence[ExamTurn], summary: Summary) -> Lines:
     advice = summary_lines(summary, with_count=False)
     rows = _rows(turns, max(_FEWEST_ROWS, console().height - _LINES_AROUND - len(advice)))
     heads = [text(head, "aside") for head in ("Q", "Topic", "Score", "To practise")]
@@ -36,7 +36,7 @@ def result_table(turns: Sequence[Turn], summary: Summary) -> Lines:
     return [*folded(columns(table)), Text(), *advice]
 
 
-def _rows(turns: Sequence[Turn], room: int) -> list[Row]:
+def _rows(turns: Sequence[ExamTurn], room: int) -> list[Row]:
     """One for each question, or failing that for each topic, or for the weakest topics."""
     if len(turns) <= room:
         return [(str(at), turn.question.topic, [turn]) for at, turn in enumerate(turns, 1)]
@@ -50,13 +50,13 @@ def _rows(turns: Sequence[Turn], room: int) -> list[Row]:
     return [(f"×{len(some)}", topic, some) for topic, some in groups]
 
 
-def _worth(turns: Sequence[Turn]) -> Fraction:
+def _worth(turns: Sequence[ExamTurn]) -> Fraction:
     return worth(*(turn.question for turn in turns))
 
 
-def _cells(number: str, topic: str, turns: Sequence[Turn]) -> list[Text]:
+def _cells(number: str, topic: str, turns: Sequence[ExamTurn]) -> list[Text]:
     misses = [(turn.question, miss) for turn in turns for miss in turn.misses]
-    blank = sum(bool(miss.mark and miss.mark.verdict is Verdict.BLANK) for _, miss in misses)
+    blank = sum(miss.verdict is Verdict.BLANK for _, miss in misses)
     named = (f"you {plain(cause.mistake.did)}" for _, miss in misses for cause in miss.named)
     skills = (question.skill(miss.part) for question, miss in misses if not miss.named)
     first = next(filter(None, (*named, *skills)), "")

@@ -13,7 +13,7 @@ from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.explaining import answer_in_words, own_line, worked_solution
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, ask
 from backprop_tutor.questions.question import Question
-from backprop_tutor.session.turn import Result
+from backprop_tutor.session.result import Result
 from backprop_tutor.solver.lines import Line
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, fits, flow, paragraph, width
@@ -109,7 +109,7 @@ def verdict_lines(question: Question, result: Result) -> Lines:
 
 
 def _verdict(question: Question, result: Result) -> Lines:
-    part, verdict = result.part, result.mark and result.mark.verdict
+    part, verdict = result.part, result.verdict
     if verdict is Verdict.CORRECT:
         return _own_line(question, part, text("✓ Correct. ", "right")) + _reading(result)
     if verdict is Verdict.FOLLOW_THROUGH:
@@ -176,7 +176,7 @@ def _of_one_answer(result: Result, search: Result) -> str:
 
 def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
     """Every step with its reason. What the student missed is noted where it belongs."""
-    missed = {r.part.name: r for r in results if r.mark and r.mark.verdict is Verdict.WRONG}
+    missed = {r.part.name: r for r in results if r.verdict is Verdict.WRONG}
     just_said = answer_in_words(question, results[-1].part) if results else ""
     lines = []
     for worked in worked_solution(question):

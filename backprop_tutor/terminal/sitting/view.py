@@ -11,6 +11,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
 from backprop_tutor.session.events import Event, Pause, Prompt
 from backprop_tutor.session.sitting import Sitting, Stop
+from backprop_tutor.session.turn import Turn
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
 from backprop_tutor.terminal.lessons import example_lines, lesson_lines
 from backprop_tutor.terminal.sitting import feedback
@@ -84,8 +85,8 @@ class View:
                 screen.tell([*page_lines(report), Text()])
             case events.Demonstrated(example):
                 screen.tell([*heading("First, a worked example"), *example_lines(example), Text()])
-            case events.Finished(prompt):
-                self._finish(prompt)
+            case events.Finished(turn, prompt):
+                self._finish(turn, prompt)
             case events.Summarised(title, summary):
                 lines = [*self._take_message(), *heading(title), *summary_lines(summary), Text()]
                 (screen.keep if self._sitting.is_over else screen.tell)(lines)
@@ -104,18 +105,13 @@ class View:
                 if isinstance(event, events.Defined):
                     self._asker.pass_over(event.term)
 
-    def _finish(self, prompt: Prompt) -> None:
-        screen, turn, message = self._screen, prompt.turn, self._take_message()
+    def _finish(self, turn: Turn, prompt: Prompt) -> None:
+        screen, message = self._screen, self._take_message()
         self._asker.notice_terms(prompt, message)
         if screen.is_live:
             board = Board(turn.question, prompt.known, is_solved=True).roomy()
-            screen.keep(
-                [
-                    *title_lines(turn.question, prompt.number, prompt.out_of, prompt.reason),
-                    *board,
-                    Text(),
-                ]
-            )
+            title = title_lines(turn.question, prompt.number, prompt.out_of, prompt.reason)
+            screen.keep([*title, *board, Text()])
         if turn.is_skipped:
             screen.tell([*message, Text()])
             return
