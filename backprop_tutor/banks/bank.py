@@ -82,12 +82,15 @@ class Entry:
     marks: Fraction | None = None
     parts_with_marks: Collection[str] = ()
     """The names of those that have marks of their own."""
+    has_calculator: bool = False
 
     def questions(self, seed: int, variant: int = 1) -> Iterator[Question]:
         drawn: Iterator[Question]
         drawn = islice(self.source.questions(f"{seed}{self.seed_suffix}", variant), self.count)
         if marks := self.marks:
             drawn = (with_marks(question, marks, self.parts_with_marks) for question in drawn)
+        if self.has_calculator:
+            drawn = (replace(question, has_calculator=True) for question in drawn)
         if self.place is None:
             yield from drawn
             return

@@ -31,7 +31,9 @@ from backprop_tutor.solver.problems import Problem
 from backprop_tutor.topics.index import LEVELS, topic_id
 from backprop_tutor.topics.random_draws import Constraints
 
-_GENERATOR_FIELDS = {"id", "topic", "level", "count", "marks", "activation", "loss", "numbers"}
+_NO_BEARING_ON_NUMBERS = {"marks", "calculator"}
+_GENERATOR_FIELDS = {"id", "topic", "level", "count", "activation", "loss", "numbers"}
+_GENERATOR_FIELDS |= _NO_BEARING_ON_NUMBERS
 _TRIES_FOR_A_NEW_ONE = 20
 
 NEWER = "this is from a newer backprop-tutor. Upgrade to open it"
@@ -224,7 +226,8 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
     identity = spec.id or _digest(place.node)
     repeats[identity] += 1
     suffix, with_marks = f"/{identity}/{repeats[identity]}", [p.name for p in spec.parts if p.marks]
-    return Entry(source, spec.count, spec.id or "", suffix, place, spec.marks, with_marks)
+    name = spec.id or ""
+    return Entry(source, spec.count, name, suffix, place, spec.marks, with_marks, spec.calculator)
 
 
 def _check_marks(spec: EntrySpec, place: Place) -> None:
@@ -240,6 +243,6 @@ def _check_marks(spec: EntrySpec, place: Place) -> None:
 def _digest(node: object) -> str:
     """The same for an entry however its fields are ordered or capitalised, whatever it is worth."""
     assert isinstance(node, dict)
-    fields = {folded(key): value for key, value in node.items() if folded(key) != "marks"}
+    fields = {folded(k): v for k, v in node.items() if folded(k) not in _NO_BEARING_ON_NUMBERS}
     text = json.dumps(fields, sort_keys=True)
     return hashlib.sha256(text.lower().encode()).hexdigest()

@@ -201,6 +201,7 @@ class EntrySpec(Spec):
     level: int | None = Field(default=None, ge=1, le=3)
     count: int = Field(default=1, ge=1, le=MOST_QUESTIONS)
     marks: Marks | None = Field(default=None, description="For each question, shared by its parts.")
+    calculator: bool = Field(default=False, description="Leaves out the table of σ and the like.")
     activation: Annotated[Activation, one_of(Activation)] | None = None
     loss: Annotated[Loss, one_of(Loss)] | None = None
     numbers: NumbersSpec | None = Field(

@@ -85,7 +85,7 @@ def _latest(rows: list[Submission]) -> list[Submission]:
     same_paper = (row for row in earlier if row.version == latest.version)
     joined = [*(row for row in same_paper if row.answers.keys() - latest.answers.keys()), latest]
     replaced = (
-        row.place
+        row.place + " (which has more answers)" * (_filled(row) > _filled(latest))
         for row in earlier
         if row.version != latest.version or row.answers.keys() & latest.answers
     )
@@ -97,6 +97,10 @@ def _latest(rows: list[Submission]) -> list[Submission]:
             replaced=tuple(replaced),
         )
     ]
+
+
+def _filled(row: Submission) -> int:
+    return sum(map(any, row.answers.values()))
 
 
 def _agree(rows: Sequence[Submission]) -> bool:

@@ -21,6 +21,8 @@ _TOKEN = re.compile(
 )
 _SYMBOL = re.compile(r"\{@([^{}]+)\}")
 OPERATORS = "cdot|times|div|pm|mp|odot|ast|circ"
+_ARRAY = "{array}"
+"""Its columns come next, as in {cc}."""
 _TAKES_TWO = re.compile("[cdt]?frac|binom|overset|underset|stackrel|textcolor")
 _TAKES_NONE = re.compile(
     f"{OPERATORS}|{'|'.join(GREEK)}|varepsilon|kappa|nu|xi|pi|tau|phi|psi|omega|Delta|nabla|partial"
@@ -79,13 +81,13 @@ def _placeholders(text: str) -> Iterator[Placeholder]:
         elif token[0] in "^_":
             wanted[-1] += token.start() in in_maths or text.startswith("{", token.end())
         elif command := token["command"]:
-            wanted[-1] += _arguments_of(command, text[token.end() : token.end() + 1])
+            wanted[-1] += _arguments_of(command, text[token.end() : token.end() + len(_ARRAY)])
 
 
-def _arguments_of(command: str, next_sign: str) -> int:
-    if _TAKES_TWO.fullmatch(command):
+def _arguments_of(command: str, following: str) -> int:
+    if _TAKES_TWO.fullmatch(command) or (command, following) == ("begin", _ARRAY):
         return 2
-    return command == "sqrt" or (next_sign == "{" and not _TAKES_NONE.fullmatch(command))
+    return command == "sqrt" or (following[:1] == "{" and not _TAKES_NONE.fullmatch(command))
 
 
 def renamed(text: str, new_name: Callable[[str], str]) -> str:

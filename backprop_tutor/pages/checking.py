@@ -47,7 +47,11 @@ def check_page(page: str, problem: Problem | None = None, *, setting: str = "") 
 
 def report_on(page: str, reader: Reader, findings: Sequence[Finding]) -> PageReport:
     explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    return PageReport(page, tuple(_line(one, reader.ledger, one in explained) for one in findings))
+    lines = (
+        replace(_line(one, reader.ledger, one in explained), is_of_the_key=one.is_of_the_key)
+        for one in findings
+    )
+    return PageReport(page, tuple(lines))
 
 
 def _as_set(problem: Problem | None) -> Question | None:
@@ -81,7 +85,7 @@ def judged(page: str, question: Question | None = None) -> tuple[Reader, list[Fi
 
 
 def _faults(findings: Sequence[Finding]) -> tuple[int, ...]:
-    wrong = [finding.line for finding in findings if finding.verdict == "wrong"]
+    wrong = [one.line for one in findings if one.verdict == "wrong" and not one.is_of_the_key]
     unchecked = sum(finding.verdict == "unchecked" for finding in findings)
     arrays = (one.quantity for one in findings if one.quantity and one.quantity.cells.size > 1)
     array_losses = sum(is_named_as_a_loss(one.shown) for one in arrays if one.role == "node")

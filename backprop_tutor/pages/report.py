@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from backprop_tutor.questions.explaining import listed
+
 Verdict = Literal["given", "correct", "follow-through", "imprecise", "wrong", "unchecked"]
 Kind = Literal["rule", "substitution", "arithmetic"]
 Numbers: TypeAlias = "float | list[Numbers]"
@@ -15,7 +17,7 @@ _KINDS = {
     "substitution": "Wrong number put in.",
     "arithmetic": "Wrong arithmetic.",
 }
-_FIELDS = ("line", "name", "verdict", "kind", "mistakes", "right", "says")
+_FIELDS = ("line", "name", "verdict", "kind", "mistakes", "right", "says", "is_of_the_key")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class CheckedLine:
     says: str = ""
     should_be: str = ""
     """For a wrong line, the right one."""
+    is_of_the_key: bool = False
+    """The student quotes it from an answer key, beside their own result."""
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _FIELDS} | {"mistakes": [*self.mistakes]}
@@ -42,7 +46,8 @@ class PageReport:
     lines: tuple[CheckedLine, ...]
 
     def having(self, verdict: Verdict) -> list[CheckedLine]:
-        return [line for line in self.lines if line.verdict == verdict]
+        """Of the student's own."""
+        return [line for line in self.lines if line.verdict == verdict and not line.is_of_the_key]
 
     @property
     def first_wrong(self) -> CheckedLine | None:
@@ -51,7 +56,7 @@ class PageReport:
     @property
     def passes(self) -> bool:
         """Every statement was checked, and none is wrong."""
-        return not (self.having("wrong") or self.having("unchecked"))
+        return all(line.verdict not in ("wrong", "unchecked") for line in self.lines)
 
     @property
     def summary(self) -> str:
@@ -66,8 +71,11 @@ class PageReport:
                 source = "it" if len(wrong) == 1 else "them"
                 sentences.append(f"{_lines(follow, verb)} rightly from {source}.")
         elif any(line.verdict not in ("given", "unchecked") for line in self.lines):
+            whose = " of yours" * any(line.is_of_the_key for line in self.lines)
             sentences.append(
-                "No line that I could check is wrong." if unchecked else "Every line is right."
+                f"No line{whose} that I could check is wrong."
+                if unchecked
+                else f"Every line{whose} is right."
             )
         elif not unchecked:
             sentences.append("This page only sets out a problem. Add your results to it.")
@@ -75,7 +83,17 @@ class PageReport:
             sentences.append(f"{_lines(coarse)} rounded too far.")
         if unchecked:
             sentences.append(f"{_lines(unchecked, 'could')} not be checked.")
-        return " ".join(sentences)
+        return " ".join((*sentences, *self._about_the_key()))
+
+    def _about_the_key(self) -> Iterator[str]:
+        quoted = [line for line in self.lines if line.is_of_the_key]
+        if right := [one.name for one in quoted if one.verdict in ("correct", "imprecise")]:
+            yield f"The key is right about {listed(right)}."
+        if off := [one.name for one in quoted if one.verdict in ("wrong", "follow-through")]:
+            yield (
+                f"This page's givens and formulas do not lead to the key's {listed(off)}. Either "
+                "the key is wrong, or the problem differs: check the givens, and any ½ in the loss."
+            )
 
     def _numbers(self, verdict: Verdict) -> list[int]:
         return sorted({line.line for line in self.having(verdict)})
@@ -115,7 +133,7 @@ def by_line(report: PageReport) -> Iterator[PageLine]:
 
 
 def _remarks(line: CheckedLine, count: int) -> Iterator[str]:
-    name = f"{line.name}: " * (count > 1)
+    name = f"The key's {line.name}: " if line.is_of_the_key else f"{line.name}: " * (count > 1)
     if line.kind:
         is_known = line.mistakes or line.kind == "substitution"
         yield f"{name}{f'{_KINDS[line.kind]} ' if is_known else ''}{line.says}"

@@ -27,22 +27,24 @@ _MOST_SINGLE_PARAMETERS = 7
 _MOST_NAMES_IN_A_LIST = 4
 
 
+def layer_parts(problem: Problem) -> list[NumberPart]:
+    working, model = working_of(problem), model_of(problem)
+    if has_arrays(problem):
+        return whole_parts(problem, working.steps)
+    if isinstance(problem, Network):
+        return list(_network_layers(problem, model, working))
+    return [ask(one) for one in _graph_layers(model, working)]
+
+
 def question_about(problem: Problem, results: Sequence[str] = ()) -> Question:
     working, model = working_of(problem), model_of(problem)
-    every = whole_parts(problem, working.steps)
-    if has_arrays(problem):
-        layers = every
-    elif isinstance(problem, Network):
-        layers = list(_network_layers(problem, model, working))
-    else:
-        layers = [ask(one) for one in _graph_layers(model, working)]
+    every, layers = whole_parts(problem, working.steps), layer_parts(problem)
     if results:
         parts = _picked(results, [*layers, *map(ask, working.steps)], working)
         return problem_question(problem, parts=parts, working=working)
     is_large = len(every) > _MOST_SINGLE_STEPS or len(model.parameters) > _MOST_SINGLE_PARAMETERS
-    parts = (
-        _without_the_last_pass(layers, problem, working) if is_large or layers is every else every
-    )
+    is_by_layers = is_large or has_arrays(problem)
+    parts = _without_the_last_pass(layers, problem, working) if is_by_layers else every
     return problem_question(problem, first_step_note(problem), parts, working=working)
 
 

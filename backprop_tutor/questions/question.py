@@ -53,6 +53,8 @@ class Question:
     """If set, the working starts from this problem's, and it is drawn and its rules stated."""
     excused: frozenset[str] = frozenset()
     """Mistakes that this question does not set out to test, so they may reach the right answer."""
+    has_calculator: bool = False
+    """If so, no table of σ and the like is shown."""
     id: str = ""
     topic: str = ""
     level: int = 0
@@ -94,7 +96,7 @@ class Question:
     def lookups(self) -> tuple[tuple[Formula, Value], ...]:
         """The values of σ and the like that the route needs, among others that it does not."""
         needed: dict[tuple[str, Value], int] = {}
-        for step in self.route:
+        for step in () if self.has_calculator else self.route:
             for part in step.formula.walk():
                 if isinstance(part, Op) and part.op in TABULATED and part.names:
                     at = evaluate(part.args[0], self.working.values)

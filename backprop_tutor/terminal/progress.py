@@ -4,7 +4,13 @@ from statistics import fmean
 
 from rich.text import Text
 
-from backprop_tutor.session.student.progress import TREND_BLOCK, Progress, Readiness, TopicProgress
+from backprop_tutor.session.student.progress import (
+    TREND_BLOCK,
+    ExamProgress,
+    Progress,
+    Readiness,
+    TopicProgress,
+)
 from backprop_tutor.session.student.summary import times
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, columns, folded, heading, paragraph, spaced
@@ -50,12 +56,15 @@ def plan_lines(plan: Readiness | None) -> Lines:
     return paragraph(f"{plan.exam_date}, {when}. {verdict}", lead=text("Exam day: ", "heading"))
 
 
+def _exam(exam: ExamProgress) -> str:
+    if not exam.is_whole:
+        return f"{exam.date}: {exam.right:g} right of the {exam.parts} that you reached"
+    score = f"{exam.right:g} of {exam.parts} parts right ({exam.right / exam.parts:.0%})"
+    return f"{exam.date}: {score}" + f", {exam.blank} left blank" * bool(exam.blank)
+
+
 def _exams(progress: Progress) -> Lines:
-    lines = [
-        f"{exam.date}: {exam.right:g} of {exam.parts} parts right ({exam.right / exam.parts:.0%})"
-        + f", {exam.blank} left blank" * bool(exam.blank)
-        for exam in progress.exams[-_EXAMS_LISTED:]
-    ]
+    lines = [*map(_exam, progress.exams[-_EXAMS_LISTED:])]
     return paragraph("\n".join(lines), lead=text("Exams: ", "heading")) if lines else []
 
 

@@ -27,7 +27,8 @@ ENTRIES += yaml.safe_load(as_yaml(questions_from(STARTER)[-2:]))["questions"]
 PROBLEMS = [
     yaml.safe_load(text) for text in (NETWORK, GRAPH, GRAPH + "update: {rate: 1}\nsteps: 3")
 ]
-FIELDS = sorted({name for spec in json_schema()["$defs"].values() for name in spec["properties"]})
+SPECS = json_schema()["$defs"].values()
+FIELDS = sorted({name for spec in SPECS for name in spec.get("properties", ())})
 
 NUMBERS_AND_NAMES = """
 0 1 -1 2 0.5 1e300 1e-300 1/0 x w a g f z A B e eta new_w dR/dw11 v_x 1/x ln(w) x^x

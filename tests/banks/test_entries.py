@@ -1,14 +1,17 @@
 """Each kind of entry, as an instructor writes it."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 from backprop_tutor.banks.builtin.deck import fingerprint
+from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.questions.explaining import hints, worked_solution
 from tests.banks.support import REFERENCE, faults_in, marks, question_from, verdicts
-from tests.support import as_yaml, bank_from, questions_from
+from tests.support import as_yaml, bank_from, keys, questions_from
 
 MIXED = f"""
 format: 1
@@ -233,3 +236,39 @@ def test_options_that_name_each_other_keep_their_order(last):
 )
 def test_a_key_may_part_its_entries_with_spaces(key, typed):
     assert verdicts(question_from(f"{{parts: [{{name: m, answer: {key}}}]}}"), typed) == ["correct"]
+
+
+TWO_INPUTS = """
+questions:
+  - problem:
+      layers:
+        - {weights: [[1, 2], [-1, 2]], biases: [0.5, 1], activation: relu}
+        - {weights: [[1, 2]], biases: [0], activation: linear}
+      x: [2, 1]
+      y: 3
+    parts: [%s]
+"""
+
+
+def test_a_part_may_name_a_whole_layer():
+    (question,) = questions_from(TWO_INPUTS % "dR/dW1")
+    assert question.key(question.parts[0]) == "[[14, 7], [28, 14]]"
+
+
+def test_a_habit_that_takes_several_lines_names_them_all():
+    (question,) = questions_from(TWO_INPUTS.replace("0.5, 1]", "0.37, 1.21]") % "f")
+    (cause,) = Attempt(question).mark(question.parts[0], "4.0000").diagnosis.named
+    assert cause.says.endswith("is added too. The same slip is in z₁[2].")
+
+
+def test_a_calculator_does_away_with_the_table_in_the_set_and_the_handout_too():
+    entry = "questions: [{topic: forward, level: 2, activation: sigmoid, count: 4%s}]"
+    usual, without = (questions_from(entry % more) for more in ("", ", calculator: true"))
+    assert any(question.lookups for question in usual)
+    assert keys(without) == keys(usual)
+    assert not any(question.lookups for question in questions_from(as_yaml(without)))
+    assert not re.search(r"σ\([−0-9]", as_yaml(without, with_answers=False))
+
+
+def test_the_columns_of_a_latex_array_are_no_placeholder():
+    assert placeholders(r"$\begin{array}{cc} {a} & 2 \end{array}$")[0].name == "a"

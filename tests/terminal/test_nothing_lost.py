@@ -7,11 +7,15 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from backprop_tutor.banks.sets.fingerprints import fingerprint_of
+from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.session.exams.exam import Exam
+from backprop_tutor.session.exams.exam_paper import ExamPaper, PaperRecipe
 from backprop_tutor.session.exams.saved_exam import SavedExam
 from backprop_tutor.session.student.history import History, history_path
 from backprop_tutor.session.student.record_keeper import RecordKeeper
@@ -59,11 +63,37 @@ def test_a_hang_up_leaves_no_traceback(arguments, trap, tmp_path):
     assert errors.read_text() == ""
 
 
+def two_parts():
+    return ExamPaper(questions_from(TWO_PARTS), USUAL)
+
+
+def test_a_long_exam_is_drawn_as_it_is_sat_and_resumes_as_the_same_paper(home):
+    recipe = PaperRecipe(["forward", "adam"], None, 10_000, 3, None)
+    exam = Exam.begun(ExamPaper([], USUAL, recipe), None, RecordKeeper(), home)
+    assert len(exam.paper.drawn) == 1
+    exam.skip()
+    exam.skip()
+    exam.answer("7")
+    (saved,) = SavedExam.all_in(home)
+    paper, state = saved.load()
+    assert (len(paper), state.question, state.typed[2]) == (10_000, exam.at, ["7"])
+    expected = map(fingerprint_of, islice(recipe.questions(), 6))
+    assert [fingerprint_of(paper[at]) for at in range(6)] == list(expected)
+
+
+def test_a_write_that_was_cut_short_loses_no_other_answer(home):
+    exam = Exam.begun(two_parts(), None, RecordKeeper(), home)
+    exam.answer("1")
+    with next(home.glob("*.jsonl")).open("ab") as log:
+        log.write(b'\n{"typed": {"0": ["1", "')
+    assert "Score: 2 of 2" in run("exam", "--resume", typed="2\n").out
+
+
 def test_the_clock_stops_while_an_exam_is_put_aside_and_is_saved_as_it_runs(home, monkeypatch):
     now = [0.0]
     monkeypatch.setattr("backprop_tutor.session.exams.exam.monotonic", lambda: now[0])
-    saved = SavedExam.new(home)
-    exam = Exam.begun(questions_from(TWO_PARTS), 10, RecordKeeper(), saved)
+    exam = Exam.begun(two_parts(), 10, RecordKeeper(), home)
+    (saved,) = SavedExam.all_in(home)
     now[0] = 100
     exam.tick()
     now[0] = 90_000
@@ -72,9 +102,9 @@ def test_the_clock_stops_while_an_exam_is_put_aside_and_is_saved_as_it_runs(home
 
 def test_a_kill_after_handing_in_shows_the_result_again_and_saves_each_answer_once(home):
     records = RecordKeeper(History(history_path()))
-    exam = Exam.begun(questions_from(TWO_PARTS), None, records, SavedExam.new(home))
+    exam = Exam.begun(two_parts(), None, records, home)
     exam.answer("1")
-    exam.hand_in()
+    exam.hand_in(lambda: None)
     assert "Score: 1 of 2" in run("exam", "--resume", typed="2\n").out
     assert answered() == 1
 
@@ -86,8 +116,8 @@ def test_a_new_exam_leaves_an_unfinished_one_and_a_stored_one_opens(home):
 
 
 def test_a_terminal_that_was_left_open_never_overwrites_what_another_has_added(home):
-    saved = SavedExam.new(home)
-    forgotten = Exam.begun(questions_from(TWO_PARTS), 10, RecordKeeper(), saved)
+    forgotten = Exam.begun(two_parts(), 10, RecordKeeper(), home)
+    (saved,) = SavedExam.all_in(home)
     Exam(*saved.load(), RecordKeeper(), saved).answer("1")
     forgotten.answer("9")
     assert forgotten.has_moved

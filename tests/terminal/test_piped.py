@@ -114,7 +114,7 @@ def test_an_instructors_text_stays_text(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_output_that_is_not_utf_8_is_spelled_out(encoding):
+def test_output_is_utf_8_whatever_the_locale(encoding):
     ran = subprocess.run(
         command("practice", "one-step"),
         input=FORWARD.encode() + b"\xff\xfe\n-1\n",
@@ -122,8 +122,8 @@ def test_output_that_is_not_utf_8_is_spelled_out(encoding):
         env={**os.environ, "PYTHONIOENCODING": encoding},
         check=True,
     )
-    out = ran.stdout.decode(encoding)
-    assert "dR/dbeta0" in out
+    out = ran.stdout.decode()
+    assert "∂R/∂β₀" in out
     assert out.count("Correct.") == 8
 
 

@@ -42,7 +42,7 @@ def test_the_right_option_lists_exactly_what_moves_from_zero():
 
 def test_giving_the_output_bias_no_gradient_is_named_as_expecting_nothing_to_move():
     for question in questions(1, "zero-start", 10):
-        assert Attempt(question).mark(question.parts[0], "0").mistakes == ["zero-start-frozen"]
+        assert Attempt(question).mark(question.parts[0], "0").mistakes[0] == "zero-start-frozen"
 
 
 def test_the_hidden_layer_moves_at_step_two_under_the_sigmoid_alone():

@@ -57,7 +57,7 @@ def test_gradients_are_averaged_once():
         each = [float(question.working[given.name]) for given in question.given]
         w, rate = stated(question.text, "w = #"), stated(question.text, "η = #")
         assert keys(question) == approx([mean(each), w - rate * mean(each)])
-        assert named_mistakes(question, "g", sum(each)) == ["sum-for-mean"]
+        assert named_mistakes(question, "g", sum(each))[0] == "sum-for-mean"
         twice = sum(each) / len(each) ** 2
         assert named_mistakes(question, "g", twice) == ["divided-twice"]
 

@@ -1,6 +1,6 @@
 """An entry that spells out its own question. With variables to draw, it is a template."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -27,6 +27,7 @@ from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.notation.symbols import symbol
+from backprop_tutor.questions.asking import layer_parts
 from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_question, whole_parts
 from backprop_tutor.questions.parts import (
@@ -40,6 +41,7 @@ from backprop_tutor.questions.parts import (
     scalar,
 )
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.graph import has_arrays
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.steps import Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
@@ -172,7 +174,7 @@ class Template:
             with self.place.at("parts", index).catching() as here:
                 if spec.name in parts:
                     raise TutorError(f"two parts are called '{spec.name}'. Rename one")
-                if self._problem and not self._steps and _is_misspelt_step(spec, steps):
+                if self._problem and not self._steps and _names_no_step(spec, steps):
                     raise TutorError(
                         f"there is no step '{spec.name}'. {suggestion(spec.name, steps)}"
                     )
@@ -181,12 +183,21 @@ class Template:
                 self._steps.update((step.name, step) for step in built.steps)
         return list(parts.values())
 
-    def _part_specs(self, steps: Iterable[str]) -> Iterator[PartSpec]:
-        """A part may name one of its problem's arrays, with no need to list the cells."""
-        every = whole_parts(self._problem, steps) if self._problem else []
+    def _part_specs(self, steps: dict[str, Step]) -> Iterator[PartSpec]:
+        """A part may name one of its problem's arrays or layers, with no need to list the cells."""
+        if not (problem := self._problem):
+            yield from self._spec.parts
+            return
+        # A network's layer is no step, so its name is free for a part with a prompt of its own.
+        unlisted = {
+            spec.name
+            for spec in self._spec.parts
+            if not spec.cells and (has_arrays(problem) or _names_no_step(spec, steps))
+        }
+        every = layer_parts(problem) if unlisted else []
         arrays = {part.name: part.quantity for part in every if part.quantity.shape}
         for spec in self._spec.parts:
-            if (array := arrays.get(spec.name)) and not spec.cells:
+            if spec.name in unlisted and (array := arrays.get(spec.name)):
                 rows = array.rows({cell: cell for cell in array.cells})
                 cells = rows if len(array.shape) == 2 else [[cell] for cell in array.cells]
                 yield spec.model_copy(update={"cells": cells})
@@ -321,7 +332,7 @@ def _is_strict(part: Part) -> bool:
     return isinstance(part, FormulaPart)
 
 
-def _is_misspelt_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
+def _names_no_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
     """Beside a problem, a part of one's own has a prompt. Without one it has to be a step."""
     is_own = spec.prompt or spec.cells or spec.type or spec.symbols or spec.options or spec.lines
     return not is_own and spec.name not in steps and read_name(spec.name) not in steps

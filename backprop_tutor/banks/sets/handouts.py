@@ -67,6 +67,9 @@ def read_handout(place: Place) -> Handout:
     """A set or a bank is taken as the handout that would be made from it."""
     entries = entry_places(place)
     if not any(isinstance(here.node, Fields) and "fingerprint" in here.node for here in entries):
+        if any(here.at("withheld").node == "true" for here in entries):
+            place.report("this handout is too old to sit here. Export it again from its set")
+            place.raise_faults()
         bank = sound_bank(place)
         with bank.notation.applied():
             opening = set_opening(bank.title, None, {}, bank.paper)

@@ -46,6 +46,7 @@ def entry_data(question: Question, *, with_answers: bool = True) -> Data:
     # An id or a topic can give an answer away.
     data: Data = labels if with_answers else {"fingerprint": fingerprint_of(question)}
     data |= kept(
+        calculator=question.has_calculator,
         text=question.text,
         given=(" " if with_answers else "\n").join(
             filter(None, [question.rules.replace("\xa0", " "), facts])

@@ -69,7 +69,9 @@ def _of_one(written: Written, start: Outcomes, at: int) -> str:
 
 def _times(ratio: float) -> str:
     simple = Fraction(ratio).limit_denominator(_LARGEST_SIMPLE_RATIO)
-    if abs(simple.numerator) <= _LARGEST_SIMPLE_RATIO and abs(simple - ratio) < 1e-9 * abs(ratio):
+    smaller, larger = sorted((abs(simple.numerator), simple.denominator))
+    # A ratio such as 9/7 points to nothing.
+    if smaller <= 2 and larger <= _LARGEST_SIMPLE_RATIO and isclose(simple, ratio):
         return f"{simple} times".replace("-", "−")
     return f"about {PLAIN.text(Num(exact(f'{ratio:.3g}')))} times"
 

@@ -12,8 +12,10 @@ from backprop_tutor.marking.rounding import Lines
 from backprop_tutor.marking.spans import Span
 from backprop_tutor.notation.estimates import NO_ESTIMATE, estimate
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value, is_short
+from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Slip, Step
@@ -78,11 +80,12 @@ class Outcome:
             other = start.of(*self._made[:at], rest, *self._made[at + 1 :])
             return not other or any(other.numbers[c] != self.numbers[c] for c in places)
 
-        telling = filter(matters, changed[:_MOST_LINES_COMPARED]) if len(changed) > 1 else iter(())
-        step = next(telling, next(iter(changed or slips)))
-        return Cause(
-            slips[step].mistake, start.working.filled(slips[step].says, start.pinned), step
-        )
+        telling = [*filter(matters, changed[:_MOST_LINES_COMPARED])] if changed[1:] else []
+        step, *others = telling or (changed or [*slips])[:1]
+        says = start.working.filled(slips[step].says, start.pinned)
+        if others and len(places) == 1 and len(changed) <= _MOST_LINES_COMPARED:
+            says += f" The same slip is in {listed([*map(label, others)])}."
+        return Cause(slips[step].mistake, says, step)
 
 
 class Outcomes:

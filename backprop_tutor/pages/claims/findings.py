@@ -27,6 +27,7 @@ class Finding:
     definition: Definition | None = None
     results: Sequence[Decimal | None] = ()
     """The entries of a chain that agrees, as its last link has them."""
+    is_of_the_key: bool = False
     line: int = 0
     """That of the first wrong link."""
     blame: Callable[[bool], Blame] | None = None

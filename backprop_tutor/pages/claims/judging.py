@@ -56,6 +56,8 @@ class Judge:
     def _settled(self, statement: Statement) -> Finding | None:
         self._scope.reach(statement)
         finding = self._finding(statement)
+        if finding and statement.is_quoted and self._is_worked_already(finding):
+            return self._of_the_key(finding)
         if finding and self._scope.moves:
             finding = self._in_the_next_pass(finding) or finding
         if finding:
@@ -64,7 +66,23 @@ class Judge:
                 self._heads.introduce(finding.quantity, statement.before)
         return finding
 
-    def _in_the_next_pass(self, old: Finding) -> Finding | None:
+    def _is_worked_already(self, finding: Finding) -> bool:
+        if not (quantity := finding.quantity) or finding.verdict == "given":
+            return False
+        ledger = self._reader.ledger
+        is_new = quantity.role == "update" and bool(self._scope.moves)
+        return is_new or not ledger.written.keys().isdisjoint(quantity.ids)
+
+    def _of_the_key(self, finding: Finding) -> Finding:
+        """The student does not go on from it, and it begins no new pass."""
+        if finding.verdict == "wrong" and self._scope.moves:
+            scope = self._scope
+            before = dict(scope.bound), scope.moves
+            finding = self._in_the_next_pass(finding, may_accuse=False) or finding
+            scope.bound, scope.moves = before
+        return replace(finding, is_of_the_key=True)
+
+    def _in_the_next_pass(self, old: Finding, *, may_accuse: bool = True) -> Finding | None:
         """After an update, a line may belong to the old forward pass or to a new one."""
         scope, quantity = self._scope, old.quantity
         if not quantity or (old.verdict != "wrong" and not self._has_changed(quantity, old)):
@@ -76,7 +94,8 @@ class Judge:
         taken = {"correct", "follow-through", old.verdict}
         if old.verdict == "wrong":
             taken |= {"given", "imprecise"}
-            taken -= set() if quantity.ids[0] in self._reader.ledger.written else {"wrong"}
+            if not (may_accuse and quantity.ids[0] in self._reader.ledger.written):
+                taken -= {"wrong"}
         if new and new.verdict in taken:
             return new
         scope.bound, scope.moves = before

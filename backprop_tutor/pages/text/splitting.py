@@ -1,11 +1,12 @@
 """Stage 2: the statements in plain text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from backprop_tutor.pages.text.layout import laid_out
 from backprop_tutor.pages.text.names import is_symbol
+from backprop_tutor.pages.text.quotes import with_quotes_marked
 from backprop_tutor.pages.text.statements import Link, Statement, calls_it_new
 from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS, Token, tokens_of
 
@@ -24,6 +25,8 @@ class _Run:
     """Maths with no words in it."""
 
     before: str
+    words: str = ""
+    """All since the run before, on earlier lines too."""
     parts: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[str] = field(default_factory=list)
     after: str = ""
@@ -50,7 +53,16 @@ class _Run:
 
 def statements_in(text: str) -> list[Statement]:
     """A lone number among words, which may be a result, is a statement with no links."""
-    return [one for run in _runs(tokens_of(laid_out(text))) for one in _statements(run)]
+    return list(with_quotes_marked(_after_their_words(_runs(tokens_of(laid_out(text))))))
+
+
+def _after_their_words(runs: Iterable[_Run]) -> Iterator[tuple[str, Statement]]:
+    words = []
+    for run in runs:
+        words.append(run.words)
+        for statement in _statements(run):
+            yield " ".join(words), statement
+            words = []
 
 
 def _link(tokens: Sequence[Token]) -> Link:
@@ -77,7 +89,7 @@ def _runs(tokens: Sequence[Token]) -> Iterator[_Run]:
                 run.add(Token("sign", _IN_WORDS, token.line))
             else:
                 yield replace(run, after=words)
-                run = _Run(_words([one for one in between if one.line == token.line]))
+                run = _Run(_words([one for one in between if one.line == token.line]), words)
         run.add(token)
         between = []
     yield replace(run, after=_words(between))

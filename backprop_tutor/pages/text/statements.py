@@ -61,6 +61,8 @@ class Statement:
     """Its sign was a word or a colon, so its head may be only a caption."""
     is_supposed: bool = False
     """It comes with a word such as "if"."""
+    is_quoted: bool = False
+    """It is an answer key's result, and no part of the working."""
 
     @property
     def gives_a_gradient(self) -> bool:

@@ -41,6 +41,8 @@ class ExamProgress:
     right: float
     parts: int
     blank: int
+    is_whole: bool
+    """Early histories have no record of the parts that were never reached."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def progress_of(learner: Learner, now: float, course: Course = EVERY_TOPIC) -> P
         weakest_mistake=mistake,
         course=course.name,
         exams=[
-            ExamProgress(str(date.fromtimestamp(p.time)), p.right, p.parts, p.blank)
+            ExamProgress(str(date.fromtimestamp(p.time)), p.right, p.parts, p.blank, bool(p.id))
             for p in learner.papers
         ],
         plan=readiness(plan),
