@@ -65,7 +65,8 @@ def _joined(text: str) -> str:
             lines.append(CARRIED_ON + line)
         else:
             lines.append("\n" + line[start.end() if start else 0 :])
-        if lines[-1][0] == CARRIED_ON or is_open or last.rstrip()[-1:] in OPERATORS:
+        sign = last.rstrip().removesuffix(" new")[-1:]
+        if lines[-1][0] == CARRIED_ON or is_open or sign in OPERATORS:
             last = last + line if len(last) < _LONGEST_REMEMBERED else f"= {line}"
         elif line.strip(" $"):
             last = line
