@@ -131,11 +131,10 @@ _JOINS = {"+": _sum, "*": _product}
 
 def _factors(formula: Formula) -> list[tuple[Formula, bool]]:
     """Each with whether it divides, since a·b/c may be worked as (a/c)·b."""
-    match formula:
-        case Op("*", args):
-            return [factor for arg in args for factor in _factors(arg)]
-        case Op("/" | "direction", (top, bottom)):
-            return [*_factors(top), (bottom, True)]
+    if isinstance(formula, Op) and formula.op == "*":
+        return [factor for arg in formula.args for factor in _factors(arg)]
+    if isinstance(formula, Op) and formula.op in ("/", "direction"):
+        return [*_factors(formula.args[0]), (formula.args[1], True)]
     return [(formula, False)]
 
 

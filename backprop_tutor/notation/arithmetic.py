@@ -1,8 +1,8 @@
 """Arithmetic on values: exact where an exact answer exists, and refused where none does."""
 
-import operator
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
+from math import lcm
 from typing import Any
 
 import gmpy2
@@ -17,7 +17,7 @@ from backprop_tutor.notation.numbers import (
     Value,
     as_decimal,
     binary_size,
-    bounded,
+    fraction,
     inexact,
     sign,
 )
@@ -46,7 +46,11 @@ _LARGEST_SIMPLE_DENOMINATOR = 1000
 
 def total(*terms: Value) -> Value:
     if Real not in map(type, terms):
-        return bounded(reduce(operator.add, terms))
+        top, bottom = 0, 1
+        for term in terms:
+            shared = lcm(bottom, term.q)
+            top, bottom = top * (shared // bottom) + term.p * (shared // term.q), shared
+        return fraction(top, bottom)
     numbers, bits = in_binary(terms)
     result = reduce(context_with(bits).add, numbers)
     # Terms that cancel leave rounding noise, and a key of 1e-51 would mark 0 wrong.
@@ -60,9 +64,16 @@ def _loudest(bits: int) -> Binary:
     return gmpy2.mpfr(2) ** (bits - _NOISE_BITS)
 
 
+def negative(value: Value) -> Value:
+    return fraction(-value.p, value.q) if value.is_Rational else -value
+
+
 def product(*factors: Value) -> Value:
     if Real not in map(type, factors):
-        return bounded(reduce(operator.mul, factors))
+        top = bottom = 1
+        for factor in factors:
+            top, bottom = top * factor.p, bottom * factor.q
+        return fraction(top, bottom)
     numbers, bits = in_binary(factors)
     return inexact(reduce(context_with(bits).mul, numbers))
 
@@ -71,7 +82,7 @@ def quotient(top: Value, bottom: Value) -> Value:
     if sign(bottom) == 0:
         raise MathError("it divides by zero")
     if top.is_Rational and bottom.is_Rational:
-        return bounded(top / bottom)
+        return fraction(top.p * bottom.q, top.q * bottom.p)
     numbers, bits = in_binary((top, bottom))
     return inexact(context_with(bits).div(*numbers))
 
@@ -90,7 +101,7 @@ def smallest(*values: Value) -> Value:
 
 def floor(value: Value) -> Value:
     whole = value.p // value.q if value.is_Rational else as_decimal(value).__floor__()
-    return bounded(Rational(whole))
+    return fraction(whole, 1)
 
 
 def _irrational(function: str, *args: Value, bits: int = BITS) -> Value:
@@ -124,7 +135,7 @@ def power(base: Value, exponent: Value) -> Value:
 def _whole_power(base: Value, exponent: int) -> Value:
     # sympy's own ** consults its assumptions, which costs as much as a hundred products.
     if base.is_Rational and (base.p * base.q).bit_length() * abs(exponent) < _MOST_BITS_RAISED:
-        return bounded(Rational(*(Fraction(base.p, base.q) ** exponent).as_integer_ratio()))
+        return fraction(*(Fraction(base.p, base.q) ** exponent).as_integer_ratio())
     if exponent in (0, 2):
         return product(base, base) if exponent else ONE
     return _irrational("pow", base, Rational(exponent), bits=_bits_of(base))

@@ -8,7 +8,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, call, operands
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.numbers import bounded, exact
+from backprop_tutor.notation.numbers import fraction
 
 DEEPEST = 60
 LARGEST_TYPED_EXPONENT = 1000
@@ -88,7 +88,7 @@ class Builder(Transformer[Token, Formula]):
         exponent = digits.lower().partition("e")[2]
         if exponent and abs(Decimal(exponent)) > LARGEST_TYPED_EXPONENT:
             raise Unreadable("that number is too large or too small to work with")
-        return _Numeral(bounded(exact(str(digits))))
+        return _Numeral(fraction(*Decimal(str(digits)).as_integer_ratio()))
 
     def percent(self, digits: str) -> Formula:
         return call("/", self.numeral(digits), 100)

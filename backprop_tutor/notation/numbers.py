@@ -1,7 +1,7 @@
 """Values: sympy Rationals wherever possible, and Reals of at least 50 digits otherwise."""
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import gmpy2
@@ -33,7 +33,12 @@ def exact(number: Value | int | float | str | Decimal) -> Value:
     """The number as written: 0.1 is one tenth."""
     if isinstance(number, (Real, Rational)):
         return number
-    return Rational(*Decimal(str(number)).as_integer_ratio())
+    return _as_written(str(number))
+
+
+@lru_cache(maxsize=1024)
+def _as_written(number: str) -> Value:
+    return Rational(*Decimal(number).as_integer_ratio())
 
 
 def inexact(number: Binary) -> Value:
@@ -43,8 +48,10 @@ def inexact(number: Binary) -> Value:
     return Real(number) if number and size >= -_LARGEST_BITS else ZERO
 
 
-def bounded(value: Value) -> Value:
+@lru_cache(maxsize=8192)  # Friendly numbers recur, and making a Rational takes four times as long.
+def fraction(top: int, bottom: int) -> Value:
     """Fractions grow exponentially under repeated updates, so big ones go on as Reals."""
+    value = Rational(top, bottom)
     if value.p.bit_length() <= _EXACT_BITS and value.q.bit_length() <= _EXACT_BITS:
         return value
     return inexact(gmpy2.mpfr(as_binary(value), BITS))

@@ -37,7 +37,7 @@ def _comparison(*holds_for: int) -> Operation:
 OPERATIONS = FUNCTIONS | {
     "+": Operation(maths.total, lambda *_: UNITY, "A sum hands the gradient to each term, whole."),
     "neg": function(
-        lambda x: -x,
+        maths.negative,
         lambda *_: -UNITY,
         "What is subtracted gets the gradient with a minus sign.",
         {"minus-lost": lambda x, _, g: g},

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import TypeVar
 
 from backprop_tutor.notation.formula import Formula, Name, Num, call
@@ -50,7 +51,7 @@ class Layout:
     def of(cls, network: Network) -> "Layout":
         is_leaky = any(layer.activation == "leaky-relu" for layer in network.layers)
         ranks = network.loss == "hinge" and len(network.layers[-1].weights) > 1
-        return cls(
+        return _one_for_each_shape(
             sizes=(len(network.x[0]), *(len(layer.weights) for layer in network.layers)),
             activations=tuple(layer.activation for layer in network.layers),
             has_biases=tuple(bool(layer.biases) for layer in network.layers),
@@ -213,13 +214,15 @@ class Layout:
             blocks.append(Block(self.weights(layer), layer))
         return tuple(blocks)
 
+    @cached_property
+    def _given_names(self) -> list[str]:
+        layers = ((*self.weights(at), self.biases(at)) for at in range(self.last + 1))
+        return [*chain(*self.per_example(-1), *self.targets, *chain.from_iterable(layers))]
+
     def givens(self, network: Network) -> dict[str, Value]:
-        rows = [*zip(self.per_example(-1), network.x, strict=True)]
-        rows += zip(self.targets, network.y, strict=True)
-        for index, layer in enumerate(network.layers):
-            rows += zip(self.weights(index), layer.weights, strict=True)
-            rows.append((self.biases(index), layer.biases))
-        givens = {name: value for row in rows for name, value in zip(*row, strict=True)}
+        layers = ((*layer.weights, layer.biases) for layer in network.layers)
+        values = chain(*network.x, *network.y, *chain.from_iterable(layers))
+        givens = dict(zip(self._given_names, values, strict=True))
         if self.has_ridge:
             givens["lambda"] = network.ridge
         if self.loss == "hinge":
@@ -227,3 +230,7 @@ class Layout:
         if self.divisor > 1:
             givens["n"] = self.divisor
         return givens
+
+
+_one_for_each_shape = lru_cache(maxsize=256)(Layout)
+"""A generator draws thousands of networks of one shape, whose names are then made once."""

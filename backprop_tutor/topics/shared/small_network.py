@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from backprop_tutor.notation.arithmetic import product, total
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
 from backprop_tutor.solver.problems import Activation, Layer, Loss, Network, Update
 from backprop_tutor.solver.training import working_of
@@ -61,7 +62,8 @@ def draw_network(
     x = draw.number(SMALL_INPUTS if small else INPUTS, "x")
     hidden = [_unit(draw, x, weights, wanted, activation) for wanted in signs]
     first = draw.number(weights, "weights")
-    second = draw.number([weight for weight in weights if weight != float(first)], "weights")
+    taken = float(as_decimal(first))
+    second = draw.number([weight for weight in weights if weight != taken], "weights")
     betas = (_bias(draw, x), first, second)
     require(betas[1] != betas[2], "the output weights are equal")
     require(sign(first) and sign(second), "an output weight of 0 cuts its unit off")
@@ -78,7 +80,7 @@ def draw_network(
 
 def _bias(draw: Draw, x: Value) -> Value:
     """Multiplying a bias's gradient by 1, or by the bias when it equals x, would hide a slip."""
-    hiding = (1, float(x))
+    hiding = (1, float(as_decimal(x)))
     return draw.number([bias for bias in BIASES if bias not in hiding], "biases")
 
 
@@ -88,8 +90,8 @@ def _unit(
     limit = _LARGEST_SUM if activation == "relu" else _LARGEST_SIGMOID_INPUT
     for _ in range(_TRIES_PER_UNIT):
         bias, weight = _bias(draw, x), draw.number(weights, "weights")
-        z = bias + weight * x
-        if sign(z) == wanted and abs(as_decimal(z)) <= limit and z != x and abs(z) != 1:
+        z = total(bias, product(weight, x))
+        if sign(z) == wanted and z != x and (size := abs(as_decimal(z))) <= limit and size != 1:
             return bias, weight
     raise Redraw(f"no weighted sum has the sign needed and a size of at most {limit}")
 
