@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from backprop_tutor import solve
-from backprop_tutor.api.startup import get_ready_for_answers
+from backprop_tutor.api.startup import preparations
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session.choosing.chooser import Chooser
@@ -235,7 +235,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=list(GROUPS))
     parser.add_argument("--peer", help="a Python that has QuizGenerator 0.31.2 installed")
     arguments = parser.parse_args()
-    get_ready_for_answers()
+    for prepare in preparations():
+        prepare()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Work | Units | Seconds | MB |\n|---|--:|--:|--:|")
     units, timed_at = [_unit()], perf_counter()

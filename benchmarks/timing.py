@@ -24,8 +24,8 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 AT_A_PROMPT, _AT_A_PAUSE = "Type your answer", "Press Enter"
-_VERDICTS, _REFUSALS = ("✓", "✗"), ("I could not read", "looks rounded")
-_REPLIES = (*_VERDICTS, *_REFUSALS, "Shown")
+_VERDICTS = ("✓", "✗")
+_SECONDS_TO_THINK = 0.15
 
 
 @dataclass(frozen=True)
@@ -77,19 +77,22 @@ def to_verdicts(random: Random, count: int, *arguments: object) -> Iterator[floa
     tutor = on_a_terminal("practice", *arguments)
     tutor.expect_exact(AT_A_PROMPT)
     tutor.expect_exact(pexpect.TIMEOUT, timeout=1.5)
-    refusals = 0
+    refusals, replies = 0, [*_VERDICTS, "Shown", AT_A_PROMPT, _AT_A_PAUSE]
     while count:
         numbers = [str(random.randint(-20, 20) / 2) for _ in range(4)]
         guesses = [numbers[0], "a", *(", ".join(numbers[:n]) for n in (2, 3)), "show"]
         tutor.send(guesses[refusals])
-        tutor.expect_exact(["read as", "not readable yet", "reveal this", pexpect.TIMEOUT], 0.1)
+        tutor.expect_exact(pexpect.TIMEOUT, timeout=_SECONDS_TO_THINK)
+        tutor.expect("(?s).*")
         start = perf_counter()
         tutor.send("\r")
-        reply = _REPLIES[tutor.expect_exact(list(_REPLIES))]
+        reply = replies[tutor.expect_exact(replies)]
         if reply in _VERDICTS:
             yield perf_counter() - start
             count -= 1
-        refusals = refusals + 1 if reply in _REFUSALS else 0
-        while tutor.expect_exact([AT_A_PROMPT, _AT_A_PAUSE]):
+        refusals = (refusals + 1) % len(guesses) if reply == AT_A_PROMPT else 0
+        if reply == _AT_A_PAUSE:
+            tutor.send("\r")
+        while reply != AT_A_PROMPT and tutor.expect_exact([AT_A_PROMPT, _AT_A_PAUSE]):
             tutor.send("\r")
     tutor.close(force=True)

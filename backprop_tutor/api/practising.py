@@ -14,7 +14,7 @@ from backprop_tutor.api.selection import (
     topic_ids,
 )
 from backprop_tutor.api.sources import Source, file_or_text, own_paper, read_source
-from backprop_tutor.api.startup import get_ready_while_the_student_reads
+from backprop_tutor.api.startup import preparations
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.builtin.by_mistake import ByMistake
 from backprop_tutor.banks.builtin.glossary import Glossary
@@ -84,8 +84,7 @@ def practice(
         sitting = Practice(
             order, records, None if bank else count, glossary, is_attended=screen.is_attended
         )
-        if screen.is_live:
-            get_ready_while_the_student_reads()
+        screen.chores += preparations()
         View(sitting, screen).run()
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from backprop_tutor.marking.chains import false_link, refuse_anothers_label
 from backprop_tutor.marking.choices import mark_choice, mark_order
@@ -15,6 +15,7 @@ from backprop_tutor.marking.diagnosis.conclusions import (
     weighed,
 )
 from backprop_tutor.marking.diagnosis.evidence import Answered, Written
+from backprop_tutor.marking.diagnosis.suspects import Suspects
 from backprop_tutor.marking.diagnosis.theories import Theories
 from backprop_tutor.marking.formulas import mark_formula, worked_out
 from backprop_tutor.marking.marks import Diagnosis, Mark
@@ -70,6 +71,8 @@ class Attempt:
         self._texts: dict[str, str] = {}
         self._shown: set[str] = set()
         """The mistakes that were seen in formulas."""
+        # Each answer is weighed again with every later one, and the latest for each check too.
+        self._suspects, self._theories = cache(Suspects), lru_cache(maxsize=1)(weighed)
 
     @in_its_notation
     def answer(self, part: Part, text: str) -> Mark:
@@ -105,9 +108,8 @@ class Attempt:
 
     def _weighed(self, part: Part, answered: Answered) -> Theories:
         others = [other for name, other in self._script.items() if name != part.name]
-        return weighed(
-            [*others, answered][-MOST_ANSWERS_WEIGHED:], self._shown, is_thorough=not self._probes
-        )
+        script = tuple(map(self._suspects, [*others, answered][-MOST_ANSWERS_WEIGHED:]))
+        return self._theories(script, frozenset(self._shown), is_thorough=not self._probes)
 
     @in_its_notation
     def theories_of(self, part: NumberPart) -> tuple[Answered, Theories]:

@@ -7,7 +7,7 @@ from backprop_tutor.marking.diagnosis.chances import ODDS_TO_RULE_OUT
 from backprop_tutor.marking.diagnosis.evidence import Answered, Written, is_reproduced
 from backprop_tutor.marking.diagnosis.observations import observation
 from backprop_tutor.marking.diagnosis.pairing import consider_pairs
-from backprop_tutor.marking.diagnosis.suspects import Fit
+from backprop_tutor.marking.diagnosis.suspects import Fit, Suspects
 from backprop_tutor.marking.diagnosis.theories import Theories
 from backprop_tutor.marking.marks import Cause, Diagnosis, Sureness
 from backprop_tutor.solver import mistakes
@@ -25,7 +25,7 @@ _Ranked = Sequence[tuple[float, Fit]]
 
 
 def weighed(
-    script: Sequence[Answered], shown: Collection[str], *, is_thorough: bool = True
+    script: Sequence[Suspects], shown: Collection[str], *, is_thorough: bool = True
 ) -> Theories:
     """At least one of the answers is wrong."""
     theories = Theories(script, shown)
@@ -38,7 +38,7 @@ def diagnoses(script: Sequence[Answered], shown: Collection[str]) -> Iterator[Di
     for start in range(0, len(script), MOST_ANSWERS_WEIGHED):
         stretch, found = script[start : start + MOST_ANSWERS_WEIGHED], {}
         if wrong := [answer for answer in stretch if answer.is_wrong]:
-            theories = weighed(stretch, shown)
+            theories = weighed([*map(Suspects, stretch)], shown)
             found = {answer: diagnosis_of(answer, theories) for answer in wrong}
         if len({c.mistake for one in found.values() for c in one.causes}) > _MOST_EXPLANATIONS:
             found = {answer: replace(one, long_shots=()) for answer, one in found.items()}

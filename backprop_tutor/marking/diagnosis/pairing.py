@@ -11,6 +11,7 @@ from backprop_tutor.marking.diagnosis.suspects import CLOSE_FIT, Suspects
 from backprop_tutor.marking.diagnosis.theories import UNLISTED, Theories, lapses
 
 _MOST_PAIRED, _MOST_EXTENDED, _MOST_PUZZLES = 12, 6, 2
+_MOST_EXTENDED_IN_HASTE = 2
 _LIKELIEST_PAIR = chances.USUAL_HABIT**2 * chances.SECOND_HABIT
 
 
@@ -18,11 +19,12 @@ def consider_pairs(theories: Theories, *, is_thorough: bool) -> None:
     """It need not be thorough where earlier steps can be asked instead."""
     promising = theories.likeliest(_MOST_PAIRED, by=partial(_promise, theories))
     habits = [habit for theory in promising for habit in theory] * (len(theories.wrong) > 1)
-    for habit in habits[:_MOST_EXTENDED]:
+    for rank, habit in enumerate(habits[:_MOST_EXTENDED]):
         theories.consider(
             pair_of(habit, other) for other in habits if other.mistake != habit.mistake
         )
-        theories.consider(_with_another(theories, habit))
+        if is_thorough or rank < _MOST_EXTENDED_IN_HASTE:
+            theories.consider(_with_another(theories, habit))
     tried: list[Suspects] = []
     while len(tried) < _MOST_PUZZLES and (one := _next_puzzle(theories, tried, is_thorough)):
         tried.append(one)

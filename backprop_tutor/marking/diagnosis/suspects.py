@@ -45,6 +45,7 @@ class Suspects:
         self.habits = answer.starts[0].route.habits
         self.would_show, self.fit_of = cache(self._would_show), cache(self._fit_of)
         self.miswritten, self.agrees_with = cache(self._miswritten), cache(self._agrees_with)
+        self.pairs_with = cache(self._pairs_with)
 
     def _outcomes(self, habits: Habits) -> Iterator[Outcome]:
         if not all(habit in self.habits for habit in habits):
@@ -78,10 +79,12 @@ class Suspects:
         alone = (one for habit in habits if len(habits) > 1 for one in self._outcomes((habit,)))
         return any(not one.differs(outcome, _SAME) for one in alone)
 
-    def singles(self) -> list[Fit]:
-        return self._fits_in(map(catalogues.singles, self.answer.starts))
+    @cached_property
+    def alone(self) -> list[Fit]:
+        """With one habit, or one plain slip."""
+        return [*self._fits_in(map(catalogues.singles, self.answer.starts)), *self._one_offs()]
 
-    def pairs_with(self, habit: Habit) -> list[Fit]:
+    def _pairs_with(self, habit: Habit) -> list[Fit]:
         return self._fits_in(catalogues.beside(start, habit) for start in self.answer.starts)
 
     def pairs(self) -> list[Fit]:
@@ -92,7 +95,7 @@ class Suspects:
         near = dict.fromkeys(habits for one in listed for habits in one.near(self.answer.written))
         return list(filter(None, map(self.fit_of, near)))
 
-    def one_offs(self) -> Iterator[Fit]:
+    def _one_offs(self) -> Iterator[Fit]:
         """The plain slips that fit."""
         yield from self.miswritten(())
         answer, (at, *others) = self.answer, self.answer.wrong_cells

@@ -26,13 +26,13 @@ _LARGEST_LOGARITHM = 600
 class Theories:
     """`shown` has the mistakes that were seen in the student's formulas."""
 
-    def __init__(self, script: Sequence[Answered], shown: Collection[str]) -> None:
-        self.answers = {answer: Suspects(answer) for answer in script}
+    def __init__(self, script: Sequence[Suspects], shown: Collection[str]) -> None:
+        self.answers = {one.answer: one for one in script}
         self.wrong = [one for answer, one in self.answers.items() if answer.is_wrong]
         self._shown = shown
         self.chance, self._given = cache(self._chance), cache(self._chance_of_answer)
         self._chance_alone = cache(self._chance_in_spite_of_right_answers)
-        fits = {one: [*one.singles(), *one.one_offs()] for one in self.wrong}
+        fits = {one: one.alone for one in self.wrong}
         self._alone = {one: nlargest(_MOST_FITS_ALONE, fits[one], key=self._weight) for one in fits}
         """The best ways to explain each answer without regard to the others."""
         self.log_weights: dict[Habits, float] = {}

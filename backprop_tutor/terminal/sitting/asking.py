@@ -1,6 +1,7 @@
 """Putting one prompt to the student, with as much beside it as there is room for."""
 
 from dataclasses import replace
+from functools import partial
 
 from rich.text import Text
 
@@ -49,7 +50,7 @@ class Asker:
 
     def ask(self, asked: Prompt, message: Lines) -> str:
         """`message` is the reply to whatever was typed last."""
-        turn, clock = asked.turn, self._sitting.seconds_left
+        turn = asked.turn
         question, part, _, attempt, lead = turn.asked
         options = (line for _, line in lettered_lines(part))
         self.notice_terms(
@@ -64,10 +65,11 @@ class Asker:
         prompt = prompt_lines(question, part, lead)
         if self._screen.is_live:
             self._screen.draw(self._fitted(title, board, message, prompt))
-            turn.work_ahead()
         else:
             self._log(title, board, asked, message, prompt)
-        return self._screen.read(lambda typed: self._status(attempt, part, typed, clock()), clock())
+        with self._screen.meanwhile(turn.work_ahead):
+            status = partial(self._status, attempt, part)
+            return self._screen.read(status, self._sitting.seconds_left())
 
     def _fitted(self, title: Lines, board: Board, message: Lines, prompt: Lines) -> Lines:
         """When room is short, empty lines go first, then new terms, and then the diagram."""
@@ -98,7 +100,8 @@ class Asker:
         self._logged = (turn, turn.asked.part)
         self._screen.keep(lines)
 
-    def _status(self, attempt: Attempt, part: Part, typed: str, seconds_left: float | None) -> str:
+    def _status(self, attempt: Attempt, part: Part, typed: str) -> str:
+        seconds_left = self._sitting.seconds_left()
         minutes, seconds = divmod(int(seconds_left or 0), 60)
         clock = "" if seconds_left is None else f"{minutes}:{seconds:02} left · "
         if command := self._sitting.meaning_of(typed):

@@ -1,6 +1,7 @@
 """Line editing on a terminal, with a live line that shows how the answer will be read."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 
 from prompt_toolkit import Application
@@ -14,10 +15,12 @@ from prompt_toolkit.output import ColorDepth, create_output
 from backprop_tutor.terminal.console import console, safe
 
 _GREY = "#808080"
+_SECONDS_FOR_KEYS = 0.002
 
 
 class LineEditor:
-    def __init__(self) -> None:
+    def __init__(self, chores: deque[Callable[[], object]]) -> None:
+        self._chores = chores
         self._lead = ""
         self._status: Callable[[str], str] = str
         self._buffer = Buffer(multiline=False, history=InMemoryHistory())
@@ -70,10 +73,17 @@ class LineEditor:
 
         return keys
 
+    async def _do_chores(self) -> None:
+        while self._chores:
+            await asyncio.sleep(_SECONDS_FOR_KEYS)
+            if not self._app.is_done:
+                self._chores.popleft()()
+
     def read(self, lead: str, status: Callable[[str], str], seconds: float | None = None) -> str:
         """`status` turns the text so far into the line beneath. May raise TimeoutError."""
 
-        def start_the_clock() -> None:
+        def start() -> None:
+            self._app.create_background_task(self._do_chores())
             if seconds is not None:
                 asyncio.get_running_loop().call_later(seconds, time_is_up)
 
@@ -84,4 +94,4 @@ class LineEditor:
         self._lead, self._status = lead, status
         self._buffer.reset()
         self._app.refresh_interval = None if seconds is None else 1
-        return self._app.run(pre_run=start_the_clock)
+        return self._app.run(pre_run=start)

@@ -2,8 +2,9 @@
 
 import io
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,8 @@ class Screen:
         """Answers what is typed at a pause, or gives no lines to go on."""
         self.typed_ahead = ""
         """A line from a pause, which the next prompt takes."""
+        self.chores: deque[Callable[[], object]] = deque()
+        """Done one at a time on a terminal, while a prompt waits for keys."""
         self._drawn = 0
         self._size_when_drawn = console().size
         self._unread = 0
@@ -47,7 +50,7 @@ class Screen:
     def _prompt(self) -> "LineEditor":
         from backprop_tutor.terminal.sitting.line_editor import LineEditor
 
-        return LineEditor()
+        return LineEditor(self.chores)
 
     def draw(self, lines: Lines) -> None:
         """Lines that the next `draw` or `keep` replaces."""
@@ -99,6 +102,16 @@ class Screen:
             return
         while reply := self.while_paused(self._prompt.read(f"{message} ", lambda typed: "")):
             self.keep(reply)
+
+    @contextmanager
+    def meanwhile(self, chore: Callable[[], object]) -> Iterator[None]:
+        """It goes first, and is dropped if the answer comes before it is done."""
+        self.chores.appendleft(chore)
+        try:
+            yield
+        finally:
+            with suppress(ValueError):
+                self.chores.remove(chore)
 
     def read(self, status: Callable[[str], str], seconds: float | None = None) -> str:
         """Raises EOFError when the input ends."""
