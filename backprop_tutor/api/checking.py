@@ -13,6 +13,7 @@ from backprop_tutor.api.sources import (
 from backprop_tutor.errors import TutorError
 from backprop_tutor.pages import report
 from backprop_tutor.pages.checking import check_page
+from backprop_tutor.terminal.stages import stage_shown
 
 
 class Report(report.PageReport):
@@ -46,6 +47,7 @@ def check(page: TextOrPath, problem: Source | None = None) -> Report:
     return check_text(page_text(file_or_text(page)), problem)
 
 
+@stage_shown("Checking")
 def check_text(page: str, problem: Source | None = None) -> Report:
     """The text is never taken for a file's name."""
     if problem is None:

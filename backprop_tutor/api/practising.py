@@ -29,6 +29,7 @@ from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.terminal.sitting.screen import Screen
 from backprop_tutor.terminal.sitting.view import View
+from backprop_tutor.terminal.stages import stage_shown
 from backprop_tutor.topics.index import LEVELS
 
 _FIND_NEEDS_A_PROBLEM = "'find' chooses among the results of one problem."
@@ -63,7 +64,7 @@ def practice(
     mistakes, in_force = mistake_ids(_names("mistake", mistake)), course_in_force(course)
     bank = own_paper(file, None if student is None else str(student))
     if file is not None:
-        with in_force.notation.applied():
+        with in_force.notation.applied(), stage_shown("Reading the questions"):
             whole = bank or _bank(file, results)
         bank = narrowed(whole, _name(file), topics, level, count, seed, mistakes)
     elif results:

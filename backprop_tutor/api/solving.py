@@ -6,6 +6,9 @@ from backprop_tutor.api.sources import Source, in_the_course
 from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.solver import training
 from backprop_tutor.solver.problems import Problem
+from backprop_tutor.terminal.stages import stage_shown, stages_shown
+
+_WRITING = "Writing the working"
 
 
 class Solution:
@@ -23,7 +26,8 @@ class Solution:
         """What `solve --json` prints."""
         from backprop_tutor.exports.solutions.solution_json import solution_data
 
-        return solution_data(self._solved)
+        with stage_shown(_WRITING):
+            return solution_data(self._solved)
 
     @in_its_notation
     def show(self) -> None:
@@ -31,7 +35,9 @@ class Solution:
         from backprop_tutor.terminal.layout import print_lines
         from backprop_tutor.terminal.solution import solution_lines
 
-        print_lines(solution_lines(self._solved))
+        with stage_shown(_WRITING):
+            lines = solution_lines(self._solved)
+        print_lines(lines)
 
     @in_its_notation
     def __repr__(self) -> str:
@@ -52,6 +58,8 @@ def solve(problem: Source) -> Solution:
     Give a path, an example's name, a dict with a problem file's fields, YAML or equations as
     text, or what `from_torch` returns.
     """
-    found, notation = in_the_course(problem)
-    with notation.applied():
-        return Solution(training.solve(found), notation)
+    with stages_shown() as stage:
+        stage("Reading the problem", None)
+        found, notation = in_the_course(problem)
+        with notation.applied():
+            return Solution(training.solve(found, stage("Solving", found.steps + 1)), notation)

@@ -45,11 +45,13 @@ def check(
     """List the faults in banks and problem files, with cures."""
     from backprop_tutor.banks.checking import check_file
     from backprop_tutor.terminal.console import console, report, text
+    from backprop_tutor.terminal.stages import stage_shown
 
     sound = 0
     for file in files:
         try:
-            checked = check_file(file, seed, seeds or (USUAL_SEEDS if seed is None else 1))
+            with stage_shown("Checking"):
+                checked = check_file(file, seed, seeds or (USUAL_SEEDS if seed is None else 1))
         except TutorError as error:
             report(str(error))
             continue

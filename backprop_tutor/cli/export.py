@@ -1,6 +1,5 @@
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -34,6 +33,7 @@ from backprop_tutor.exports.file_names import in_brief
 from backprop_tutor.exports.formats import FORMATS, Format, chosen_format, set_paths
 from backprop_tutor.files import data_folder, refuse_the_source
 from backprop_tutor.limits import MOST_VARIANTS
+from backprop_tutor.terminal.stages import stage_shown
 from backprop_tutor.topics.course import Course
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from backprop_tutor.exports.job import Job
 
 _USUAL_COUNT = 10
-_FEWEST_FOR_A_PROGRESS_BAR = 40
+_DRAWING = "Drawing questions"
 
 Variants = Annotated[
     int, typer.Option(min=1, max=MOST_VARIANTS, help="How many versions, with different numbers.")
@@ -145,7 +145,7 @@ def export(
         for_class().from_set(class_set, student, detailed)
         return
     in_force = course_in_force(course)
-    with in_force.notation.applied():
+    with in_force.notation.applied(), stage_shown("Reading the bank"):
         if file:
             bank = bank_in(file, topics, level, count, seed, mistakes)
         else:
@@ -172,7 +172,7 @@ def _save(
         beside = output.resolve() if output.is_symlink() else output
         sets = set_paths(beside, job.variants) if needs_a_set else []
         refuse_the_source(sets, file)
-        with _progress_shown(job):
+        with stage_shown(_DRAWING, job.size) as job.on_question:
             job.save(groups, sets, overwrite=force)
     else:
         sets = _send(job, groups, needs_a_set)
@@ -258,7 +258,7 @@ def _send(job: "Job", groups: list[list[Path]], needs_a_set: bool) -> list[Path]
             path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory() as folder:
             whole = Path(folder, name)
-            with _progress_shown(job):
+            with stage_shown(_DRAWING, job.size) as job.on_question:
                 job.save(groups or [[whole]], sets, overwrite=False)
             if not groups:
                 with whole.open("rb") as file:
@@ -272,28 +272,6 @@ def _send(job: "Job", groups: list[list[Path]], needs_a_set: bool) -> list[Path]
             f"Cannot print the export: {error.strerror}{where}. Name a file with -o."
         ) from None
     return sets
-
-
-@contextmanager
-def _progress_shown(job: "Job") -> Iterator[None]:
-    if job.size < _FEWEST_FOR_A_PROGRESS_BAR or not sys.stderr.isatty():
-        yield
-        return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    from backprop_tutor.terminal.console import console
-
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Drawing questions", total=job.size)
-
-        def advance() -> None:
-            progress.advance(task)
-            if progress.finished:
-                progress.update(task, description="Finishing", total=None)
-
-        job.on_question = advance
-        yield
 
 
 def _summary(job: "Job", paths: Sequence[Path]) -> str:

@@ -35,10 +35,11 @@ def progress(
         standing = progress_of(history.learner(), time.time(), in_force)
     if csv:
         from backprop_tutor.exports.spreadsheet import write_rows
+        from backprop_tutor.terminal.stages import stage_shown
 
         if csv.resolve() == history.path.resolve():
             raise TutorError(f"{csv} is the history itself. Choose another name.")
-        with written_whole(csv, overwrite=force) as file:
+        with stage_shown("Writing"), written_whole(csv, overwrite=force) as file:
             write_rows(answer_rows(history.answers()), file)
         report(f"Wrote {csv}.")
     if reset:

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
@@ -50,7 +49,6 @@ def maths(latex: str) -> str:
     return rf"\({escaped(latex)}\)"
 
 
-@lru_cache(maxsize=1024)
 def prose(text: str) -> str:
     """Nothing in it needs a paragraph to end, so that it can stand in an option too."""
     return "".join(f"<strong>{_span(s)}</strong>" if s.is_bold else _span(s) for s in spans(text))
@@ -107,7 +105,6 @@ def table(rows: Iterable[Sequence[str]], heading: Sequence[str] = ()) -> str:
     return f"{_TABLE}{body}</table>"
 
 
-@lru_cache(maxsize=256)
 def _highlighted(source: str) -> str:
     formatter = HtmlFormatter(nowrap=True, noclasses=True)
     marked_up: str = highlight(printable(source), PythonLexer(stripnl=False), formatter)

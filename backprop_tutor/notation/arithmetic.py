@@ -131,7 +131,6 @@ def power(base: Value, exponent: Value) -> Value:
     return _irrational("pow", base, exponent)
 
 
-@lru_cache(maxsize=16)  # Adam raises its decays once for each parameter.
 def _whole_power(base: Value, exponent: int) -> Value:
     # sympy's own ** consults its assumptions, which costs as much as a hundred products.
     if base.is_Rational and (base.p * base.q).bit_length() * abs(exponent) < _MOST_BITS_RAISED:

@@ -1,6 +1,6 @@
 """From a problem to its working, and through any number of update steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -132,10 +132,11 @@ class Solved:
     final: Values
 
 
-def solve(problem: Problem) -> Solved:
+def solve(problem: Problem, on_pass: Callable[[], None] = lambda: None) -> Solved:
     working = working_of(problem).solved()
     output = model_of(problem).output
     losses = []
     for final in visits(problem):
         losses.append(final[output])
+        on_pass()
     return Solved(problem, working, tuple(losses), final)

@@ -19,7 +19,7 @@ def stages_shown() -> Iterator[Begin]:
         yield lambda name, steps: lambda: None
         return
 
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
 
     from backprop_tutor.terminal.console import console
 
@@ -29,7 +29,13 @@ def stages_shown() -> Iterator[Begin]:
     def begin(name: str, steps: int | None) -> Callable[[], None]:
         for task in bar.task_ids:
             bar.remove_task(task)
-        return partial(bar.advance, bar.add_task(name, total=steps))
+        return partial(advance, bar.add_task(name, total=steps))
+
+    def advance(task: TaskID) -> None:
+        if task in bar.task_ids:
+            bar.advance(task)
+        if bar.finished:
+            begin("Finishing", None)
 
     appearing = Timer(_SECONDS_UNSEEN, bar.start)
     appearing.start()

@@ -1,7 +1,6 @@
 """Calls to the functions in worksheet.typ, and text for them. Text travels in string literals."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from backprop_tutor.exports.pdf.typst_maths import typst_maths
 from backprop_tutor.exports.prose import printable, runs
@@ -38,7 +37,6 @@ def maths(source: str, *, may_overflow: bool = False) -> str:
     return call("fitted", typeset) if may_overflow else typeset
 
 
-@lru_cache(maxsize=1024)
 def prose(text: str, *, finds_symbols: bool = True) -> str:
     """Where it `finds_symbols`, a letter such as x is set as in a formula."""
     pieces = (

@@ -30,7 +30,7 @@ class Theories:
         self.answers = {one.answer: one for one in script}
         self.wrong = [one for answer, one in self.answers.items() if answer.is_wrong]
         self._shown = shown
-        self.chance, self._given = cache(self._chance), cache(self._chance_of_answer)
+        self._given = cache(self._chance_of_answer)
         self._chance_alone = cache(self._chance_in_spite_of_right_answers)
         fits = {one: one.alone for one in self.wrong}
         self._alone = {one: nlargest(_MOST_FITS_ALONE, fits[one], key=self._weight) for one in fits}
@@ -87,7 +87,7 @@ class Theories:
                 best[fit] = max(odds, best.get(fit, 0))
         return sorted(((odds, fit) for fit, odds in best.items()), key=lambda pair: -pair[0])
 
-    def _chance(self, habit: Habit) -> float:
+    def chance(self, habit: Habit) -> float:
         if habit is UNLISTED:
             return chances.UNLISTED_HABIT
         chance = min(one.habits[habit].chance for one in self.wrong if habit in one.habits)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ _FRACTION = re.compile(r"[-( ]*[0-9]+\)? ?/ ?\(?[0-9]+\)*")
 _NOT_A_NAME = re.compile(
     rf"{NUMBER}|{_TRANSPOSE}|e(?=\^(?!\{{?2\b))|(?<=[0-9)]) ?x ?(?=[-(]*[0-9])"
 )
+_WORD_AND_END = re.compile(rf"(is_largest|{LETTER}+)( ?[)\],+*/·]|$)?")
 _LIKE_A_GRADIENT = re.compile(r"[∂δ∇]|delta|grad|d(?![a-z]{3})|d.*/|.*(?:bar|grad)")
 _GRADIENT_OF = re.compile(r"(?i)\b(?:gradient|derivative)\b(?: \w+){0,5}$")
 _NEW = re.compile(r"(?i)\b(?:new|updated?)(?: value of| weight| bias)? ?:? ?$")
@@ -39,14 +40,9 @@ class Link(NamedTuple):
 
     @property
     def has_names(self) -> bool:
-        return _has_names(self.text)
-
-
-@lru_cache(maxsize=4096)
-def _has_names(text: str) -> bool:
-    """A function's word with nothing to apply to is a name, as in sqrt(var)."""
-    words = re.findall(rf"(is_largest|{LETTER}+)( ?[)\],+*/·]|$)?", _NOT_A_NAME.sub(" 1 ", text))
-    return any(not is_built_in(word) or (end and word.isascii()) for word, end in words)
+        """A function's word with nothing to apply to is a name, as in sqrt(var)."""
+        words = _WORD_AND_END.findall(_NOT_A_NAME.sub(" 1 ", self.text))
+        return any(not is_built_in(word) or (end and word.isascii()) for word, end in words)
 
 
 @dataclass(frozen=True, eq=False)
