@@ -19,6 +19,8 @@ replies:
     You may type a sum without working it out. Write * for times and ^ for a power, as in 8*2^4.
   '\b(decimals?|decimal places|sig(nificant)? fig\w*|how (precise|accurate))\b':
     Keep three significant figures in every line, as in 0.0784 or 12.3, unless the prompt asks for more.
+  'minus .* or .* minus|which way (a?round)|other way (a?round)':
+    Courses differ on the order, so each question states its own. Type hint to see the formula.
   '\bmax\b': max gives the largest of the numbers in its brackets.
   '\.grad\b': In PyTorch, .grad is where backward() leaves a parameter's gradient.
   '\bcriterion\b': In PyTorch code, criterion is the usual name for the loss function.
@@ -33,11 +35,11 @@ replies:
     A ? marks what is being asked.
   '\b(b|beta)[ -]?(looking|like)|(weird|funny|fancy|strange) b\b':
     If you mean β, that is the Greek letter beta. Type what and its whole name to hear more.
-  '\bo (with a tail|thing|look|shape)|(weird|funny|fancy|strange) o\b':
+  '\bo (with (a|the) tail|thing|look|shape)|(weird|funny|fancy|strange) o\b':
     σ is the Greek letter sigma. It stands for the sigmoid, which squashes a number to between 0 and 1.
   '(weird|funny|fancy|strange|long) n\b|\bn (with (a|the) (tail|long)|thing|look|shape)|^what( is|.?s)? n$':
     If you mean η, that is the Greek letter eta. It is the learning rate, which sets the size of a step.
-  '(curly|weird|funny|fancy|strange|backwards) (d|6)\b':
+  '(curly|weird|funny|fancy|strange|backwards) (d|6)s?\b':
     ∂ marks a slope. It asks how fast the top value rises when the bottom one is nudged up.
   '\b2\.71|euler':
     Inside exp(…), and in a power such as e^(−z), it is 2.718. Where a question gives e a formula of

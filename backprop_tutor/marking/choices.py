@@ -9,6 +9,7 @@ from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.grammar import Unreadable
 from backprop_tutor.notation.spelling import DASHES, visible
+from backprop_tutor.notation.symbols import GREEK
 from backprop_tutor.questions.parts import ChoicePart, OrderPart, letters
 
 _LEAD_IN = (
@@ -21,7 +22,8 @@ _BEFORE_A_REMARK = r"(?:[)\]'\"’”.:,;] | ?- | \(| (?:BECAUSE|SINCE) )"
 
 
 def _folded(text: str) -> str:
-    words = normalize("NFKC", visible(text)).translate(_ONE_DASH).upper().split()
+    text = re.sub("[A-Za-z]+", lambda word: GREEK.get(word[0].lower(), word[0]), visible(text))
+    words = normalize("NFKC", text).translate(_ONE_DASH).upper().split()
     return " ".join(words).rstrip(".?!")
 
 

@@ -53,6 +53,8 @@ class Conversation:
                 yield from self._answer_what_is_meant(typed)
             case "why" if missed and asks_for_a_reason(typed):
                 yield helper.how_it_was_done(missed.question, missed.result.part, goes_on=True)
+            case "why" if source := helper.source_of(self._turn, typed, self._glossary):
+                yield source
             case "why":
                 yield from self._why()
             case "show":
@@ -134,7 +136,8 @@ class Conversation:
             yield Said(f"I cannot take it back. {error}", "notice")
             return
         kept = "It stays in the history as undone, and your next try counts as one with a hint."
-        yield Said(f"Your answer for {label(taken.part.name)} is taken back. {kept}", "notice")
+        which = f" for {label(taken.part.name)}" * isinstance(taken.part, NumberPart)
+        yield Said(f"Your answer{which} is taken back. {kept}", "notice")
         if meant:
             yield self._answer(meant)
 

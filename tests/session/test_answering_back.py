@@ -69,6 +69,13 @@ def in_a_network():
     return Student(question).gets_to(next(n for n in question.asked if n.startswith("dR/dz")))
 
 
+def test_a_number_on_show_is_traced_to_its_step():
+    student = at("dL/dz")
+    shown = student.asked.question.working.show("z")
+    assert student.says(f"where did {shown} come from?").startswith("z is ")
+    assert student.asked.part.name == "dL/dz"
+
+
 CONFUSED = [
     *("why", "Why?", "how", "explain", "I don't get it", "i dont understand", "I'm lost", "???"),
     *("what?", "huh", "no idea", "this makes no sense", "can you break it down", "I’m confused"),
@@ -403,3 +410,16 @@ def test_a_choice_may_be_named_by_its_place(options, typed, reply):
         f"questions:\n- {{text: Which, parts: [{{name: which, options: {options}, answer: B}}]}}"
     )
     assert reply in Student(question).says(typed)
+
+
+def test_an_option_may_be_typed_with_its_greek_letters_spelt_out():
+    entry = "questions: [{parts: [{name: a, options: [w₂₀ only, w₂₀ and β₂], answer: B}]}]"
+    assert Student(*questions_from(entry)).says("w20 and beta2").startswith("✓")
+
+
+def test_a_letter_that_is_only_described_gets_the_names_of_those_on_show():
+    assert "β (beta)" in in_a_network().says("whats the loopy one")
+
+
+def test_a_query_that_mentions_a_term_has_it_explained():
+    assert "sigmoid:" in at("a").says("sigmoid like an s?")

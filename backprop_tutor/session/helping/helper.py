@@ -8,14 +8,14 @@ from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
-from backprop_tutor.notation.symbols import gradient_name
-from backprop_tutor.questions.explaining import answer_in_words
+from backprop_tutor.notation.symbols import GREEK, gradient_name
+from backprop_tutor.questions.explaining import answer_in_words, listed
 from backprop_tutor.questions.parts import NumberPart, Part, lettered_lines
 from backprop_tutor.questions.question import Question
 from backprop_tutor.questions.smaller_steps import nudge, split
 from backprop_tutor.session.commands import command_in
 from backprop_tutor.session.events import Defined, Explained, Reply, Said
-from backprop_tutor.session.helping.intents import subject_of
+from backprop_tutor.session.helping.intents import number_asked_about, subject_of
 from backprop_tutor.session.helping.symbols import Symbols, how_to_read, of_the_activation
 from backprop_tutor.session.result import Result
 from backprop_tutor.session.turn import Turn
@@ -40,6 +40,13 @@ def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
 def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
     is_a_symbol = _symbols(turn, glossary).find(subject) or of_the_activation(subject)
     return bool(is_a_symbol or (glossary and glossary.find(subject)))
+
+
+def source_of(turn: Turn, typed: str, glossary: Glossary | None) -> Reply | None:
+    """For a question about a number that is on show."""
+    symbols, number = _symbols(turn, glossary), number_asked_about(typed)
+    name = number and symbols.showing(number)
+    return Said(symbols.explained(name)) if name else None
 
 
 def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
@@ -74,7 +81,15 @@ def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
     cure = (
         near or "Type why for smaller steps, or learn for the lesson, which has the words in use."
     )
-    return Said(f"I have no note on that. {cure}")
+    return Said(f"I have no note on that. {_greek_letters(turn)}{cure}")
+
+
+def _greek_letters(turn: Turn) -> str:
+    """Someone who cannot name a letter describes it, in any of a hundred ways."""
+    question, part = turn.asked[:2]
+    shown = " ".join([question.text, question.rules, question.prompt(part)])
+    named = [f"{letter} ({name})" for name, letter in GREEK.items() if letter in shown]
+    return f"If you mean a Greek letter, here we have {listed(named)}. " if named else ""
 
 
 def why(turn: Turn, glossary: Glossary | None) -> Reply | None:

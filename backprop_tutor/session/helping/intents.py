@@ -12,7 +12,7 @@ _SIGNS_OF_CONFUSION = (
     r"|lost|confus\w*|stuck|no (?:idea|clue)"
     r"|(?:no|zero|any) sense|not sure|too (?:hard|difficult|fast|much)|forgot"
     r"|(?:did|do|go|went|what'?s|what is|it|that) wrong|my mistake"
-    r"|gibberish|example|(?:do|should) i \w+|i thought"
+    r"|gibberish|example|(?:do|should) i \w+|i thought|but"
     r"|break (?:\w+ )?down|walk me|step by step|smaller|simpler|slower|easier|huh|eh|wh?at$|wtf$"
     r"|where (?:do|does|did|to)|what (?:do|should|am|now|next|formula)|which \w+ do|come from|idk"
 )
@@ -39,9 +39,14 @@ _COMMANDS_IN_WORDS = {
 }
 _ASKING_ABOUT = re.compile(
     rf"(?i)(?:(?:but|so|and|wait|um+|ok|sorry|i|{_NOT}|know|get|understand|can you|tell me)[ ,]+)*"
-    r"(?:(?P<asks>wh?at(?:'?s| is| are| does)?|wtf is|explain|define|meaning of|remind me of) )?"
+    r"(?:(?P<asks>wh?at(?:'?s| is| are| does)?|wtf is|(?:which(?: one)?|where) is|explain|define"
+    r"|meaning of|remind me of) )?"
     r"(?:(?:an?|the|this|that) )?(?P<subject>.{1,60}?)"
     r"(?: (?:is|are|means?|stands? for|for|do|symbol|thing|sign|here|again|to me|please))*"
+)
+_WHERE_FROM = re.compile(
+    r"(?i)\b(?:where(?:'?s| did| does| is)|(?:how|where) did (?:you|we) get) (?:th\w+ )?"
+    r"([-−]?[0-9]+(?:\.[0-9]+)?)\b"
 )
 _MATHS_WORDS = frozenset((*FUNCTIONS, *GREEK, "log", "new", "old"))
 _LONGEST_HEARD = 200
@@ -62,6 +67,12 @@ def answer_meant(typed: str) -> str:
     """The −2.5 of "oops, I meant −2.5"."""
     found = re.search(f"(?i){_MEANT}$", _plain(typed[:_LONGEST_HEARD]))
     return found["answer"] if found else ""
+
+
+def number_asked_about(typed: str) -> str:
+    """The −2.5 of "where did -2.5 come from?"."""
+    found = _WHERE_FROM.search(typed[:_LONGEST_HEARD])
+    return found[1].replace("-", "−") if found else ""
 
 
 def asks_for_a_reason(typed: str) -> bool:

@@ -30,7 +30,9 @@ def meaning_of(typed: str, turn: Turn, glossary: Glossary | None) -> str:
         return "what"
     if (command or is_asked or (is_words(typed) and not is_readable)) and stock_reply(typed):
         return "reply"
-    return command or ("what" if is_asked else "")
+    is_a_query = re.fullmatch(r"\D{1,200}\?\s*", typed) and not is_readable
+    is_about_a_term = is_a_query and glossary and glossary.terms_in(typed)
+    return command or ("what" if is_asked or is_about_a_term else "")
 
 
 def _is_readable(typed: str, asked: Asked) -> bool:

@@ -46,6 +46,12 @@ class Symbols:
     def find(self, typed: str) -> str | None:
         return named_by(typed, (*self._working.names, *self._arrays))
 
+    def showing(self, number: str) -> str | None:
+        """The first step on show that has this value, or else a given."""
+        working = self._working
+        names = filter(self._is_on_show, (*working.steps, *working.givens))
+        return next((name for name in names if working.show(name) == number), None)
+
     def explained(self, name: str) -> str:
         if name not in self._working:
             return self._of_an_array(self._arrays[name])
