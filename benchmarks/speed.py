@@ -8,15 +8,19 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import islice, product
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from timeit import repeat
+from typing import Any
 
-from backprop_tutor import solve
+from backprop_tutor import check, solve
 from backprop_tutor.api.startup import preparations
+from backprop_tutor.banks.courses import builtin_courses
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.session.choosing.chooser import Chooser
@@ -68,6 +72,11 @@ def starting(bench: Bench) -> Rows:
     yield from _first_questions(bench)
     yield "learn backprop", cost(TUTOR, "learn", "backprop", repeats=5)
     yield "exam, to the end of its input", cost(TUTOR, "exam", repeats=5)
+    for course in builtin_courses():
+        runs = (to_first_question("--course", course) for _ in range(15))
+        yield f"first question, {course}", median(runs)
+    runs = (to_first_question("--count", 10_000, command="exam") for _ in range(7))
+    yield "first question of an exam of 10,000", median(runs)
 
 
 def _first_questions(bench: Bench) -> Rows:
@@ -123,8 +132,10 @@ def exporting(bench: Bench) -> Rows:
     hardest = ("-t", "gd-step", "-l", 3)
     for count in (10, 1_000, 10_000):
         yield f"{count:,} to YAML", bench.export(f"{count}.yaml", *hardest, "-n", count)
-    yield "1,000 to Moodle", bench.export("set.xml", *hardest, "-n", 1_000)
-    yield "1,000 to Canvas", bench.export("set.zip", *hardest, "-n", 1_000)
+    for count, (site, file) in product(
+        (100, 1_000), {"Moodle": "s.xml", "Canvas": "s.zip"}.items()
+    ):
+        yield f"{count:,} to {site}", bench.export(file, *hardest, "-n", count)
     for count in (10, 100):
         yield f"{count} to PDF, with a key", bench.export("set.pdf", "-n", count)
     for count in (10, 1_000):
@@ -183,6 +194,39 @@ def solving(bench: Bench) -> Rows:
             f"solve {size}-{size}-{size}, {steps:,} step{'s' * (steps > 1)}",
             cost(TUTOR, "solve", file),
         )
+    for examples, steps in ((4, 2_000), (4, 200), (5, 10_000)):
+        file.write_text(json.dumps(_adam_run(bench, examples, steps)))
+        yield f"solve 2-2-2, {examples} examples, {steps:,} Adam steps", cost(TUTOR, "solve", file)
+
+
+def _adam_run(bench: Bench, examples: int, steps: int) -> dict[str, object]:
+    def rows(count: int) -> list[list[float]]:
+        return [[bench.random.randint(-99, 99) / 100 for _ in range(2)] for _ in range(count)]
+
+    layers = [{"weights": rows(2), "biases": rows(1)[0], "activation": "sigmoid"} for _ in range(2)]
+    data = {"x": rows(examples), "y": rows(examples)}
+    return {"layers": layers, **data, "steps": steps, "update": {"rule": "adam", "rate": 0.01}}
+
+
+def _typeset(result: Callable[[], Any]) -> None:
+    result()._repr_html_()
+
+
+def from_python(bench: Bench) -> Rows:
+    """The first call pays for the imports. A notebook's cell also typesets its result."""
+    page = written_page(bench.seed(), slips=True).text
+    calls = {"solve": "tutor.solve('one-step')", "check": f"tutor.check({page!r})"}
+    for name, call in calls.items():
+        first = cost(sys.executable, "-c", f"import backprop_tutor as tutor; {call}", repeats=5)
+        yield f"{name} from Python, first call", first
+    shown: dict[str, Callable[[], Any]] = {
+        "solve": lambda: solve(_network(bench, 2, 1)),
+        "solve 20-20-20": lambda: solve(_network(bench, 20, 1)),
+        "check": lambda: check(written_page(bench.seed(), slips=True).text),
+    }
+    for name, result in shown.items():
+        waits = repeat(partial(_typeset, result), number=1, repeat=5)
+        yield f"{name} in a notebook, later cells", median(waits)
 
 
 def checking(bench: Bench) -> Rows:
@@ -222,7 +266,17 @@ def remembering(bench: Bench) -> Rows:
 
 GROUPS: dict[str, Callable[[Bench], Rows]] = {
     group.__name__: group
-    for group in (starting, verdicts, drawing, exporting, marking, solving, checking, remembering)
+    for group in (
+        starting,
+        verdicts,
+        drawing,
+        exporting,
+        marking,
+        solving,
+        from_python,
+        checking,
+        remembering,
+    )
 }
 
 

@@ -63,10 +63,12 @@ def on_a_terminal(*arguments: object) -> pexpect.spawn:
     return tutor
 
 
-def to_first_question(*arguments: object) -> float:
+def to_first_question(*arguments: object, command: str = "practice") -> float:
     start = perf_counter()
-    tutor = on_a_terminal("practice", *arguments)
-    tutor.expect_exact("Question 1")
+    tutor = on_a_terminal(command, *arguments)
+    if tutor.expect_exact(["Question 1", _AT_A_PAUSE]):
+        tutor.send("\r")
+        tutor.expect_exact("Question 1")
     seconds = perf_counter() - start
     tutor.close(force=True)
     return seconds
