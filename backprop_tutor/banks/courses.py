@@ -34,7 +34,7 @@ def find_course(name_or_file: str) -> tuple[Course, str]:
     if name in (EVERY_TOPIC.name, "none"):
         return EVERY_TOPIC, ""
     if name in builtin:
-        return read_course(read_text(builtin[name], _LARGEST_MB), name), ""
+        return read_course(builtin[name].read_text("utf-8"), name), ""
     if not re.search(r"(?i)[/\\]|\.(ya?ml|json)$", name_or_file) and not _is_a_file(name_or_file):
         cure = suggestion(name, [*builtin, EVERY_TOPIC.name])
         raise TutorError(f"There is no course or file '{name_or_file[:100]}'. {cure}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import question_bank
 from backprop_tutor.banks.reading.faults import Place
-from backprop_tutor.banks.reading.yaml_tree import read_yaml
+from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.notation.placeholders import on_its_own
 
 FOLDER = Path(question_bank.__file__).parent
@@ -14,7 +14,8 @@ FOLDER = Path(question_bank.__file__).parent
 
 @cache
 def builtin_file(name: str) -> Place:
-    return read_yaml(FOLDER / f"{name}.yaml")
+    path = FOLDER / f"{name}.yaml"
+    return parse_yaml(path.read_text("utf-8"), str(path))
 
 
 def builtin_field(name: str, field: str) -> Any:

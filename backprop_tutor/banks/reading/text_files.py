@@ -2,8 +2,6 @@ import re
 from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import read_bytes
 from backprop_tutor.limits import LARGEST_PAGE_MB
@@ -16,6 +14,8 @@ def read_text(path: Path, largest_mb: int) -> str:
 
 
 def as_text(data: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes  # The first question does without it.
+
     # To the library's own ranking, maths in UTF-8 looks garbled, and Windows-1252 often wins.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     first = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
