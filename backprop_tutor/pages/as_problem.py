@@ -32,7 +32,8 @@ _SHAPINGS = (np.squeeze, np.asarray)
 
 def problem_fields(page: str) -> dict[str, Any]:
     """Results on the page are left out. Raises TutorError."""
-    reader, findings = judged(page)
+    reader, every = judged(page)
+    findings = [finding for finding in every if not finding.is_of_the_key]
     for finding in takewhile(lambda one: not one.statement.gives_a_gradient, findings):
         _refuse_if_unread(finding, reader)
     output, ledger = _output(findings, reader), reader.ledger

@@ -26,6 +26,7 @@ from backprop_tutor.pages.text.splitting import statements_in
 from backprop_tutor.questions.from_problem import problem_givens
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.lines import line_of
+from backprop_tutor.solver.mistakes import BY_ID
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.solver.training import working_of
 
@@ -47,11 +48,16 @@ def check_page(page: str, problem: Problem | None = None, *, setting: str = "") 
 
 def report_on(page: str, reader: Reader, findings: Sequence[Finding]) -> PageReport:
     explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    lines = (
-        replace(_line(one, reader.ledger, one in explained), is_of_the_key=one.is_of_the_key)
-        for one in findings
-    )
-    return PageReport(page, tuple(lines))
+    in_order = sorted(findings, key=lambda one: one.statement.head.line)
+    lines = ((one, _line(one, reader.ledger, one in explained)) for one in in_order)
+    return PageReport(page, tuple(_quoted(line) if f.is_of_the_key else line for f, line in lines))
+
+
+def _quoted(line: CheckedLine) -> CheckedLine:
+    """A diagnosis speaks to whoever made the slip, and the student did not."""
+    cause = BY_ID.get(line.mistakes[0]) if len(line.mistakes) == 1 else None
+    says = f"Its writer would get that if they {cause.did}." if cause else "It does not follow."
+    return replace(line, is_of_the_key=True, says=says if line.kind else line.says)
 
 
 def _as_set(problem: Problem | None) -> Question | None:
@@ -70,10 +76,14 @@ def judged(page: str, question: Question | None = None) -> tuple[Reader, list[Fi
 
     def read(choices: Choices) -> tuple[Reader, list[Finding]]:
         ledger = Ledger(question.working if question else None)
-        reader = Reader(text, found, ledger, choices)
+        # What looks like a key may be the problem itself, or all that there is to check.
+        is_apart = any(one.is_quoted for one in found) and choices.pick("key", (True, False))
+        own = [one for one in found if not (is_apart and one.is_quoted)]
+        reader = Reader(text, own, ledger, choices)
         if question:
             set_out(question, reader)
-        return reader, Judge(reader).findings(found)
+        judge, quoted = Judge(reader), [one for one in found if is_apart and one.is_quoted]
+        return reader, [*judge.findings(own), *judge.of_the_key(quoted)]
 
     try:
         return kindest(read, lambda result: _faults(result[1]))
@@ -85,8 +95,11 @@ def judged(page: str, question: Question | None = None) -> tuple[Reader, list[Fi
 
 
 def _faults(findings: Sequence[Finding]) -> tuple[int, ...]:
-    wrong = [one.line for one in findings if one.verdict == "wrong" and not one.is_of_the_key]
-    unchecked = sum(finding.verdict == "unchecked" for finding in findings)
+    own = [one for one in findings if not one.is_of_the_key]
+    if len(own) < len(findings) and all(one.verdict == "given" for one in own):
+        return (len(findings) + 1,)
+    wrong = [one.line for one in own if one.verdict == "wrong"]
+    unchecked = sum(one.verdict == "unchecked" for one in own)
     arrays = (one.quantity for one in findings if one.quantity and one.quantity.cells.size > 1)
     array_losses = sum(is_named_as_a_loss(one.shown) for one in arrays if one.role == "node")
     return len(wrong) + unchecked, len(wrong), array_losses, -min(wrong, default=0)

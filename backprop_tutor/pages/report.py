@@ -17,7 +17,7 @@ _KINDS = {
     "substitution": "Wrong number put in.",
     "arithmetic": "Wrong arithmetic.",
 }
-_FIELDS = ("line", "name", "verdict", "kind", "mistakes", "right", "says", "is_of_the_key")
+_FIELDS = ("line", "name", "verdict", "kind", "mistakes", "right", "says")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class CheckedLine:
     """The student quotes it from an answer key, beside their own result."""
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIELDS} | {"mistakes": [*self.mistakes]}
+        fields = {name: getattr(self, name) for name in _FIELDS} | {"mistakes": [*self.mistakes]}
+        return fields | ({"is_of_the_key": True} if self.is_of_the_key else {})
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,16 @@ class PageReport:
         return " ".join((*sentences, *self._about_the_key()))
 
     def _about_the_key(self) -> Iterator[str]:
-        quoted = [line for line in self.lines if line.is_of_the_key]
-        if right := [one.name for one in quoted if one.verdict in ("correct", "imprecise")]:
+        def named(*verdicts: Verdict) -> list[str]:
+            quoted = (one for one in self.lines if one.is_of_the_key and one.verdict in verdicts)
+            return list(dict.fromkeys(one.name for one in quoted))
+
+        off = named("wrong")
+        if right := [name for name in named("correct", "imprecise") if name not in off]:
             yield f"The key is right about {listed(right)}."
-        if off := [one.name for one in quoted if one.verdict in ("wrong", "follow-through")]:
+        if unchecked := named("unchecked"):
+            yield f"The key's {listed(unchecked)} could not be checked."
+        if off:
             yield (
                 f"This page's givens and formulas do not lead to the key's {listed(off)}. Either "
                 "the key is wrong, or the problem differs: check the givens, and any ½ in the loss."
@@ -127,7 +134,8 @@ def by_line(report: PageReport) -> Iterator[PageLine]:
     for number, text in enumerate(report.page.splitlines(), 1):
         here = found[number]
         if text.strip():
-            worst = min((one.verdict for one in here), key=_WORST_FIRST.index, default=None)
+            own = [one for one in here if not one.is_of_the_key] or here
+            worst = min((one.verdict for one in own), key=_WORST_FIRST.index, default=None)
             remarks = [(words, one.verdict) for one in here for words in _remarks(one, len(here))]
             yield PageLine(number, text, worst, remarks)
 
@@ -135,8 +143,8 @@ def by_line(report: PageReport) -> Iterator[PageLine]:
 def _remarks(line: CheckedLine, count: int) -> Iterator[str]:
     name = f"The key's {line.name}: " if line.is_of_the_key else f"{line.name}: " * (count > 1)
     if line.kind:
-        is_known = line.mistakes or line.kind == "substitution"
+        is_known = (line.mistakes or line.kind == "substitution") and not line.is_of_the_key
         yield f"{name}{f'{_KINDS[line.kind]} ' if is_known else ''}{line.says}"
         yield from [f"It should be {line.should_be}"] * (line.should_be not in line.says)
-    elif line.verdict in ("unchecked", "imprecise"):
+    elif line.verdict in ("wrong", "unchecked", "imprecise"):
         yield f"{name}{'Not checked. ' * (line.verdict == 'unchecked')}{line.says}"

@@ -58,8 +58,8 @@ def plan_lines(plan: Readiness | None) -> Lines:
 
 def _exam(exam: ExamProgress) -> str:
     if not exam.is_whole:
-        return f"{exam.date}: {exam.right:g} right of the {exam.parts} that you reached"
-    score = f"{exam.right:g} of {exam.parts} parts right ({exam.right / exam.parts:.0%})"
+        return f"{exam.date}: scored {exam.right:g} on the {exam.parts} that you reached"
+    score = f"scored {exam.right:g} on {exam.parts} parts ({exam.right / exam.parts:.0%})"
     return f"{exam.date}: {score}" + f", {exam.blank} left blank" * bool(exam.blank)
 
 

@@ -177,7 +177,7 @@ UNCHECKED = {
     "no formula for the loss": GIVENS + "z = wx + b\na = σ(z)\nδ = a(1 - a)(y - a) = 0.08107",
     "kink": "w = 0, x = 2\nL = relu(wx)\ndL/dw = 2",
     "no learning rate": "w = 1\nL = w^2\ndL/dw = 2\nw_new = 0.8",
-    "Nothing here says how 0.171 is found": FORWARD + "So the answer comes to -0.171",
+    "Nothing here says how -0.171 is found": FORWARD + "So the answer comes to -0.171",
     "is a vector of 2": MATRIX + "dL/dz = 2.5",
     "I cannot tell what is claimed": BACKWARD + "Setting dL/dw = 0 would give the minimum.",
     "do not fit together": MATRIX + "v = [1, 2, 3]\nu = W @ v = [1, 2]",

@@ -190,4 +190,4 @@ def test_progress_shows_bars_the_trend_mistakes_and_what_is_due():
 
 def test_an_exam_of_the_first_release_gets_no_percentage_of_the_parts_that_it_kept():
     History(history_path()).add(answer(mode="exam", question="0123456789abcdef"))
-    assert "1 right of the 1 that you reached" in run("progress").out
+    assert "scored 1 on the 1 that you reached" in run("progress").out

@@ -11,6 +11,7 @@ from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Definition, Reader
 from backprop_tutor.pages.report import Verdict
 from backprop_tutor.pages.text.names import RATE, key_of
+from backprop_tutor.pages.text.quotes import reports_a_number
 from backprop_tutor.pages.text.statements import Statement
 
 _LABEL = re.compile(
@@ -51,12 +52,14 @@ def with_loose_ends_marked(findings: Sequence[Finding], reader: Reader) -> Itera
             yield finding
             continue
         is_in_words = not statement.links or (statement.is_loose and statement.head.text.isalpha())
-        digits = re.search(r"[0-9]*\.[0-9]+", (*statement.links, statement.head)[0].text)
+        digits = re.search(r"-?[0-9]*\.[0-9]+", (*statement.links, statement.head)[0].text)
         number = Decimal(digits[0] if digits else 0)
         is_late = has_begun and figures_of(number) >= (2 if is_in_words else 3)
-        is_repeated = is_late and sum(map(before_rounding(number).holds, sizes)) > bool(given)
+        is_repeated = is_late and sum(map(before_rounding(abs(number)).holds, sizes)) > bool(given)
         if is_late and not is_repeated and not _LABEL.search(statement.before):
             says = f"Nothing here says how {number} is found. Write name = formula = {number}."
+            if reports_a_number(statement.before or f"{statement.head.text}:"):
+                says = f"Say which value this is, as in: dL/dw = {number}."
             yield replace(finding, verdict="unchecked", says=says)
         elif not is_in_words:
             yield finding

@@ -12,6 +12,7 @@ from backprop_tutor.pages.claims.claim import Claim, sentence
 from backprop_tutor.pages.claims.findings import Finding, with_loose_ends_marked
 from backprop_tutor.pages.claims.heads import Heads
 from backprop_tutor.pages.claims.meaning import Meaning
+from backprop_tutor.pages.claims.quoted_keys import Pass, of_the_key
 from backprop_tutor.pages.graph.figures import before_rounding, overlap
 from backprop_tutor.pages.graph.ledger import PageValue
 from backprop_tutor.pages.graph.reader import Reader
@@ -27,6 +28,8 @@ _A_WORD = re.compile("[A-Za-z]{3,}")
 class Judge:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._scope, self._heads = reader, reader.scope, Heads(reader)
+        self._passes: list[Pass] = []
+        """Those that are over."""
 
     def findings(self, statements: Sequence[Statement]) -> list[Finding]:
         found = (
@@ -36,6 +39,10 @@ class Judge:
             for one in statements
         )
         return list(with_loose_ends_marked(list(filter(None, found)), self._reader))
+
+    def of_the_key(self, quoted: Sequence[Statement]) -> list[Finding]:
+        passes = [*self._passes, Pass.of(self._scope)]
+        return [of_the_key(one, self._scope, passes, self._finding) for one in quoted]
 
     def _is_worked_later(self, statement: Statement) -> bool:
         """A model that is stated first gives way to the lines that work it out in symbols."""
@@ -56,8 +63,6 @@ class Judge:
     def _settled(self, statement: Statement) -> Finding | None:
         self._scope.reach(statement)
         finding = self._finding(statement)
-        if finding and statement.is_quoted and self._is_worked_already(finding):
-            return self._of_the_key(finding)
         if finding and self._scope.moves:
             finding = self._in_the_next_pass(finding) or finding
         if finding:
@@ -66,39 +71,23 @@ class Judge:
                 self._heads.introduce(finding.quantity, statement.before)
         return finding
 
-    def _is_worked_already(self, finding: Finding) -> bool:
-        if not (quantity := finding.quantity) or finding.verdict == "given":
-            return False
-        ledger = self._reader.ledger
-        is_new = quantity.role == "update" and bool(self._scope.moves)
-        return is_new or not ledger.written.keys().isdisjoint(quantity.ids)
-
-    def _of_the_key(self, finding: Finding) -> Finding:
-        """The student does not go on from it, and it begins no new pass."""
-        if finding.verdict == "wrong" and self._scope.moves:
-            scope = self._scope
-            before = dict(scope.bound), scope.moves
-            finding = self._in_the_next_pass(finding, may_accuse=False) or finding
-            scope.bound, scope.moves = before
-        return replace(finding, is_of_the_key=True)
-
-    def _in_the_next_pass(self, old: Finding, *, may_accuse: bool = True) -> Finding | None:
+    def _in_the_next_pass(self, old: Finding) -> Finding | None:
         """After an update, a line may belong to the old forward pass or to a new one."""
         scope, quantity = self._scope, old.quantity
         if not quantity or (old.verdict != "wrong" and not self._has_changed(quantity, old)):
             return None
-        before = dict(scope.bound), scope.moves
+        before = Pass.of(scope)
         scope.next_pass(scope.moves)
         scope.moves = {}
         new = self._finding(old.statement)
         taken = {"correct", "follow-through", old.verdict}
         if old.verdict == "wrong":
             taken |= {"given", "imprecise"}
-            if not (may_accuse and quantity.ids[0] in self._reader.ledger.written):
-                taken -= {"wrong"}
+            taken -= set() if quantity.ids[0] in self._reader.ledger.written else {"wrong"}
         if new and new.verdict in taken:
+            self._passes.append(before)
             return new
-        scope.bound, scope.moves = before
+        before.restore(scope)
         return None
 
     def _has_changed(self, quantity: PageValue, finding: Finding) -> bool:

@@ -12,6 +12,7 @@ from itertools import groupby
 from backprop_tutor.notation.grammar import NUMBER
 from backprop_tutor.notation.spelling import DASHES, Rewrites, rewritten
 from backprop_tutor.pages.text.latex import without_latex
+from backprop_tutor.pages.text.quotes import A_KEY
 
 _SIGNS = str.maketrans(
     dict.fromkeys(DASHES.replace("─", "").replace("—", ""), "-")
@@ -136,14 +137,17 @@ def _row(head: Sequence[str], cells: Sequence[str]) -> str:
     if "=" in name or _NUMBER_ALONE.fullmatch(name) or cells is head:
         return " $ ".join(cells)
     chains: dict[str, list[str]] = {}
-    asides = []
+    asides, quoted = [], []
     for title, cell in zip(head[1:], others, strict=False):
         if re.match(r"[^=]*[^\W\d][^=]*=", cell) or not re.search(r"[0-9(+*/·]", cell):
             asides.append(cell)
+        elif re.search(rf"(?i)\b(?:{A_KEY})\b", title):
+            quoted.append(f"the key says {name} = {cell}")
         elif re.search(r"(?i)grad|∂|d\w+/d", title) and not re.search("/|grad", name):
             chains.setdefault(f"gradient of {name}", []).append(cell)
         elif re.search("(?i)new|updated|after", title):
             chains.setdefault(f"new {name}", []).append(cell)
         else:
             chains.setdefault(name, []).append(cell)
-    return " $ ".join([*(" = ".join([key, *links]) for key, links in chains.items()), *asides])
+    own = ("I get " * bool(quoted) + " = ".join([key, *links]) for key, links in chains.items())
+    return " $ ".join([*own, *asides, *quoted])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from backprop_tutor.pages.text.layout import laid_out
 from backprop_tutor.pages.text.names import is_symbol
-from backprop_tutor.pages.text.quotes import with_quotes_marked
+from backprop_tutor.pages.text.quotes import Told, reports_a_number, with_quotes_marked
 from backprop_tutor.pages.text.statements import Link, Statement, calls_it_new
 from backprop_tutor.pages.text.tokens import CARRIED_ON, OPERATORS, Token, tokens_of
 
@@ -53,15 +53,15 @@ class _Run:
 
 def statements_in(text: str) -> list[Statement]:
     """A lone number among words, which may be a result, is a statement with no links."""
-    return list(with_quotes_marked(_after_their_words(_runs(tokens_of(laid_out(text))))))
+    return list(with_quotes_marked([*_after_their_words(_runs(tokens_of(laid_out(text))))]))
 
 
-def _after_their_words(runs: Iterable[_Run]) -> Iterator[tuple[str, Statement]]:
+def _after_their_words(runs: Iterable[_Run]) -> Iterator[Told]:
     words = []
     for run in runs:
         words.append(run.words)
         for statement in _statements(run):
-            yield " ".join(words), statement
+            yield " ".join(filter(None, words)), statement
             words = []
 
 
@@ -115,7 +115,9 @@ def _statements(run: _Run) -> Iterator[Statement]:
         before = before[: named.start()]
     elif head.is_bare and signed[1:] and signed[1][0] == _IN_WORDS:
         return
-    elif len(signed) == 1 and re.fullmatch(r"-?[0-9]*\.[0-9]+", head.text):
+    elif len(signed) == 1 and (
+        re.fullmatch(r"-?[0-9]*\.[0-9]+", head.text) or (head.is_bare and reports_a_number(before))
+    ):
         yield Statement(head, (), before=before)
     for at, (head, signs, links) in enumerate(_chains(signed)):
         if links:

@@ -26,7 +26,7 @@ def checked_lines(question: Question, asked: Part, typed: str) -> OwnLines:
             r"(?i)\b(?:final )?ans(?:wer)?(?= *[=≈])", lambda _: label(asked.name), typed
         )
     reader, findings = judged(typed, question)
-    valued = [(one.quantity.ids, one) for one in findings if one.quantity]
+    valued = [(one.quantity.ids, one) for one in findings if one.quantity and not one.is_of_the_key]
     results = {
         tuple(cells): one.statement.links[-1].text
         for cells, one in valued
