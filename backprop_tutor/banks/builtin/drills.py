@@ -26,6 +26,9 @@ from backprop_tutor.topics.index import LEVELS
 from backprop_tutor.topics.random_draws import Constraints, NoFairDraw, fair_draw
 
 _DRAWS_TO_MATCH_A_MISS = 40
+_DRAWS_TO_BETTER_A_MATCH = 6
+"""Once one tests the slip in the same form, only its signs can come closer."""
+_MOST_STALE_DRAWS = 8
 _DRAWS_TO_FIND_A_MISTAKE = 96
 _MOST_HOMES_TRIED = 6
 _TOO_NEAR = 0.02
@@ -128,12 +131,17 @@ class Drills:
     def _like_the_miss(self, home: Home, gap: Gap, stepwise: bool) -> Question | None:
         model = gap.missed and _cut_down(gap.missed, gap)
         best: tuple[tuple[bool, ...], Question, Question] | None = None
-        for question in self._candidates(home, gap, _DRAWS_TO_MATCH_A_MISS):
+        stale, last_draw = 0, _DRAWS_TO_MATCH_A_MISS
+        for count, question in enumerate(self._candidates(home, gap, last_draw)):
+            if count > last_draw or stale > _MOST_STALE_DRAWS:
+                break
             if gap.rules and not model:
                 drill = drill_in(question, gap.rules[0])
             else:
                 drill = _cut_down(question, gap, stepwise)
-            if not drill or not self._is_new(drill) or not _is_fair(drill):
+            # A formula or a choice may be the same whatever the numbers.
+            stale = stale + 1 if drill and not self._is_new(drill) else 0
+            if not drill or stale or not _is_fair(drill):
                 continue
             shown = list(map(Audit(drill).would_show, gap.rules))
             if shown and not shown[0]:
@@ -145,6 +153,8 @@ class Drills:
                 best = likeness, question, drill
             if all(likeness):
                 break
+            if all((*same[:_TRAITS_OF_FORM], *shown)):
+                last_draw = min(last_draw, count + _DRAWS_TO_BETTER_A_MATCH)
         return self._taken(best[1], best[2]) if best else None
 
     def _candidates(self, home: Home, gap: Gap, most: int) -> Iterator[Question]:
