@@ -233,7 +233,7 @@ def test_ctrl_c_while_files_take_their_names_does_not_split_the_export(folder, m
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(folder):
     arguments = "-m backprop_tutor export -t forward -n 200 --variants 400 -o a.yaml"
     child = pexpect.spawn(sys.executable, arguments.split(), env={"TERM": "xterm"}, timeout=60)
-    child.expect(r"[2-9][0-9][0-9]/80000|[0-9]{4}/80000")
+    child.expect(r" [1-9]%")
     child.sendintr()
     assert b"Traceback" not in child.read()
     assert child.wait() == 130

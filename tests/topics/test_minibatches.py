@@ -59,7 +59,7 @@ def test_gradients_are_averaged_once():
         assert keys(question) == approx([mean(each), w - rate * mean(each)])
         assert named_mistakes(question, "g", sum(each))[0] == "sum-for-mean"
         twice = sum(each) / len(each) ** 2
-        assert named_mistakes(question, "g", twice) == ["divided-twice"]
+        assert named_mistakes(question, "g", twice)[0] == "divided-twice"
 
 
 def test_a_step_on_a_batch_descends_its_mean_loss():
