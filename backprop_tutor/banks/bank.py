@@ -158,10 +158,9 @@ def bank_of_topics(
     seed: int,
     rising: Sequence[int] = LEVELS,
     course: Course = EVERY_TOPIC,
-    examined: Mapping[str, int] | None = None,
 ) -> Bank:
     """With no topic named, a spread of the course's."""
-    topics = topics or course.spread(size, seed, examined)
+    topics = topics or course.spread(size, seed)
     source = Generated(
         topics, [level] if level else rising, Constraints(usual_loss=course.loss), size
     )

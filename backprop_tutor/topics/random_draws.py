@@ -10,10 +10,9 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.fairness import Audit
 from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import MathError, Value, exact, is_short
-from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.own_notation import in_own_notation
-from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart, Part, Quantity, ask
-from backprop_tutor.questions.question import Question, quantities
+from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart
+from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.written_symbols import with_symbols_written
@@ -141,25 +140,6 @@ class Draw:
 
 Maker = Callable[[Draw], Question]
 """One kind of question. A topic's module lists its own by level, in MAKERS."""
-
-
-def question(
-    text: str,
-    working: Working,
-    *parts: str | Part,
-    given: Sequence[str | Quantity] = (),
-    figures: Sequence[Figure] = (),
-    excused: Sequence[str] = (),
-) -> Question:
-    """A question with no network or graph behind it. The text may hold {name=} placeholders."""
-    return Question(
-        text=working.filled(text),
-        parts=tuple(ask(part) if isinstance(part, str) else part for part in parts),
-        working=working,
-        given=quantities(given),
-        figures=tuple(figures),
-        excused=frozenset(excused),
-    )
 
 
 def drafted(maker: Maker, draw: Draw) -> tuple[Question, Callable[[], Question]]:

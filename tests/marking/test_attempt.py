@@ -13,7 +13,7 @@ from backprop_tutor.solver.problems import Layer, Network, Update
 from backprop_tutor.solver.steps import step
 from backprop_tutor.solver.training import working_of
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import question as question_about
+from backprop_tutor.topics.shared.asking import question as question_about
 from tests.marking.support import marked, number_question
 
 

@@ -11,7 +11,7 @@ from backprop_tutor.questions.parts import ChoicePart, NumberPart, Option, Order
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import step
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.random_draws import question as question_about
+from backprop_tutor.topics.shared.asking import question as question_about
 from tests.marking.support import cases, formula_question, marked, number_question
 from tests.support import of_every_kind, questions_from
 

@@ -42,7 +42,7 @@ def with_quotes_marked(told: Sequence[Told]) -> Iterator[Statement]:
         if speaker:
             opening = statement if speaker["theirs"] else None
         elif opening and last and statement.head.line > (last.head, *last.links)[-1].line:
-            is_alike = _has_formulas(statement) <= _has_formulas(opening)
+            is_alike = _is_bare(statement) or not _is_bare(opening)
             goes_on = has_a_heading or (_name(statement) in met and _is_bare(statement))
             opening = opening if goes_on and is_alike and words == statement.before else None
         name = _name(statement)
@@ -60,10 +60,6 @@ def _name(statement: Statement) -> str:
 
 def _is_bare(statement: Statement) -> bool:
     return all(link.is_bare for link in statement.links)
-
-
-def _has_formulas(statement: Statement) -> bool:
-    return not _is_bare(statement)
 
 
 def _is_worked_out(statement: Statement) -> bool:

@@ -3,14 +3,14 @@
 from backprop_tutor.notation.arithmetic import compare
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import is_short, sign
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import ChoicePart, Option, Part, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
 from backprop_tutor.topics.gd_step.updating import require_clear_prediction, stepping
-from backprop_tutor.topics.random_draws import Draw, question, require, require_friendly
+from backprop_tutor.topics.random_draws import Draw, require, require_friendly
+from backprop_tutor.topics.shared.asking import question
 from backprop_tutor.topics.shared.descent import DESCENT_RULE, plain_descent
 from backprop_tutor.topics.shared.lone_unit import SWITCH_MISREAD, weighted_sum
 from backprop_tutor.topics.shared.mental_arithmetic import without_calculator
@@ -138,7 +138,7 @@ def another_input(draw: Draw) -> Question:
         "another."
     )
     return question(
-        unbroken(working.filled(text)),
+        text,
         working,
         ask("z", "Find {@z} for this {@x}, before the step.", skill=JUDGING),
         "new_b",
