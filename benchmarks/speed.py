@@ -29,6 +29,7 @@ from backprop_tutor.session.student.record_keeper import RecordKeeper
 from backprop_tutor.session.turn import Turn
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from benchmarks import mastery
+from benchmarks.scripts import write_scripts
 from benchmarks.timing import TUTOR, Cost, cost, percentile, to_first_question, to_verdicts
 from tests.pages.writers import written_page
 
@@ -144,6 +145,16 @@ def exporting(bench: Bench) -> Rows:
 
 
 def marking(bench: Bench) -> Rows:
+    by_hand = ("-t", "forward", "-t", "backprop", "-t", "gd-step")
+    for about, topics in (("any topics", ()), ("the 1-2-1 network", by_hand)):
+        paper, sheet = bench.folder / "hard.yaml", bench.folder / "hard.csv"
+        bench.export(paper.name, "-n", 7, "-l", 3, *topics)
+        write_scripts(sheet, paper, 200, bench.random)
+        options = ["-o", bench.folder / "grades.csv", "--force"]
+        yield (
+            f"mark 200 scripts × 7 at level 3, {about}",
+            cost(TUTOR, "mark", paper, sheet, *options),
+        )
     for students, count, versions in ((500, 20, 1), (5_000, 20, 1), (200, 10, 1), (200, 10, 200)):
         name = f"class{count}x{versions}"
         bench.export(f"{name}.yaml", "-n", count, "--variants", versions)

@@ -11,9 +11,9 @@ from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.versions import Papers
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.notation.numbers import Value, as_decimal, to_figures
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.notation.reading import Shape, read_numbers
 from backprop_tutor.questions.parts import NumberPart
-from backprop_tutor.solver.working import USUAL_FIGURES
 
 Rough = tuple[Decimal, ...]
 

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.precision import typed_number
-from backprop_tutor.marking.rounding import Way
-from backprop_tutor.marking.spans import Span, span_of
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.in_force import Notation, in_force
+from backprop_tutor.notation.intervals import Interval, interval_of
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, show
+from backprop_tutor.notation.precision import Precision
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers
 from backprop_tutor.notation.spelling import links, normalised, spellings
@@ -82,16 +82,18 @@ def _number(link: str) -> Reading | None:
 def _could_be_equal(*sides: Reading) -> bool:
     if len({side.values for side in sides}) == 1:
         return True
-    spans = []
+    intervals = []
     for side in sides:
         number = typed_number(side.values[0])
-        last_digit = Way(side.figures[0]).unit(number) / 2 if side.figures[0] else Decimal(0)
-        span = Span(number, number).widened(max(last_digit, _CLEARLY_APART * abs(number)))
+        last_digit = Precision(side.figures[0]).unit(number) / 2 if side.figures[0] else Decimal(0)
+        interval = Interval(number, number).widened(max(last_digit, _CLEARLY_APART * abs(number)))
         try:
-            rounded = span_of(
-                side.formula, {}, lambda s, _: Way(2).perhaps_rounded(s), regroups=False
+            rounded = interval_of(
+                side.formula, {}, lambda s, _: Precision(2).perhaps_rounded(s), regroups=False
             )
         except MathError:
             return True
-        spans.append(span.joined(rounded))
-    return max(span.low for span in spans) < min(span.high for span in spans)
+        intervals.append(interval.joined(rounded))
+    return max(interval.low for interval in intervals) < min(
+        interval.high for interval in intervals
+    )

@@ -1,7 +1,7 @@
 """Whether two formulas are equal, for every value that a question allows its symbols.
 
 They are compared on both sides of every kink, and from tiny sizes to huge ones. Each value is
-worked out as a span that is sure to hold it, so lost digits can never pass for a difference.
+worked out as an interval that is sure to hold it, so lost digits can never pass for a difference.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,8 +12,8 @@ from itertools import islice, pairwise
 from random import Random
 
 from backprop_tutor.marking.kinks import Kinks, Line, has_kinks
-from backprop_tutor.marking.spans import WIDE, Span, span_of
 from backprop_tutor.notation.formula import Formula, Op
+from backprop_tutor.notation.intervals import WIDE, Interval, interval_of
 from backprop_tutor.notation.numbers import MathError, as_decimal
 from backprop_tutor.questions.parts import FormulaPart
 from backprop_tutor.solver.steps import Step
@@ -103,19 +103,19 @@ class _Space:
 
     def _agree_at(self, point: Point, is_ordinary: bool) -> bool | None:
         """None where the point is not allowed, or shows nothing."""
-        spans = {name: Span(number, number) for name, number in point.items()}
+        intervals = {name: Interval(number, number) for name, number in point.items()}
         for step in self._steps:
-            if span := _enclosed(step.formula, spans):
-                spans[step.name] = span
-        if not all((met := _enclosed(rule, spans)) and met.low > 0 for rule in self._where):
+            if interval := _enclosed(step.formula, intervals):
+                intervals[step.name] = interval
+        if not all((met := _enclosed(rule, intervals)) and met.low > 0 for rule in self._where):
             return None
-        one, key = (_enclosed(formula, spans) for formula in self._pair)
+        one, key = (_enclosed(formula, intervals) for formula in self._pair)
         if one and key:
             return (
                 max(WIDE.subtract(one.low, key.high), WIDE.subtract(key.low, one.high)) < _UNDERFLOW
             )
         # 2·ln(x) is ln(x²) wherever it has a value, but ln(x) covers only one side of ln(|x|).
-        lacks_a_side = key and is_ordinary and spans.keys() >= set(self._pair[0].names)
+        lacks_a_side = key and is_ordinary and intervals.keys() >= set(self._pair[0].names)
         return False if lacks_a_side and has_kinks(self._pair[1:]) else None
 
     def _drawn(self, low: int, high: int) -> Decimal:
@@ -188,15 +188,21 @@ def _between(cuts: set[Decimal]) -> list[Decimal]:
     return [WIDE.fma(gap, Decimal("0.4137"), low) for low, gap in gaps if gap > Decimal("1e-20")]
 
 
-def _enclosed(formula: Formula, spans: Mapping[str, Span]) -> Span | None:
+def _enclosed(formula: Formula, intervals: Mapping[str, Interval]) -> Interval | None:
     with suppress(MathError):
-        return _with_lost_digits(span_of(formula, spans, _with_lost_digits, regroups=False), "")
+        return _with_lost_digits(
+            interval_of(formula, intervals, _with_lost_digits, regroups=False), ""
+        )
     return None
 
 
-def _with_lost_digits(span: Span, op: str) -> Span:
+def _with_lost_digits(interval: Interval, op: str) -> Interval:
     """A sigmoid that is 1 to every digit kept looks exact, and is not."""
-    looks_exact = span.low == span.high and len(span.low.as_tuple().digits) < _TRUSTED_DIGITS
+    looks_exact = (
+        interval.low == interval.high and len(interval.low.as_tuple().digits) < _TRUSTED_DIGITS
+    )
     if looks_exact and op not in ("sigmoid", "tanh"):
-        return span
-    return span.widened(max(span.low.copy_abs(), span.high.copy_abs()).scaleb(-_TRUSTED_DIGITS))
+        return interval
+    return interval.widened(
+        max(interval.low.copy_abs(), interval.high.copy_abs()).scaleb(-_TRUSTED_DIGITS)
+    )

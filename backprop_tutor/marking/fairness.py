@@ -7,8 +7,8 @@ from functools import cached_property
 from sympy import Rational
 
 from backprop_tutor.marking.equality import plainly_differ
+from backprop_tutor.marking.lines import Lines
 from backprop_tutor.marking.precision import Method, Target, typed_number
-from backprop_tutor.marking.rounding import Lines
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures

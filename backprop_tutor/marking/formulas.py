@@ -7,16 +7,16 @@ from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.equality import agree, has_a_value
 from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
 from backprop_tutor.marking.precision import FEWEST_DIGITS, as_written, typed_number
-from backprop_tutor.marking.rounding import Way
-from backprop_tutor.marking.spans import Rounded, Span
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula, Num, Op
+from backprop_tutor.notation.intervals import Interval, Rounded
 from backprop_tutor.notation.numbers import MathError, Value, figures_in
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.precision import USUAL_FIGURES, Precision
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import read_typed_formula
 from backprop_tutor.questions.parts import FormulaPart
-from backprop_tutor.solver.working import USUAL_FIGURES, Working
+from backprop_tutor.solver.working import Working
 
 _LEADING_FRACTION = re.compile(r"(?<![\w.^/])[0-9]++/[0-9]++(?![.^])")
 
@@ -50,7 +50,9 @@ def _with_rounded_numbers(typed: Formula, key: Formula, fewest_figures: int) -> 
     if isinstance(typed, Num) and not typed.value.is_Integer and typed not in key.walk():
         number = typed_number(typed.value)
         if (figures := figures_in(number)) >= fewest_figures:
-            return Rounded(typed.value, Span(number, number).widened(Way(figures).unit(number) / 2))
+            return Rounded(
+                typed.value, Interval(number, number).widened(Precision(figures).unit(number) / 2)
+            )
     return typed
 
 
@@ -58,8 +60,8 @@ def _with_rounded_factors(key: Formula, typed: Formula) -> Formula:
     """Likewise for a key, but not in a sum such as 1 − 0.999, where that would leave nothing."""
     if isinstance(key, Op) and (key.op != "+" or key.names):
         return Op(key.op, tuple(_with_rounded_factors(arg, typed) for arg in key.args))
-    if isinstance(key, Num) and key not in typed.walk() and (span := as_written(key)):
-        return Rounded(key.value, span)
+    if isinstance(key, Num) and key not in typed.walk() and (interval := as_written(key)):
+        return Rounded(key.value, interval)
     return key
 
 

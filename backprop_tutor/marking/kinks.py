@@ -9,8 +9,8 @@ from typing import Any
 
 from sympy import QQ, Poly, Rational, field
 
-from backprop_tutor.marking.spans import WIDE
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
+from backprop_tutor.notation.intervals import WIDE
 from backprop_tutor.notation.numbers import as_decimal
 from backprop_tutor.solver.steps import Step
 

@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from sympy import Rational
 
 from backprop_tutor.notation import arithmetic as maths
+from backprop_tutor.notation import floats
 from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, call, number
 from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, sign
@@ -25,6 +27,7 @@ def _extreme(value: Callable[..., Value], word: str, way: int) -> Operation:
         f"The whole gradient goes to the {word} input, and none to the others.",
         {"max-to-wrong-input": lambda args, index, _, g: g * share(args, index, -way)},
         arity=None,
+        in_floats=floats.largest if way > 0 else floats.smallest,
     )
 
 
@@ -65,6 +68,7 @@ FUNCTIONS = {
         wrong_values={"relu-as-size": lambda z: call("abs", z)},
         label="ReLU",
         is_activation=True,
+        in_floats=lambda z: np.maximum(z, 0.0),
     ),
     # Pages of working spell these two leaky_relu and step, and write them out in terms of ReLU.
     "leakyrelu": Operation(
@@ -90,6 +94,7 @@ FUNCTIONS = {
         arity=2,
         label="LeakyReLU",
         is_activation=True,
+        in_floats=lambda z, leak: np.maximum(z, 0.0) + leak * np.minimum(z, 0.0),
     ),
     "heaviside": function(
         _is_positive,
@@ -102,6 +107,7 @@ FUNCTIONS = {
         },
         label="step",
         is_activation=True,
+        in_floats=floats.is_positive,
     ),
     "sigmoid": function(
         maths.sigmoid,
@@ -128,6 +134,7 @@ FUNCTIONS = {
         label="σ",
         is_activation=True,
         limit=lambda _: UNITY,
+        in_floats=floats.sigmoid,
     ),
     "tanh": function(
         maths.tanh,
@@ -152,6 +159,7 @@ FUNCTIONS = {
         },
         is_activation=True,
         limit=lambda z: call("sign", z),
+        in_floats=np.tanh,
     ),
     "softplus": function(
         maths.softplus,
@@ -161,12 +169,14 @@ FUNCTIONS = {
         in_words="softplus({@z}) is ln(1 + exp({@z})).",
         wrong_values={"log-base-ten": lambda z: call("softplus", z) / call("ln", 10)},
         is_activation=True,
+        in_floats=lambda z: np.logaddexp(0.0, z),
     ),
     "exp": function(
         maths.exp,
         lambda _, result: result,
         "The slope of exp is its own output.",
         {"power-rule-on-exponential": lambda x, _, g: g * x * call("exp", x - 1)},
+        in_floats=np.exp,
     ),
     "ln": function(
         maths.ln,
@@ -182,6 +192,7 @@ FUNCTIONS = {
             "log-base-ten": lambda x: call("ln", x) / call("ln", 10),
             "log-base-two": lambda x: call("ln", x) / call("ln", 2),
         },
+        in_floats=np.log,
     ),
     "sqrt": function(
         maths.sqrt,
@@ -193,12 +204,14 @@ FUNCTIONS = {
             "minus-added": lambda _, root, g: -g / (2 * root),
         },
         label="√",
+        in_floats=np.sqrt,
     ),
     "sin": function(
         maths.sin,
         lambda x, _: call("cos", x),
         "The slope of sin is cos.",
         {"minus-added": lambda x, _, g: -g * call("cos", x)},
+        in_floats=np.sin,
         **_in_radians("sin"),
     ),
     "cos": function(
@@ -206,34 +219,44 @@ FUNCTIONS = {
         lambda x, _: -call("sin", x),
         "The slope of cos is −sin.",
         {"minus-lost": lambda x, _, g: g * call("sin", x)},
+        in_floats=np.cos,
         **_in_radians("cos"),
     ),
-    "tan": function(maths.tan, lambda _, out: 1 + out**2, "The slope of tan is 1 + tan²."),
-    "sinh": function(maths.sinh, lambda x, _: call("cosh", x), "The slope of sinh is cosh."),
+    "tan": function(
+        maths.tan, lambda _, out: 1 + out**2, "The slope of tan is 1 + tan².", in_floats=np.tan
+    ),
+    "sinh": function(
+        maths.sinh, lambda x, _: call("cosh", x), "The slope of sinh is cosh.", in_floats=np.sinh
+    ),
     "cosh": function(
         maths.cosh,
         lambda x, _: call("sinh", x),
         "The slope of cosh is sinh.",
         {"minus-added": lambda x, _, g: -g * call("sinh", x)},
+        in_floats=np.cosh,
     ),
     "sech": function(
         lambda x: maths.quotient(ONE, maths.cosh(x)),
         lambda x, result: -result * call("tanh", x),
         "The slope of sech is −sech · tanh.",
         {"minus-lost": lambda x, result, g: g * result * call("tanh", x)},
+        in_floats=lambda x: 1 / np.cosh(x),
     ),
     "abs": function(
         lambda x: -x if sign(x) < 0 else x,
         lambda x, _: call("sign", x),
         "The slope of abs is 1 above 0, and −1 below it.",
+        in_floats=abs,
     ),
     "max": _extreme(maths.largest, "largest", 1),
     "min": _extreme(maths.smallest, "smallest", -1),
-    "sign": Operation(lambda x: Rational(sign(x))),
-    "floor": Operation(maths.floor),
-    "ceil": Operation(lambda x: -maths.floor(-x)),
-    "relu_slope": Operation(_is_positive, label="ReLU′"),
-    "is_largest": Operation(maths.share_of_largest, arity=None, label="is-largest"),
+    "sign": Operation(lambda x: Rational(sign(x)), in_floats=np.sign),
+    "floor": Operation(maths.floor, in_floats=floats.floor),
+    "ceil": Operation(lambda x: -maths.floor(-x), in_floats=lambda x: -floats.floor(-x)),
+    "relu_slope": Operation(_is_positive, label="ReLU′", in_floats=floats.is_positive),
+    "is_largest": Operation(
+        maths.share_of_largest, arity=None, label="is-largest", in_floats=floats.share_of_largest
+    ),
 }
 
 

@@ -31,6 +31,8 @@ class Operation:
     is_activation: bool = False
     limit: Callable[[Formula], Formula] | None = None
     """What it flattens out at, which an answer has to be told apart from."""
+    in_floats: Callable[..., Any] | None = None
+    """The value again, for floats or NumPy arrays. Without it, searches use `value`, slowly."""
 
     def slope_in_words(self, index: int = 0) -> str:
         return self.slope_rules if isinstance(self.slope_rules, str) else self.slope_rules[index]

@@ -1,8 +1,12 @@
 """Every operation: the functions, and the arithmetic here. Formulas are evaluated with these."""
 
+import operator
 from collections.abc import Mapping
 
+import numpy as np
+
 from backprop_tutor.notation import arithmetic as maths
+from backprop_tutor.notation import floats
 from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, Name, Num, Op, call, multiply
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, sign
@@ -26,6 +30,15 @@ def _power_slope(args: Args, index: int, result: Formula) -> Formula:
     return UNITY if fixed == ONE else Num(fixed) * base ** Num(fixed - 1)
 
 
+def _unnamed_in_floats(z: floats.Floats, which: floats.Floats) -> floats.Floats:
+    return floats.sigmoid(np.sin(z) + z * which)
+
+
+def _unnamed_slope_in_floats(z: floats.Floats, which: floats.Floats) -> floats.Floats:
+    output = _unnamed_in_floats(z, which)
+    return output * (1 - output) * (np.cos(z) + which)
+
+
 def _unnamed_slope(z: Value, which: Value) -> Value:
     output = OPERATIONS["unnamed"].value(z, which)
     return maths.product(output, maths.total(ONE, -output), maths.total(maths.cos(z), which))
@@ -36,21 +49,32 @@ def _is_negative(exponent: Formula) -> bool:
 
 
 def _comparison(*holds_for: int) -> Operation:
-    return Operation(lambda a, b: ONE if maths.compare(a, b) in holds_for else ZERO, arity=2)
+    return Operation(
+        lambda a, b: ONE if maths.compare(a, b) in holds_for else ZERO,
+        arity=2,
+        in_floats=lambda a, b: np.isin(np.sign(floats.total(a, -b)), holds_for) * 1.0,
+    )
 
 
 OPERATIONS: dict[str, Operation] = FUNCTIONS | {
-    "+": Operation(maths.total, lambda *_: UNITY, "A sum hands the gradient to each term, whole."),
+    "+": Operation(
+        maths.total,
+        lambda *_: UNITY,
+        "A sum hands the gradient to each term, whole.",
+        in_floats=floats.total,
+    ),
     "neg": function(
         maths.negative,
         lambda *_: -UNITY,
         "What is subtracted gets the gradient with a minus sign.",
         {"minus-lost": lambda x, _, g: g},
+        in_floats=operator.neg,
     ),
     "*": Operation(
         maths.product,
         lambda args, index, _: multiply(*args[:index], *args[index + 1 :]),
         "In a product, one factor's slope is the other factor.",
+        in_floats=floats.product,
     ),
     "/": Operation(
         maths.quotient,
@@ -69,6 +93,7 @@ OPERATIONS: dict[str, Operation] = FUNCTIONS | {
         },
         wrong_values={"ratio-inverted": lambda top, bottom: bottom / top},
         in_words="The top is divided by the bottom.",
+        in_floats=np.divide,
     ),
     "^": Operation(
         maths.power,
@@ -94,6 +119,7 @@ OPERATIONS: dict[str, Operation] = FUNCTIONS | {
             "power-as-product": lambda x, n: n * x,
         },
         in_words="A power multiplies a number by itself.",
+        in_floats=np.power,
     ),
     "<": _comparison(-1),
     "<=": _comparison(-1, 0),
@@ -101,22 +127,32 @@ OPERATIONS: dict[str, Operation] = FUNCTIONS | {
     "!=": _comparison(-1, 1),
     ">=": _comparison(0, 1),
     ">": _comparison(1),
-    "and": Operation(maths.smallest),
-    "or": Operation(maths.largest),
-    "list": Operation(lambda *items: items),
+    "and": Operation(maths.smallest, in_floats=floats.smallest),
+    "or": Operation(maths.largest, in_floats=floats.largest),
+    "list": Operation(lambda *items: items, in_floats=lambda *items: items),
     # A zero gradient has no direction, so a normalised step from it goes nowhere.
-    "direction": Operation(lambda g, length: maths.quotient(g, length) if sign(length) else ZERO),
+    "direction": Operation(
+        lambda g, length: maths.quotient(g, length) if sign(length) else ZERO,
+        in_floats=floats.direction,
+    ),
     # 0ʸ does not move with y, nor x⁰ with x, though the usual slopes have no value there.
-    "zero_at": Operation(lambda guard, slope: slope),
+    "zero_at": Operation(
+        lambda guard, slope: slope,
+        in_floats=lambda guard, slope: np.where(guard == 0, 0.0, slope)[()],
+    ),
     # An activation that a page never names. Its second argument tells one from another.
     "unnamed": Operation(
         lambda z, which: maths.sigmoid(maths.total(maths.sin(z), maths.product(z, which))),
         lambda args, index, _: NOTHING if index else Op("unnamed_slope", args),
         "The gradient that arrives is multiplied by the activation's slope.",
         is_activation=True,
+        in_floats=_unnamed_in_floats,
     ),
-    "unnamed_slope": Operation(_unnamed_slope),
-    "orthogonal": Operation(lambda g, row, column: maths.orthogonal_factor(g)[row - 1][column - 1]),
+    "unnamed_slope": Operation(_unnamed_slope, in_floats=_unnamed_slope_in_floats),
+    "orthogonal": Operation(
+        lambda g, row, column: maths.orthogonal_factor(g)[row - 1][column - 1],
+        in_floats=floats.orthogonal_entry,
+    ),
 }
 
 READ_OFF = frozenset({"relu_slope", "is_largest", "orthogonal"})

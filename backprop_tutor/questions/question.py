@@ -9,7 +9,6 @@ from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import spans
 from backprop_tutor.notation.numbers import (
-    SHOWN_FIGURES,
     Value,
     as_decimal,
     in_full,
@@ -18,6 +17,7 @@ from backprop_tutor.notation.numbers import (
 )
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.notation.printing import PLAIN, SOURCE, Style
 from backprop_tutor.notation.reading import describe
 from backprop_tutor.notation.reals import DIGITS
@@ -34,8 +34,9 @@ from backprop_tutor.questions.parts import (
     scalar,
 )
 from backprop_tutor.solver.problems import Problem
+from backprop_tutor.solver.rounding import RoundedWork, figures_to_keep, whole_question
 from backprop_tutor.solver.steps import Step
-from backprop_tutor.solver.working import USUAL_FIGURES, Working
+from backprop_tutor.solver.working import Working
 
 TABULATED = ("sigmoid", "tanh", "exp", "ln")
 _LONGEST_TABLE = 9
@@ -101,8 +102,8 @@ class Question:
                 if isinstance(part, Op) and part.op in TABULATED and part.names:
                     at = evaluate(part.args[0], self.working.values)
                     if is_short(at, USUAL_FIGURES):
-                        figures = self.working.shown_figures(step.name)
-                        needed[part.op, at] = figures if part is step.formula else SHOWN_FIGURES
+                        name = step.name if part is step.formula else ""
+                        needed[part.op, at] = self._shown_figures(name)
         # With only the values needed, the table would give away the weighted sums.
         for (function, at), figures in list(needed.items()):
             if function in ("sigmoid", "tanh"):
@@ -157,7 +158,8 @@ class Question:
         ):
             return ""
         is_for_the_answer = figures in map(self.working.figures, part.quantity.cells)
-        where = "" if is_for_the_answer else " in every line"
+        is_for_every_line = self.line_figures(part) > USUAL_FIGURES or not is_for_the_answer
+        where = " in every line" if is_for_every_line else ""
         return f"Keep at least {figures} significant figures{where}."
 
     def figures_needed(self, part: NumberPart) -> int:
@@ -166,7 +168,22 @@ class Question:
         route = self.working.plan.route(cells, self._supplied_or_asked)
         used = (name for step in route for name in step.formula.names if name in self.supplied)
         lines = (*(step.name for step in route), *used) if not part.is_count else ()
-        return max(map(self.working.figures, (*cells, *lines)))
+        return max(self.line_figures(part), *map(self.working.figures, (*cells, *lines)))
+
+    def line_figures(self, part: NumberPart) -> int:
+        """Returns the fewest figures that keep the answer near its key, if every line has them."""
+        if part.is_count or part.tolerance is not None:
+            return USUAL_FIGURES
+        return figures_to_keep(self.working, self.asked, self.supplied, part.quantity.cells)
+
+    def rounded_work(self, part: NumberPart) -> RoundedWork:
+        """Returns where each way of rounding leads, from the start of the question."""
+        return whole_question(self.working, self.asked, self.supplied, self.line_figures(part))
+
+    def _shown_figures(self, name: str) -> int:
+        """Returns the figures of a value that the student works from: one more than they keep."""
+        parts = (part for part in self.parts if isinstance(part, NumberPart))
+        return max([self.working.figures(name), *map(self.line_figures, parts)]) + 1
 
     @cached_property
     def _supplied_or_asked(self) -> frozenset[str]:
@@ -208,7 +225,9 @@ class Question:
         value = self.working[cell]
         if cell in self.working.givens and value.is_Rational:
             return value
-        figures = self.working.shown_figures(cell) + extra_figures
+        is_worked_from = cell in self.supplied and not is_short(value)
+        shown = self._shown_figures(cell) if is_worked_from else self.working.shown_figures(cell)
+        figures = shown + extra_figures
         if tolerance := self._tolerances.get(cell):
             places = as_decimal(value).adjusted() - as_decimal(tolerance).adjusted()
             figures = max(figures, min(places + 2, DIGITS))

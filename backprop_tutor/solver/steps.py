@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from backprop_tutor.notation import placeholders
-from backprop_tutor.notation.estimates import Estimator, estimator
 from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.notation.reading import read_formula
 
@@ -50,10 +49,6 @@ class Slip:
     """The kind of operation that it belongs to."""
     nodes: frozenset[str] = frozenset()
     """The forward steps that have those operations."""
-
-    @cached_property
-    def estimator(self) -> Estimator:
-        return estimator(self.formula)
 
     @property
     def names(self) -> list[str]:
@@ -100,10 +95,6 @@ class Step:
     """A value that the answer must be told apart from, such as a weight before its update."""
     layer: int | None = field(default=None, compare=False)
     unit: int | None = field(default=None, compare=False)
-
-    @cached_property
-    def estimator(self) -> Estimator:
-        return estimator(self.formula)
 
     @property
     def usual_slips(self) -> list[Slip]:

@@ -24,10 +24,10 @@ from backprop_tutor.notation.numbers import (
 )
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import Placeholder, with_symbols
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.solver.steps import Step
 
-USUAL_FIGURES = 3
 MOST_FIGURES = 9
 
 Values = Mapping[str, Value]

@@ -1,11 +1,12 @@
-"""Symbols, estimates and merged slips."""
+"""Symbols, compiled formulas and merged slips."""
 
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 
-from backprop_tutor.notation.estimates import NO_ESTIMATE, estimator
+from backprop_tutor.notation.compiling import compiled, quietly
 from backprop_tutor.notation.formula import Name, call
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash, merged
@@ -36,25 +37,27 @@ def test_a_name_is_shown_from_its_record(name, shown, timeless):
     "text",
     [
         *(f"{name}(a{', b' * (one.arity != 1)})" for name, one in FUNCTIONS.items()),
-        *("a + b - a*b", "a/b", "a^b", "a^3", "0.1*a + 0.2*a - 0.3*a"),
+        *("a + b - a*b", "a/b", "a^b", "a^3", "0.1*a + 0.2*a - 0.3*a", "floor(a/0.1)"),
     ],
 )
-def test_an_estimate_is_the_exact_value_or_fails_with_it(text):
+def test_a_compiled_formula_is_the_exact_value_or_fails_with_it(text):
     formula, random = read_formula(text), Random(text)
-    for _ in range(30):
-        values = {name: random.randint(-30, 30) / 10 for name in "ab"}
+    cases = [{name: random.randint(-30, 30) / 10 for name in "ab"} for _ in range(30)]
+    with quietly():
+        at_once = compiled(formula)({name: np.array([c[name] for c in cases]) for name in "ab"})
+        one_by_one = [compiled(formula)(values) for values in cases]
+    for values, *found in zip(cases, at_once, one_by_one, strict=True):
         try:
             right = evaluate(formula, {name: exact(value) for name, value in values.items()})
         except MathError:
-            with pytest.raises(NO_ESTIMATE):
-                estimator(formula)(values)
+            assert not np.isfinite(found).any()
         else:
-            assert estimator(formula)(values) == pytest.approx(float(right), rel=1e-9, abs=0)
+            assert found == pytest.approx([float(right)] * 2, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("rank", [0, 1, 2, 3])
 @pytest.mark.parametrize(("height", "width"), [(1, 3), (3, 1), (2, 2), (4, 2), (3, 4)])
-def test_an_estimated_spectral_step_takes_no_noise_for_a_direction(height, width, rank):
+def test_a_compiled_spectral_step_takes_no_noise_for_a_direction(height, width, rank):
     random, cells = Random(rank), list(product(range(height), range(width)))
     left, right = ([exact(random.randint(-30, 30)) / 7 for _ in range(12)] for _ in "lr")
     values = {
@@ -65,7 +68,7 @@ def test_an_estimated_spectral_step_takes_no_noise_for_a_direction(height, width
     matrix, floats = call("list", *rows), {name: float(value) for name, value in values.items()}
     for i, j in cells:
         entry = call("orthogonal", matrix, i + 1, j + 1)
-        assert estimator(entry)(floats) == pytest.approx(float(evaluate(entry, values)), abs=1e-9)
+        assert compiled(entry)(floats) == pytest.approx(float(evaluate(entry, values)), abs=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from random import Random
 from backprop_tutor.banks.builtin.deck import Deck, fingerprint, kinds
 from backprop_tutor.banks.builtin.mistake_index import PLAIN_SLIPS, Home, homes_of
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.notation.estimates import estimate
+from backprop_tutor.notation.floats import as_float
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.numbers import MathError, sign
 from backprop_tutor.questions.kinds import whole_kind
@@ -213,7 +213,7 @@ def _is_fair(drill: Question) -> bool:
 def _changes_an_answer(drill: Question, step: str, formula: Formula) -> bool:
     with suppress(MathError, KeyError):
         values = drill.working.replayed(drill.route, swaps={step: formula})
-        pairs = ((estimate(values[cell]), estimate(drill.working[cell])) for cell in drill.asked)
+        pairs = ((as_float(values[cell]), as_float(drill.working[cell])) for cell in drill.asked)
         return not all(isclose(wrong, right, rel_tol=_TOO_NEAR) for wrong, right in pairs)
     return False
 

@@ -8,11 +8,12 @@ from functools import reduce
 from backprop_tutor.marking.diagnosis.chances import ODDS_TO_RULE_OUT
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
 from backprop_tutor.marking.diagnosis.routes import route_to
+from backprop_tutor.marking.lines import Lines
 from backprop_tutor.marking.marks import Diagnosis
 from backprop_tutor.marking.precision import Method, Target
-from backprop_tutor.marking.rounding import Lines, Way
-from backprop_tutor.marking.spans import Span
+from backprop_tutor.notation.intervals import Interval
 from backprop_tutor.notation.numbers import SHORT_FIGURES, to_figures
+from backprop_tutor.notation.precision import Precision
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 
@@ -40,8 +41,8 @@ class Band:
         return cls.around(target.number, target.reach)
 
     @classmethod
-    def over(cls, span: Span) -> "Band":
-        return cls.around((span.low + span.high) / 2, (span.high - span.low) / 2)
+    def over(cls, interval: Interval) -> "Band":
+        return cls.around((interval.low + interval.high) / 2, (interval.high - interval.low) / 2)
 
     @property
     def low(self) -> Decimal:
@@ -84,7 +85,7 @@ def cell_keys(question: Question, *, with_slips: bool) -> Iterator[list[CellKey]
     parts = [part for part in question.parts if isinstance(part, NumberPart)]
     # A site cannot look at earlier answers, so it allows for any that it would have accepted.
     methods = (Method(part, Lines(working, ())) for part in parts)
-    accepted = {c: reduce(Span.joined, m.key(c).accepted) for m in methods for c in m.cells}
+    accepted = {c: reduce(Interval.joined, m.key(c).accepted) for m in methods for c in m.cells}
     lines = Lines(working, question.route, own=accepted)
     for part in parts:
         route = route_to(question, part, known)
@@ -122,7 +123,9 @@ def _near_the_key(method: Method, cell: str, outcomes: Iterable[Outcome]) -> Ite
     """No other can narrow a right band, so no other is worked out exactly."""
     key, at = method.key(cell), method.cells.index(cell)
     targets = (*method.targets(cell), *method.far_targets(cell))
-    farthest = max(abs(end - key.number) for t in targets for span in t.accepted for end in span)
+    farthest = max(
+        abs(end - key.number) for t in targets for interval in t.accepted for end in interval
+    )
     centre, reach = float(key.number), float(2 * farthest + abs(key.number) * _SHARE_THAT_IS_NEAR)
     return (one for one in outcomes if not abs(one.numbers[at] - centre) > reach)
 
@@ -139,22 +142,22 @@ def _right_bands(method: Method, cell: str, slips: Sequence[Target]) -> tuple[Ba
     first = Band.of(key)
     if any(map(first.holds, refused)):
         first = Band.around(key.number, Decimal(0))
-    gap = Way(key.figures).unit(key.number) / 100
-    holes = [Span(number, number).widened(gap) for number in refused]
-    spans = list(_without(method.targets(cell), holes))
-    holes += [span.widened(gap) for slip in slips for span in slip.accepted]
-    bands = map(Band.over, [*spans, *_without(method.far_targets(cell), holes)])
+    gap = Precision(key.figures).unit(key.number) / 100
+    holes = [Interval(number, number).widened(gap) for number in refused]
+    intervals = list(_without(method.targets(cell), holes))
+    holes += [interval.widened(gap) for slip in slips for interval in slip.accepted]
+    bands = map(Band.over, [*intervals, *_without(method.far_targets(cell), holes)])
     return (first, *_merged(band for band in bands if not first.covers(band)))
 
 
-def _without(targets: Iterable[Target], holes: Sequence[Span]) -> Iterator[Span]:
-    for low, high in (span for target in targets for span in target.accepted):
+def _without(targets: Iterable[Target], holes: Sequence[Interval]) -> Iterator[Interval]:
+    for low, high in (interval for target in targets for interval in target.accepted):
         for hole in sorted(hole for hole in holes if hole.low <= high):
             if low < hole.low:
-                yield Span(low, hole.low)
+                yield Interval(low, hole.low)
             low = max(low, hole.high)
         if low <= high:
-            yield Span(low, high)
+            yield Interval(low, high)
 
 
 def _merged(bands: Iterable[Band]) -> list[Band]:

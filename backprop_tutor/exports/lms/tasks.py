@@ -25,6 +25,7 @@ from backprop_tutor.marking.marks import (
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import show
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.parts import (
     ChoicePart,
@@ -36,7 +37,6 @@ from backprop_tutor.questions.parts import (
     letters,
 )
 from backprop_tutor.questions.question import Question
-from backprop_tutor.solver.working import USUAL_FIGURES
 
 DECIMALS = (
     f"Type numbers as decimals, not fractions. If you round, keep at least {USUAL_FIGURES} "

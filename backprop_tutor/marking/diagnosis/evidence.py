@@ -10,7 +10,7 @@ from typing import NamedTuple
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
 from backprop_tutor.marking.precision import FEWEST_DIGITS
 from backprop_tutor.notation.numbers import figures_in
-from backprop_tutor.solver.working import USUAL_FIGURES
+from backprop_tutor.notation.precision import USUAL_FIGURES
 
 _USUAL_DRIFT, _FURTHEST_DRIFT = 0.008, 0.06
 _LEAST_CHANCE = 1e-30

@@ -4,22 +4,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from math import isfinite
 
 from backprop_tutor.marking.diagnosis.routes import Route, Slips, key_of
+from backprop_tutor.marking.lines import Lines
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.precision import Method
-from backprop_tutor.marking.rounding import Lines
-from backprop_tutor.marking.spans import Span
-from backprop_tutor.notation.estimates import NO_ESTIMATE, estimate
+from backprop_tutor.notation.compiling import compiled, quietly
+from backprop_tutor.notation.floats import as_float as estimate
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.intervals import Interval
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value, is_short
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.steps import Slip, Step
-from backprop_tutor.solver.working import USUAL_FIGURES, Values, varied
+from backprop_tutor.solver.working import Values, varied
 
 _MOST_LINES_COMPARED = 8
 _NOISE = 1e-11
@@ -107,7 +110,7 @@ class Outcomes:
     ) -> Method:
         """The student may use the values `accepted` too, and may have kept more of those pinned."""
         rounded = {n: v for n, v in self.pinned.items() if not is_short(v, USUAL_FIGURES - 1)}
-        own = {name: Span.of(value) for name, value in {**(accepted or {}), **rounded}.items()}
+        own = {name: Interval.of(value) for name, value in {**(accepted or {}), **rounded}.items()}
         return Method(self.part, Lines(self.working, self._steps, values, own, swaps))
 
     def of(self, *made: Slips) -> Outcome | None:
@@ -119,9 +122,10 @@ class Outcomes:
 
     def tried(self, *made: Slips) -> Outcome | None:
         """Like `of`, for one of thousands that are not worth keeping."""
-        with suppress(Clash, *NO_ESTIMATE):
+        with suppress(Clash):
             values = self._estimated(self.together(made))
-            return Outcome(self, made, [values[cell] for cell in self.cells])
+            numbers = [float(values[cell]) for cell in self.cells]
+            return Outcome(self, made, numbers) if all(map(isfinite, numbers)) else None
         return None
 
     def together(self, made: Sequence[Slips]) -> Slips:
@@ -136,14 +140,11 @@ class Outcomes:
 
     def _estimated(self, slips: Slips) -> Mapping[str, float]:
         values, changed = self._estimates.copy(), set[str]()
-        for step in self._steps_of_slips:
-            if slip := slips.get(step.name):
-                values[step.name] = slip.estimator(values)
-            elif changed.isdisjoint(step.formula.names):
-                continue
-            else:
-                values[step.name] = step.estimator(values)
-            changed.add(step.name)
+        with quietly():
+            for step in self._steps_of_slips:
+                if step.name in slips or not changed.isdisjoint(step.formula.names):
+                    values[step.name] = float(compiled(slips.get(step.name, step).formula)(values))
+                    changed.add(step.name)
         return values
 
     def changed_lines(self, made: Sequence[Slips]) -> dict[str, float]:

@@ -11,17 +11,22 @@ from functools import cached_property
 from itertools import islice
 from math import isclose, isnan
 
-from backprop_tutor.marking import rounding
 from backprop_tutor.marking.precision import FEWEST_DIGITS, Target
-from backprop_tutor.marking.rounding import Way, figures_written, places_written, rounded_from
-from backprop_tutor.marking.spans import Blur, Rounded, Span, span_of
+from backprop_tutor.notation import precision
 from backprop_tutor.notation.formula import Formula, Name, Op
+from backprop_tutor.notation.intervals import Interval, Rounded, Rounder, interval_of
 from backprop_tutor.notation.numbers import MathError, exact
+from backprop_tutor.notation.precision import (
+    USUAL_FIGURES,
+    Precision,
+    figures_written,
+    places_written,
+    rounded_from,
+)
 from backprop_tutor.notation.written.tree import Numeral, as_written, numerals_in, rewritten
 from backprop_tutor.pages.judging.record import Record
 from backprop_tutor.pages.model.points import Point
 from backprop_tutor.pages.model.scope import Scope
-from backprop_tutor.solver.working import USUAL_FIGURES
 
 _MOST_DIGITS_KEPT = 4
 """Someone who copies nine digits from a calculator may still have put in four."""
@@ -56,27 +61,29 @@ def has_decimals(formula: Formula) -> bool:
     )
 
 
-def _point(value: float) -> Span:
+def _point(value: float) -> Interval:
     number = Decimal(f"{value:.14g}")
-    return Span(number, number)
+    return Interval(number, number)
 
 
-def _overlap(one: Span, other: Span) -> bool:
+def _overlap(one: Interval, other: Interval) -> bool:
     noise = _NOISE * max(abs(one.low), abs(one.high), Decimal("1e-4"))
     return one.low - noise <= other.high and other.low <= one.high + noise
 
 
-def _blur(*ways: Way) -> Blur:
+def _rounder(*ways: Precision) -> Rounder:
     """Rounds in whichever of the ways loses least, as a page of figures or one of places would."""
 
-    def blurred(span: Span, op: str) -> Span:
-        return min(ways, key=lambda way: way.unit(span.high or span.low)).perhaps_rounded(span)
+    def rounded(interval: Interval, op: str) -> Interval:
+        return min(ways, key=lambda way: way.unit(interval.high or interval.low)).perhaps_rounded(
+            interval
+        )
 
-    return blurred
+    return rounded
 
 
-def _unblurred(span: Span, op: str) -> Span:
-    return span
+def _unrounded(interval: Interval, op: str) -> Interval:
+    return interval
 
 
 class Comparer:
@@ -194,7 +201,7 @@ class Comparer:
         if (
             self.near is not None
             and value == self._start
-            and (number is None or rounding.is_coarse(number))
+            and (number is None or precision.is_coarse(number))
         ):
             return Match.DIFFERENT
         numbers = [one.written for one in numerals_in(given) if places_written(one.written) > 0]
@@ -203,16 +210,18 @@ class Comparer:
         if number is None:
             figures = places = USUAL_FIGURES
         usual = (
-            Way(min(max(count, USUAL_FIGURES), _MOST_DIGITS_KEPT), counts_places)
+            Precision(min(max(count, USUAL_FIGURES), _MOST_DIGITS_KEPT), counts_places)
             for count, counts_places in ((figures, False), (places, True))
         )
-        if any(self._can_meet(expected, given, blur) for blur in (_unblurred, _blur(*usual))):
+        if any(
+            self._can_meet(expected, given, rounder) for rounder in (_unrounded, _rounder(*usual))
+        ):
             return Match.SAME
         if self._is_off_at_the_end(truth, value, number):
             return Match.OFF_AT_THE_END
-        coarse = [Way(FEWEST_DIGITS)] if figures <= FEWEST_DIGITS else []
-        coarse += [Way(max(places, FEWEST_DIGITS), counts_places=True)]
-        if any(self._can_meet(expected, given, _blur(way), is_lenient=True) for way in coarse):
+        coarse = [Precision(FEWEST_DIGITS)] if figures <= FEWEST_DIGITS else []
+        coarse += [Precision(max(places, FEWEST_DIGITS), counts_places=True)]
+        if any(self._can_meet(expected, given, _rounder(way), is_lenient=True) for way in coarse):
             is_far = abs(value - truth) > 0.25 * abs(truth - self._start) and number is None
             return (
                 Match.DIFFERENT if is_far and abs(value - truth) > 0.01 else Match.ROUNDED_TOO_FAR
@@ -226,7 +235,7 @@ class Comparer:
 
     def _is_off_at_the_end(self, truth: float, value: float, number: Decimal | None) -> bool:
         """Whether the marker, which asks for three figures, would accept it."""
-        if number is not None and rounding.is_coarse(number):
+        if number is not None and precision.is_coarse(number):
             return False
         move = truth - self._start
         if not move:
@@ -236,27 +245,27 @@ class Comparer:
             return True
         return (
             number is not None
-            and abs(value - truth) <= 1.5 * float(rounding.last_digit(number))
+            and abs(value - truth) <= 1.5 * float(precision.last_digit(number))
             and (abs(value - truth) < 0.1 * abs(move))
         )
 
     def _can_meet(
-        self, expected: Formula, given: Formula, blur: Blur, *, is_lenient: bool = False
+        self, expected: Formula, given: Formula, rounder: Rounder, *, is_lenient: bool = False
     ) -> bool:
         with suppress(MathError, ArithmeticError):
-            one = self._span(expected, blur, is_lenient=is_lenient)
+            one = self._interval(expected, rounder, is_lenient=is_lenient)
             if (number := as_written(given)) is not None:
                 other = rounded_from(number)
                 if is_lenient and number and places_written(number) > 0:
                     other = other.joined(
-                        Span(number, number).widened(rounding.last_digit(number) / 2)
+                        Interval(number, number).widened(precision.last_digit(number) / 2)
                     )
             else:
-                other = self._span(given, _unblurred, is_lenient=is_lenient)
+                other = self._interval(given, _unrounded, is_lenient=is_lenient)
             return _overlap(one, other)
         return False
 
-    def _span(self, formula: Formula, blur: Blur, *, is_lenient: bool) -> Span:
+    def _interval(self, formula: Formula, rounder: Rounder, *, is_lenient: bool) -> Interval:
         """Returns all that the formula can come to, from what was written for its names."""
         if (number := as_written(formula)) is not None:
             return rounded_from(number)
@@ -265,7 +274,7 @@ class Comparer:
         afresh = formula.names if is_head else ()
         if is_head and formula.names[0] not in graph.values:
             formula = graph.formula(formula.names[0]) or formula
-        spans: dict[str, Span] = {}
+        intervals: dict[str, Interval] = {}
         for cell in graph.route(formula.names, written.keys() | graph.values.keys()):
             own = None if cell in written or cell in graph.values else graph.formula(cell)
             own = (
@@ -274,23 +283,23 @@ class Comparer:
                 else own
             )
             if own is None or isnan(self.page[cell]):
-                spans |= {} if isnan(self.page[cell]) else {cell: self._own_span(cell)}
+                intervals |= {} if isnan(self.page[cell]) else {cell: self._own_interval(cell)}
             else:
-                spans[cell] = blur(span_of(own, spans, blur, regroups=True), "")
+                intervals[cell] = rounder(interval_of(own, intervals, rounder, regroups=True), "")
 
         def uncertain(part: Formula) -> Formula | None:
             if not isinstance(part, Numeral):
                 return None
-            return Rounded(part.value, self._numeral_span(part.written, is_lenient=is_lenient))
+            return Rounded(part.value, self._numeral_interval(part.written, is_lenient=is_lenient))
 
-        span = span_of(rewritten(formula, uncertain), spans, blur, regroups=True)
+        interval = interval_of(rewritten(formula, uncertain), intervals, rounder, regroups=True)
         return (
-            span
+            interval
             if not afresh or afresh[0] not in written
-            else span.joined(self._own_span(afresh[0]))
+            else interval.joined(self._own_interval(afresh[0]))
         )
 
-    def _own_span(self, cell: str) -> Span:
+    def _own_interval(self, cell: str) -> Interval:
         value, number = _point(self.page[cell]), self._record.written.get(cell)
         if number is None or (cell in self._record.wrong and not self.is_own):
             is_a_result = cell in self._graph.values and (
@@ -299,25 +308,25 @@ class Comparer:
             return value.joined(rounded_from(value.low.normalize())) if is_a_result else value
         if cell in self._record.wrong or not _overlap(rounded_from(number), value):
             return value.joined(rounded_from(number))
-        return value.joined(Span(number, number))
+        return value.joined(Interval(number, number))
 
-    def _numeral_span(self, number: Decimal, *, is_lenient: bool) -> Span:
+    def _numeral_interval(self, number: Decimal, *, is_lenient: bool) -> Interval:
         """A numeral is exact, unless it is long, or a rounding of a value that the line uses."""
-        span = Span(number, number)
-        if not rounding.last_digit(number) < 1 and figures_written(number) <= USUAL_FIGURES:
-            return span
-        half = float(rounding.last_digit(number)) / 2
+        interval = Interval(number, number)
+        if not precision.last_digit(number) < 1 and figures_written(number) <= USUAL_FIGURES:
+            return interval
+        half = float(precision.last_digit(number)) / 2
         sources = [size for size in self._sizes if abs(size - float(number)) <= half * 1.001]
         if float(number) in self._given_sizes or any(are_close(s, float(number)) for s in sources):
-            return span
+            return interval
         has_two_digits = max(figures_written(number), places_written(number)) > 1
-        if not rounding.is_coarse(number):
+        if not precision.is_coarse(number):
             return rounded_from(number)
         if is_lenient and has_two_digits:
-            return span.widened(rounding.last_digit(number) / 2)
+            return interval.widened(precision.last_digit(number) / 2)
         for size in sources if is_lenient or figures_written(number) > 1 else ():
-            span = span.joined(_point(size))
-        return span
+            interval = interval.joined(_point(size))
+        return interval
 
     @cached_property
     def _nearest_cells(self) -> list[str]:

@@ -15,10 +15,10 @@ from backprop_tutor.marking.diagnosis.plain_slips import Miswriting, miswritings
 from backprop_tutor.marking.diagnosis.routes import Route
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.marks import Diagnosis, Sureness
-from backprop_tutor.marking.rounding import figures_written
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, operands
 from backprop_tutor.notation.numbers import exact, in_full, rounded, show
 from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.precision import USUAL_FIGURES, figures_written
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.written.printing import WRITTEN
 from backprop_tutor.notation.written.tree import (
@@ -48,7 +48,6 @@ from backprop_tutor.questions.parts import ask, vector
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Slip
-from backprop_tutor.solver.working import USUAL_FIGURES
 
 _SHAPES_DO_NOT_FIT = "shapes-do-not-fit"
 """It gives no number, so it is not among the mistakes that questions drill."""

@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import partial
 from math import isnan
 
-from backprop_tutor.marking.rounding import is_coarse
 from backprop_tutor.notation.arrays.operations import Array
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.numbers import exact
 from backprop_tutor.notation.operations import OPERATIONS
+from backprop_tutor.notation.precision import is_coarse
 from backprop_tutor.notation.written.tree import LOSS, as_written, ops_in
 from backprop_tutor.pages.judging.agreement import Match, are_close, has_decimals, is_a_rounding
 from backprop_tutor.pages.judging.causes import Failure, blamed

@@ -9,8 +9,8 @@ from functools import cached_property
 from math import inf, isnan, nan
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.marking.rounding import is_coarse
 from backprop_tutor.notation.formula import Formula, Op, operands
+from backprop_tutor.notation.precision import is_coarse
 from backprop_tutor.notation.written.printing import shown
 from backprop_tutor.notation.written.tree import (
     Symbol,

@@ -8,11 +8,11 @@ from itertools import islice, pairwise, permutations
 from math import isnan
 
 from backprop_tutor.errors import TutorError
-from backprop_tutor.marking.rounding import figures_written
 from backprop_tutor.notation.arrays.operations import Array, single
 from backprop_tutor.notation.formula import Formula, Name, Op, call, operands
 from backprop_tutor.notation.numbers import exact
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.precision import figures_written
 from backprop_tutor.notation.written.printing import WRITTEN, shown
 from backprop_tutor.notation.written.tree import (
     Numeral,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from math import isfinite, isnan, nan
 from random import Random
 
-from backprop_tutor.notation.estimates import NO_ESTIMATE, Estimator, estimate, estimator
+from backprop_tutor.notation.compiling import compiled, quietly
+from backprop_tutor.notation.floats import as_float
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.pages.model.graph import Graph
 
@@ -24,14 +25,15 @@ class Point(dict[str, float]):
     ) -> None:
         self._graph, self._fixed, self._formulas = graph, fixed, formulas or {}
 
-    def of(self, formula: Formula, compiled: Estimator | None = None) -> float:
+    def of(self, formula: Formula) -> float:
         if any(isnan(self[name]) for name in formula.names):
             return nan
         try:
-            value = (compiled or estimator(formula))(self)
-        except (*NO_ESTIMATE, TypeError):
+            with quietly():
+                value = compiled(formula)(self)
+        except TypeError:  # A list stands where a number should.
             return nan
-        return value if isinstance(value, float) and isfinite(value) else nan
+        return float(value) if isinstance(value, float) and isfinite(value) else nan
 
     def __missing__(self, wanted: str) -> float:
         waiting, opened = [wanted], set[str]()
@@ -50,9 +52,7 @@ class Point(dict[str, float]):
                 self.update({cell: nan} if is_circular else {})
                 waiting += [] if is_circular else unknown
             else:
-                step = self._graph.steps.get(cell)
-                is_own = step is not None and step.formula is formula
-                self[cell] = self.of(formula, step.estimator if step and is_own else None)
+                self[cell] = self.of(formula)
         return self[wanted]
 
 
@@ -74,13 +74,7 @@ class Points:
 
     def given(self, cell: str) -> float | None:
         value = self._graph.values.get(cell)
-        if value is None:
-            return None
-        return (
-            value.p / value.q
-            if value.is_Rational and value.q < 1e300 > abs(value.p)
-            else estimate(value)
-        )
+        return None if value is None else as_float(value)
 
     @property
     def page(self) -> Point:

@@ -1,12 +1,12 @@
 """What a question's misses, or the history, show to need another try."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from math import isclose
 
 from backprop_tutor.banks.builtin.drills import Gap
 from backprop_tutor.marking.marks import Sureness
-from backprop_tutor.notation.estimates import NO_ESTIMATE, estimate
+from backprop_tutor.notation.compiling import compiled, quietly
+from backprop_tutor.notation.floats import as_float
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.questions.narrowing import route_to
 from backprop_tutor.questions.parts import NumberPart
@@ -62,15 +62,17 @@ def _slips_that_fit(
     working = question.working
     formulas = [formula for s in route for formula in (s.formula, *(x.formula for x in s.slips))]
     needed = {*typed, *(name for formula in formulas for name in formula.names)}
-    right = {name: estimate(working[name]) for name in needed & working.names}
+    right = {name: as_float(working[name]) for name in needed & working.names}
     for at, step in enumerate(route):
         for slip in step.slips:
-            with suppress(KeyError, *NO_ESTIMATE):
-                values = right | {step.name: slip.estimator(right)}
+            if not right.keys() >= set(slip.formula.names):
+                continue
+            with quietly():
+                values = right | {step.name: compiled(slip.formula)(right)}
                 for later in route[at + 1 :]:
-                    values[later.name] = later.estimator(values)
-                if all(isclose(values[c], estimate(v), rel_tol=_NEAR) for c, v in typed.items()):
-                    yield step.name, slip.formula
+                    values[later.name] = compiled(later.formula)(values)
+            if all(isclose(values[c], as_float(v), rel_tol=_NEAR) for c, v in typed.items()):
+                yield step.name, slip.formula
 
 
 def gap_left_by(miss: Miss) -> Gap:

@@ -1,7 +1,7 @@
 """What the sigmoid and softmax questions have in common."""
 
 from backprop_tutor.notation.numbers import Value, as_decimal, is_short
-from backprop_tutor.solver.working import USUAL_FIGURES
+from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.topics.random_draws import require
 
 PROBABILITIES = "probabilities and their loss"
