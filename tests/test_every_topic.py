@@ -15,6 +15,7 @@ from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.banks.loading import read_bank
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, letters
@@ -54,7 +55,7 @@ def wrong_answers(question, part, known):
     """Each mistake that the part lists, with the answer that it leads to."""
     if isinstance(part, NumberPart):
         for outcome in usual_outcomes(question, part, known).by_usual_mistake:
-            numbers = [outcome.method.key(cell).number for cell in part.quantity.cells]
+            numbers = [typed_number(outcome.values[cell]) for cell in part.quantity.cells]
             yield outcome.causes()[0].mistake.id, typed(part.quantity, numbers)
     elif isinstance(part, ChoicePart):
         yield from ((o.mistake.id, letters([at])) for at, o in enumerate(part.options) if o.mistake)

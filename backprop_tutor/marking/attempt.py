@@ -4,24 +4,23 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.chains import false_link, refuse_anothers_label
 from backprop_tutor.marking.choices import mark_choice, mark_order
 from backprop_tutor.marking.diagnosis.conclusions import (
     MOST_ANSWERS_WEIGHED,
+    Conclusions,
     diagnoses,
-    diagnosis_of,
     weighed,
 )
-from backprop_tutor.marking.diagnosis.evidence import Answered, Written
-from backprop_tutor.marking.diagnosis.suspects import Suspects
-from backprop_tutor.marking.diagnosis.theories import Theories
+from backprop_tutor.marking.diagnosis.evidence import Evidence
+from backprop_tutor.marking.diagnosis.hypotheses import Hypotheses
 from backprop_tutor.marking.formulas import mark_formula, worked_out
-from backprop_tutor.marking.marks import Diagnosis, Mark
+from backprop_tutor.marking.keys import Key, typed_number
+from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
 from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
-from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import Value, is_short, sign
@@ -30,10 +29,24 @@ from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_fo
 from backprop_tutor.notation.spelling import links, visible
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
 from backprop_tutor.questions.question import Question
+from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.working import Values
 
 _LONGEST_ECHO = 100
 _PER_CENT = re.compile(r"(?i)%|per ?cent")
+_SET_UP_RIGHTLY = Diagnosis.any_of(
+    Cause(
+        mistakes.ARITHMETIC_SLIP, "The line is set up rightly, and the slip is in working it out."
+    )
+)
+
+
+def _with_diagnosis(mark: Mark, diagnosis: Diagnosis) -> Mark:
+    """Returns the mark with it. After a line that is set up rightly, no rule is blamed."""
+    is_of_the_pen = any(cause.mistake in mistakes.OF_THE_PEN for cause in diagnosis.named)
+    if mark.diagnosis is _SET_UP_RIGHTLY and not is_of_the_pen:
+        return mark
+    return replace(mark, diagnosis=diagnosis) if mark.holds_a_slip else mark
 
 
 @lru_cache(maxsize=512)
@@ -67,27 +80,26 @@ class Attempt:
         self._asks_again = asks_again
         self._sent_back: Values = {}
         self._waits, self._probes = waits, probes
-        self._script: dict[str, Answered] = {}
+        self._script: dict[str, Evidence] = {}
         self._texts: dict[str, str] = {}
         self._shown: set[str] = set()
         """The mistakes that were seen in formulas."""
-        # Each answer is weighed again with every later one, and the latest for each check too.
-        self._suspects, self._theories = cache(Suspects), lru_cache(maxsize=1)(weighed)
+        self._last_weighed: tuple[object, Hypotheses] | None = None
 
     @in_its_notation
     def answer(self, part: Part, text: str) -> Mark:
         """Marks the answer, and remembers it for the parts that build on it."""
-        mark, answered = self._marked(part, text)
+        mark, evidence = self._marked(part, text)
         if self._asks_again and mark.verdict.is_too_rounded:
             self._sent_back = mark.values
-        elif answered:
+        elif evidence:
             self._earlier.add(mark)
             self.known = self.known.union(mark.values)
-            self._script[part.name], self._texts[part.name] = answered, text
+            self._script[part.name], self._texts[part.name] = evidence, text
         if mark.verdict is Verdict.WRONG and isinstance(part, FormulaPart):
             self._carry_formula(part, text)
             self._shown.update(mark.mistakes)
-        return self._diagnosed(part, mark, answered)
+        return self._diagnosed(part, mark, evidence)
 
     @property
     def right_cells(self) -> list[str]:
@@ -96,23 +108,28 @@ class Attempt:
     @in_its_notation
     def marked_again(self, part: NumberPart) -> Mark:
         """An earlier answer, in the light of the steps that have been asked since."""
-        mark, answered = self._marked(part, self._texts[part.name])
-        if answered:
-            self._script[part.name] = answered
-        return self._diagnosed(part, mark, answered)
+        mark, evidence = self._marked(part, self._texts[part.name])
+        if evidence:
+            self._script[part.name] = evidence
+        return self._diagnosed(part, mark, evidence)
 
-    def _diagnosed(self, part: Part, mark: Mark, answered: Answered | None) -> Mark:
-        if self._waits or not answered or not answered.is_wrong:
+    def _diagnosed(self, part: Part, mark: Mark, evidence: Evidence | None) -> Mark:
+        if self._waits or not evidence or not evidence.is_wrong:
             return mark
-        return replace(mark, diagnosis=diagnosis_of(answered, self._weighed(part, answered)))
+        diagnosis = Conclusions(self._weighed(part, evidence)).of(evidence)
+        return _with_diagnosis(mark, diagnosis)
 
-    def _weighed(self, part: Part, answered: Answered) -> Theories:
+    def _weighed(self, part: Part, evidence: Evidence) -> Hypotheses:
         others = [other for name, other in self._script.items() if name != part.name]
-        script = tuple(map(self._suspects, [*others, answered][-MOST_ANSWERS_WEIGHED:]))
-        return self._theories(script, frozenset(self._shown), is_thorough=not self._probes)
+        script, shown = [*others, evidence][-MOST_ANSWERS_WEIGHED:], frozenset(self._shown)
+        # The search for a wrong line asks again about the answer that was just diagnosed.
+        if not self._last_weighed or self._last_weighed[0] != (script, shown):
+            hypotheses = weighed(script, shown, is_thorough=not self._probes)
+            self._last_weighed = (script, shown), hypotheses
+        return self._last_weighed[1]
 
     @in_its_notation
-    def theories_of(self, part: NumberPart) -> tuple[Answered, Theories]:
+    def hypotheses_about(self, part: NumberPart) -> tuple[Evidence, Hypotheses]:
         return self._script[part.name], self._weighed(part, self._script[part.name])
 
     @in_its_notation
@@ -122,7 +139,7 @@ class Attempt:
             zip(self._script, diagnoses(list(self._script.values()), self._shown), strict=True)
         )
         return {
-            name: replace(mark, diagnosis=found[name]) if name in found else mark
+            name: _with_diagnosis(mark, found[name]) if name in found else mark
             for name, mark in marks.items()
         }
 
@@ -138,7 +155,7 @@ class Attempt:
     def mark(self, part: Part, text: str) -> Mark:
         return self._diagnosed(part, *self._marked(part, text))
 
-    def _marked(self, part: Part, text: str) -> tuple[Mark, Answered | None]:
+    def _marked(self, part: Part, text: str) -> tuple[Mark, Evidence | None]:
         if not visible(text):
             return Mark(Verdict.BLANK), None
         try:
@@ -193,7 +210,7 @@ class Attempt:
     def _marker(self, part: NumberPart) -> NumberMarker:
         return _marker(self.question, part, self.known.difference(part.quantity.cells))
 
-    def _mark_numbers(self, part: NumberPart, text: str) -> tuple[Mark, Answered]:
+    def _mark_numbers(self, part: NumberPart, text: str) -> tuple[Mark, Evidence]:
         marker, sent_back = self._marker(part), self._sent_back
         marks, readings = [], self._readings(part, text)
         for reading in readings:
@@ -207,10 +224,10 @@ class Attempt:
             self._refuse_the_ambiguous(part, text, marks)
         remark = false_link(text) if "=" in text or "≈" in text else ""
         reading = readings[marks.index(best)]
-        written = list(map(Written.of, map(typed_number, reading.values), reading.figures))
-        starts = partial(marker.starts, Earlier(astray=dict(self._earlier.astray)))
-        is_set_up = best.holds_a_slip and self._is_set_up_rightly(part, text)
-        return replace(best, remark=remark), Answered(starts, written, best.holds_a_slip, is_set_up)
+        evidence = marker.evidence(reading, self._earlier, is_wrong=best.holds_a_slip)
+        if best.holds_a_slip and self._is_set_up_rightly(part, text):
+            best = replace(best, diagnosis=_SET_UP_RIGHTLY)
+        return replace(best, remark=remark) if remark else best, evidence
 
     def _is_set_up_rightly(self, part: NumberPart, chain: str) -> bool:
         """As in z = 2*3 + 1 = 8, where the sum before the last link would have been right."""
@@ -235,6 +252,6 @@ class Attempt:
         ((name, typed),) = mark.values.items()
         key = self.question.working[name]
         own = self._by_own_formula.get(typed_number(key))
-        if own is not None and Target.of(own, loose=not is_short(key)).accepts(typed_number(typed)):
+        if own is not None and Key.of(own, loose=not is_short(key)).accepts(typed_number(typed)):
             return replace(mark, verdict=Verdict.FOLLOW_THROUGH, note="")
         return mark

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from backprop_tutor.errors import Unreadable
-from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.in_force import Notation, in_force
 from backprop_tutor.notation.intervals import Interval, interval_of

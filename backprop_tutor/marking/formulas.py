@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.equality import agree, has_a_value
+from backprop_tutor.marking.keys import as_written, typed_number
 from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
-from backprop_tutor.marking.precision import FEWEST_DIGITS, as_written, typed_number
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Formula, Num, Op
 from backprop_tutor.notation.intervals import Interval, Rounded
 from backprop_tutor.notation.numbers import MathError, Value, figures_in
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.notation.precision import USUAL_FIGURES, Precision
+from backprop_tutor.notation.precision import FEWEST_DIGITS, USUAL_FIGURES, Precision
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import read_typed_formula
 from backprop_tutor.questions.parts import FormulaPart

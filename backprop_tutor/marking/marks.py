@@ -28,8 +28,6 @@ Explanation = tuple[Cause, ...]
 
 
 class Sureness(IntEnum):
-    GUESS = 0
-    """It fits, but chance would fit as well, so it is neither listed nor recorded."""
     PROBABLE = 1
     SURE = 2
 
@@ -53,12 +51,8 @@ class Diagnosis:
         return cls(tuple((firsts[mistake],) for mistake in order))
 
     @property
-    def offered(self) -> tuple[Explanation, ...]:
-        return () if self.sureness is Sureness.GUESS else self.explanations
-
-    @property
     def listed(self) -> tuple[Explanation, ...]:
-        return self.offered and (*self.offered, *self.long_shots)
+        return (*self.explanations, *self.long_shots)
 
     @property
     def causes(self) -> tuple[Cause, ...]:
@@ -68,7 +62,7 @@ class Diagnosis:
     @property
     def named(self) -> tuple[Cause, ...]:
         """The mistakes that every explanation has."""
-        sets = [{cause.mistake.id for cause in causes} for causes in self.offered]
+        sets = [{cause.mistake.id for cause in causes} for causes in self.explanations]
         return tuple(c for c in self.causes if all(c.mistake.id in ids for ids in sets))
 
 

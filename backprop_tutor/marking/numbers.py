@@ -1,25 +1,24 @@
 """Marking a typed number, vector or matrix."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from backprop_tutor.marking.diagnosis import catalogues
-from backprop_tutor.marking.diagnosis.outcomes import Outcomes, outcomes_of
+from backprop_tutor.marking.diagnosis.evidence import Evidence
+from backprop_tutor.marking.diagnosis.outcomes import Outcomes, Pins, outcomes_of
 from backprop_tutor.marking.diagnosis.routes import route_to
+from backprop_tutor.marking.diagnosis.written import Written
+from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.marking.marks import Mark
-from backprop_tutor.marking.precision import Method, Rival, typed_number
+from backprop_tutor.marking.policy import Method, Shortfall, Typed
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name, Num, Op
-from backprop_tutor.notation.numbers import Value, show, sign, tidy
+from backprop_tutor.notation.numbers import Value, figures_in, show, sign, tidy
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.working import Values
-
-Pins = tuple[tuple[str, Value], ...]
 
 _MOST_WRONG_VALUES_MIXED = 4
 _FROM_NOUGHT = "It follows from an earlier 0 of yours, as it would by any method."
@@ -51,122 +50,145 @@ class NumberMarker:
     def __init__(self, question: Question, part: NumberPart, known: frozenset[str]) -> None:
         self._working, self._cells = question.working, part.quantity.cells
         self._route = route = route_to(question, part, known)
+        self._has_earlier_parts = not question.supplied.issuperset(route.inputs)
         self._outcomes = partial(outcomes_of, question, part, route)
-        self._method = lru_cache(64)(self._right_method)
+        self._from_the_start = Method(part, question.rounded_work(part))
+        self._method = lru_cache(256)(self._right_method)
+        self._evidence = lru_cache(256)(self._new_evidence)
 
     def _right_method(self, accepted: Pins, pins: Pins) -> Method | None:
         start = self._outcomes(pins)
-        return start.method(start.right.values, {}, dict(accepted)) if start else None
+        return start.method(accepted) if start else None
 
     def mark(self, reading: Reading, earlier: Earlier, *, is_repeated: bool = False) -> Mark:
         """An answer that `is_repeated` when more figures were asked for was not just rounded."""
-        typed = [typed_number(value) for value in reading.values]
+        answer = _as_typed(reading)
         values = dict(zip(self._cells, reading.values, strict=True))
+        marked = partial(Mark, read_as=read_as(reading), values=values)
+        for verdict, method in self._right_methods(earlier):
+            if method.are_correct(answer):
+                return marked(verdict, note="" if verdict.is_right else _FROM_NOUGHT)
 
-        def marked(verdict: Verdict, note: str = "") -> Mark:
-            return Mark(verdict, note=note, read_as=read_as(reading), values=values)
+        methods = self._methods_with_fewer_digits(earlier)
+        is_lenient = True
+        found = _first_shortfall(methods, answer, is_lenient=True)
+        if (found or len(answer) > 1) and self._is_from_a_usual_mistake(answer, earlier):
+            is_lenient = False
+            found = None if is_repeated else _first_shortfall(methods, answer, is_lenient=False)
+        verdict, note = found or (Verdict.WRONG, "")
+        entries = self._entries(answer, earlier, is_lenient) if len(answer) > 1 else ()
+        return marked(verdict, note=note, entries=entries)
 
-        def in_part(verdict: Verdict, note: str = "") -> Mark:
-            entries = _entries(methods, typed, reading.figures, rival) if len(typed) > 1 else ()
-            return replace(marked(verdict, note), entries=entries)
+    def _entries(
+        self, answer: Sequence[Typed], earlier: Earlier, is_lenient: bool
+    ) -> tuple[Verdict, ...]:
+        """Returns the verdict on each entry. A matrix of noughts is not partly right."""
+        if self._from_the_start.needs_no_work(answer):
+            return ()
+        right, short = list(self._right_methods(earlier)), self._methods_with_fewer_digits(earlier)
 
-        methods = list(self._right_methods(earlier))
+        def verdict_on(cell: str, typed: Typed) -> Verdict:
+            for verdict, method in right:
+                if method.is_correct(cell, typed.number):
+                    return verdict
+            for method in short:
+                if method.too_few_digits(cell, typed, is_lenient=is_lenient):
+                    is_free = typed.number in method.need_no_work(cell)
+                    return Verdict.ROUNDED_AWAY if is_free else Verdict.IMPRECISE
+            return Verdict.WRONG
 
-        def right(*, is_far: bool) -> Mark | None:
-            for verdict, method in methods:
-                if method.accepts(typed, is_far=is_far):
-                    return marked(verdict, note=_FROM_NOUGHT * (not verdict.is_right))
-            return None
+        return tuple(map(verdict_on, self._cells, answer))
 
-        if mark := right(is_far=False):
-            return mark
-        rival = self._rival(typed, earlier)
-        if not rival and (mark := right(is_far=True)):
-            return mark
-        for _, method in [] if rival and is_repeated else methods[:2]:
-            if found := method.shortfall(typed, reading.figures, rival):
-                return in_part(found.verdict, note=found.note)
-        return in_part(Verdict.WRONG)
+    def _accepted(self, earlier: Earlier) -> Pins:
+        return tuple((n, earlier.right[n]) for n in self._route.inputs if n in earlier.right)
 
-    def _own(self, answers: Values, names: Sequence[str]) -> Values:
-        """The student's answers for the names, where they differ from the exact values."""
-        given = (name for name in names if name in answers)
-        return {name: answers[name] for name in given if answers[name] != self._working[name]}
+    def _pins(self, astray: Values, inputs: Sequence[str]) -> Pins:
+        """Returns the student's wrong values that the part starts from.
 
-    def _astray_here(self, astray: Values, inputs: Sequence[str]) -> Values:
-        """∂R/∂β₀ is ∂R/∂f itself, so a wrong answer for one is the student's value for both."""
-        cells = self._cells
-        unasked = {step.name for step in self._route.steps}.difference(cells)
-        implied = {}
-        for name, value in astray.items():
+        ∂R/∂β₀ is ∂R/∂f itself, so a wrong answer for one is the student's value for both.
+        """
+        if not astray:
+            return ()
+        unasked = {step.name for step in self._route.steps}.difference(self._cells)
+        own = {name: value for name, value in astray.items() if value != self._working[name]}
+        pins = {}
+        for name, value in own.items():
             formula = self._working.steps[name].formula
-            is_copy = isinstance(formula, Name) and name not in cells
-            if is_copy and formula.names[0] in unasked and value != self._working[name]:
-                implied[formula.names[0]] = value
-        return {**implied, **self._own(astray, inputs)}
+            if isinstance(formula, Name) and name not in self._cells and formula.name in unasked:
+                pins[formula.name] = value
+        pins |= {name: own[name] for name in inputs if name in own}
+        return tuple(pins.items())
 
     def _right_methods(self, earlier: Earlier) -> Iterator[tuple[Verdict, Method]]:
-        """From the right values first, and then from all the student's own."""
-        inputs = self._route.inputs
-        own = tuple(self._own(earlier.right, inputs).items())
-        if right := self._method(own, ()):
-            yield Verdict.CORRECT, right
-        astray = tuple(self._astray_here(earlier.astray, inputs).items())
+        """Yields the right method from each set of values that the student may have used."""
+        yield Verdict.CORRECT, self._from_the_start
+        accepted = self._accepted(earlier)
+        if self._has_earlier_parts and (method := self._method(accepted, ())):
+            yield Verdict.CORRECT, method
+        astray = self._pins(earlier.astray, self._route.inputs)
         # In practice the right value is shown after a slip, so a student may use either.
         alone = [(pin,) for pin in astray[:_MOST_WRONG_VALUES_MIXED]]
         for pins in dict.fromkeys([astray, *alone] if astray else []):
-            if method := self._method(own, pins):
+            if method := self._method(accepted, pins):
                 has_nought = not all(sign(value) for _, value in pins)
                 is_trivial = has_nought and all(
-                    method.key(cell).number in method.for_free(cell) for cell in method.cells
+                    method.key(cell).number in method.need_no_work(cell) for cell in method.cells
                 )
                 yield earlier.verdict_on_noughts if is_trivial else Verdict.FOLLOW_THROUGH, method
 
+    def _methods_with_fewer_digits(self, earlier: Earlier) -> list[Method]:
+        """Returns those that may earn half. None rounds a line before an accepted answer."""
+        accepted, astray = self._accepted(earlier), self._pins(earlier.astray, self._route.inputs)
+        methods = [
+            None if accepted else self._from_the_start,
+            self._method(accepted, ()) if self._has_earlier_parts else None,
+            self._method(accepted, astray) if astray else None,
+        ]
+        return list(filter(None, methods))
+
+    def _is_from_a_usual_mistake(self, answer: Sequence[Typed], earlier: Earlier) -> bool:
+        written = [Written(*typed) for typed in answer]
+        starts = self._starts(self._pins(earlier.astray, self._route.inputs_of_slips))
+        outcomes = (outcome for start in starts for outcome in start.by_usual_mistake)
+        return any(all(map(Written.is_close_to, written, one.numbers)) for one in outcomes)
+
+    def _starts(self, pins: Pins) -> list[Outcomes]:
+        """Returns those from the student's own values, and from the right ones."""
+        return list(filter(None, map(self._outcomes, dict.fromkeys([pins, ()]))))
+
+    def evidence(self, reading: Reading, earlier: Earlier, *, is_wrong: bool) -> Evidence:
+        return self._evidence(_as_typed(reading), tuple(earlier.astray.items()), is_wrong)
+
+    def _new_evidence(self, answer: Sequence[Typed], astray: Pins, is_wrong: bool) -> Evidence:
+        # A script that is all right is never weighed, and so needs no slips listed.
+        def find_starts() -> list[Outcomes]:
+            return self._starts(self._pins(dict(astray), self._route.inputs_of_slips))
+
+        return Evidence(find_starts, [Written(*typed) for typed in answer], is_wrong=is_wrong)
+
     def work_ahead(self, earlier: Earlier) -> None:
-        """Fills the caches that `mark` would."""
+        """Fills the caches that marking and diagnosing an answer would."""
         for _, method in self._right_methods(earlier):
-            method.work_ahead()
-        for start in self.starts(earlier):
-            catalogues.singles(start)
-            catalogues.miscopied(start, 0)
-
-    def starts(self, earlier: Earlier) -> list[Outcomes]:
-        """From the student's own values, and from the right ones, which practice has shown."""
-        astray = self._astray_here(earlier.astray, self._route.inputs_of_slips)
-        return list(filter(None, map(self._outcomes, dict.fromkeys([tuple(astray.items()), ()]))))
-
-    def _rival(self, typed: Sequence[Decimal], earlier: Earlier) -> Rival:
-        """How well a usual mistake explains what rounding may explain too."""
-        outcomes = (one for start in self.starts(earlier) for one in start.by_usual_mistake)
-        methods = [one.method for one in outcomes if one.is_near(typed)]
-        if any(method.numbers == typed for method in methods):
-            return Rival.EXACT
-        fits = any(method.accepts(typed) for method in methods)
-        return Rival.ROUNDED if fits else Rival.NONE
+            for cell in self._cells:
+                method.by_rounding(cell)
+        for start in self._starts(self._pins(earlier.astray, self._route.inputs_of_slips)):
+            for catalogue in (self._route.singles, self._route.usual):
+                start.table(catalogue)
+        self._route.miscopies(self._cells[0])
 
 
-def _entries(
-    methods: Sequence[tuple[Verdict, Method]],
-    typed: Sequence[Decimal],
-    figures: Sequence[int | None],
-    rival: Rival,
-) -> tuple[Verdict, ...]:
-    """None, if no entry took any work: a matrix of noughts is not partly right."""
+def _as_typed(reading: Reading) -> tuple[Typed, ...]:
+    numbers = map(typed_number, reading.values)
+    pairs = zip(numbers, reading.figures, strict=True)
+    return tuple(Typed(number, max(figures_in(number), figures or 0)) for number, figures in pairs)
 
-    def verdict_on(at: int) -> Verdict:
-        for verdict, method in methods:
-            if method.accepts_cell(method.cells[at], typed[at], is_far=not rival):
-                return verdict
-        for _, method in methods[:2]:
-            alone = [*method.numbers[:at], typed[at], *method.numbers[at + 1 :]]
-            if found := method.shortfall(alone, figures, rival):
-                return found.verdict
-        return Verdict.WRONG
 
-    for _, method in methods[:1]:
-        if all(n in method.for_free(cell) for cell, n in zip(method.cells, typed, strict=True)):
-            return ()
-    return tuple(map(verdict_on, range(len(typed))))
+def _first_shortfall(
+    methods: Iterable[Method], answer: Sequence[Typed], *, is_lenient: bool
+) -> Shortfall | None:
+    return next(
+        filter(None, (one.shortfall(answer, is_lenient=is_lenient) for one in methods)), None
+    )
 
 
 def read_as(reading: Reading) -> str:

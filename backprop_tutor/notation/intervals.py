@@ -35,6 +35,9 @@ class Interval(NamedTuple):
     def holds(self, number: Decimal) -> bool:
         return self.low <= number <= self.high
 
+    def overlaps(self, other: "Interval") -> bool:
+        return self.low <= other.high and other.low <= self.high
+
     def widened(self, margin: Decimal) -> "Interval":
         return Interval(WIDE.subtract(self.low, margin), WIDE.add(self.high, margin))
 

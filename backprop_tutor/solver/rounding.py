@@ -61,8 +61,8 @@ class RoundedWork:
         carried: Mapping[str, Carried] | None = None,
         swaps: Swaps | None = None,
     ) -> None:
-        self._working, self.figures = working, figures
-        self._values = working.values if values is None else values
+        self.working, self.figures = working, figures
+        self.values = working.values if values is None else values
         self._carried = carried or {}
         self._formulas = {step.name: (swaps or {}).get(step.name, step.formula) for step in route}
         self._written: dict[str, Floats] = {}
@@ -71,10 +71,16 @@ class RoundedWork:
 
     def results(self, name: str) -> Floats:
         """Returns what each student gets for a step, before rounding it. It may be one number."""
-        return self._results[name] if name in self._results else as_float(self._values[name])
+        return self._results[name] if name in self._results else as_float(self.values[name])
 
     def figures_of(self, name: str) -> int:
-        return max(self.figures, self._working.figures(name))
+        return max(self.figures, self.working.figures(name))
+
+    def may_round(self, name: str) -> bool:
+        """Says whether a student who keeps too few digits may have rounded this value."""
+        if own := self._carried.get(name):
+            return not own.is_in_full
+        return name in self._formulas or name in self._written
 
     @cached_property
     def _results(self) -> dict[str, Floats]:
@@ -94,8 +100,8 @@ class RoundedWork:
         return results
 
     def _starting_value(self, name: str) -> Floats:
-        value = self._values[name]
-        exact, is_a_step = as_float(value), name in self._working.steps
+        value = self.values[name]
+        exact, is_a_step = as_float(value), name in self.working.steps
         if not is_a_step and is_short(value, MOST_FIGURES):
             return exact
         self._line_figures = self.figures_of(name)

@@ -54,19 +54,27 @@ GROUP = 64
 """How many students keep each of those precisions."""
 AS_ASKED = slice(0, 2 * GROUP)
 """The students who keep the figures that are asked for. Each group of FEWER_DIGITS follows."""
+GROUPS = {
+    precision: slice(AS_ASKED.stop + GROUP * at, AS_ASKED.stop + GROUP * (at + 1))
+    for at, precision in enumerate(FEWER_DIGITS)
+}
 STUDENTS = AS_ASKED.stop + GROUP * len(FEWER_DIGITS)
+STEADY = len(_STEADY)
+"""So many students at the start of each group but the first are steady."""
+ROUNDS_NOTHING = GROUP
+"""The first steady student."""
 
 _EVERYONE = np.arange(STUDENTS)
 _PLACE_IN_GROUP = _EVERYONE % GROUP
 KEEPS_WHAT_IS_ASKED = AS_ASKED.stop > _EVERYONE
-IS_STEADY = (len(_STEADY) > _PLACE_IN_GROUP) & (_EVERYONE >= GROUP)
+IS_STEADY = (STEADY > _PLACE_IN_GROUP) & (_EVERYONE >= GROUP)
 
 TURNS = 97
 """A long working comes back to the same random choices after so many results."""
 _DRAWS = np.frombuffer(Random(0).randbytes(3 * TURNS * STUDENTS), np.uint8) / 256
 _ROUNDS, _TIES, _OTHER = _DRAWS.reshape(3, TURNS, STUDENTS)
 
-_HABIT, _STEADY_TIE, _STEADY_READER = np.array(_STEADY)[_PLACE_IN_GROUP % len(_STEADY)].T
+_HABIT, _STEADY_TIE, _STEADY_READER = np.array(_STEADY)[_PLACE_IN_GROUP % STEADY].T
 _TIE = np.where(IS_STEADY, _STEADY_TIE, np.where(_TIES < 0.5, _TIE_UP, _TIE_DOWN))
 _SHARE_ROUNDED = np.array([0.5, 0.7, 0.85, 1])[_EVERYONE % 4]
 READS_PRINTED_VALUES = np.where(IS_STEADY, _STEADY_READER, _OTHER[0] < 0.5) == 1
@@ -76,11 +84,16 @@ _LOWEST_POWER = -300
 _POWERS_OF_TEN = 10.0 ** np.arange(_LOWEST_POWER, 301)
 
 
+def scale(numbers: Floats, digits: Floats, counts_figures: Floats) -> Floats:
+    """Returns the power of ten that brings each number's last kept digit to the units' place."""
+    places = digits - counts_figures * np.floor(np.log10(abs(numbers) + 1e-300) + 1)
+    return _POWERS_OF_TEN.take(places.astype(int) - _LOWEST_POWER, mode="clip")
+
+
 def rounded(numbers: Floats, digits: Floats, counts_figures: Floats, turn: int = 0) -> Floats:
     """Returns each student's number, rounded to their own count of figures or of places."""
-    places = digits - counts_figures * np.floor(np.log10(abs(numbers) + 1e-300) + 1)
-    scale = _POWERS_OF_TEN.take(places.astype(int) - _LOWEST_POWER, mode="clip")
-    return np.rint(numbers * scale * _TIE[turn % TURNS]) / scale
+    factor = scale(numbers, digits, counts_figures)
+    return np.rint(numbers * factor * _TIE[turn % TURNS]) / factor
 
 
 @cache

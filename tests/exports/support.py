@@ -70,15 +70,15 @@ def check_numbers(question, marks):
 
 
 def _check_cell(outcomes, cell, is_right):
-    method = outcomes.right.method
+    method = outcomes.method()
     key = method.key(cell)
     margin = key.margin or Decimal(0)
     roundings = [Decimal(f"{key.number:.{places}e}") for places in range(12)]
     for typed in [*roundings, key.number + margin * 99 / 100, key.number - margin * 99 / 100]:
         assert is_right(typed) or not key.accepts(typed), (cell, typed)
     far = max(abs(key.number) * 4 / 5, 2 * key.reach) or Decimal("0.001")
-    others = [wrong.method.key(cell).number for wrong in outcomes.by_usual_mistake]
-    for number in [*others, *method.for_free(cell), key.number + far, key.number - far]:
+    others = [outcomes.method(wrong=wrong).key(cell).number for wrong in outcomes.by_usual_mistake]
+    for number in [*others, *method.need_no_work(cell), key.number + far, key.number - far]:
         assert key.accepts(number) or not is_right(number), (cell, number)
 
 

@@ -131,7 +131,7 @@ def test_a_mistake_that_the_tutor_names_gets_its_feedback(source):
         for part in question.parts:
             if isinstance(part, NumberPart) and not part.quantity.shape:
                 for wrong in usual_outcomes(question, part, attempt.known).by_usual_mistake:
-                    key = wrong.method.key(part.quantity.cells[0])
+                    key = wrong.start.method(wrong=wrong).key(part.quantity.cells[0])
                     typed = to_figures(key.number, key.figures)
                     causes = attempt.mark(part, f"{typed:f}").diagnosis.named
                     for cause in (cause for cause in causes if not cause.mistake.is_rare):

@@ -114,7 +114,9 @@ def told(question: Question, habit: str, rule: str) -> list[str] | None:
         search = SlipSearch(attempt, part, mark)
         while probe := search.probe():
             search.tell(probe, answered(probe))
-        return [cause.mistake.id for causes in search.mark.diagnosis.offered for cause in causes]
+        return [
+            cause.mistake.id for causes in search.mark.diagnosis.explanations for cause in causes
+        ]
     return []
 
 

@@ -305,8 +305,8 @@ def test_a_mistake_leads_where_it_leads_a_simulated_student(mistake):
         question, part = question_for(problem), ask(name)
         route = route_to(question, part, frozenset())
         start = Outcomes(question, part, route, {})
-        every = (made for habit, made in route.habits.items() if habit.mistake == mistake)
-        values = [float(one.values[name]) for made in every if (one := start.of(made.slips))]
+        every = (rules for rules in route.singles.methods if rules[0].mistake == mistake)
+        values = [float(found[name]) for rules in every if (found := start.of(rules).values)]
         assert pytest.approx(value) in values, (problem, name)
 
 

@@ -1,25 +1,24 @@
 """The marker's rules as numbers with absolute tolerances, which is all that a website takes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
-from functools import reduce
 
-from backprop_tutor.marking.diagnosis.chances import ODDS_TO_RULE_OUT
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
+from backprop_tutor.marking.diagnosis.priors import ODDS_TO_RULE_OUT
 from backprop_tutor.marking.diagnosis.routes import route_to
-from backprop_tutor.marking.lines import Lines
 from backprop_tutor.marking.marks import Diagnosis
-from backprop_tutor.marking.precision import Method, Target
+from backprop_tutor.marking.policy import Method
+from backprop_tutor.marking.reach import as_typed
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.numbers import SHORT_FIGURES, to_figures
+from backprop_tutor.notation.numbers import SHORT_FIGURES, figures_in, to_figures
 from backprop_tutor.notation.precision import Precision
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 
 _FIGURES_IN_A_FLOAT = 15
 _PLACES_BELOW_THE_MARGIN = 4
-_SHARE_THAT_IS_NEAR = Decimal("0.1")
+_MOST_HALF_MARKS_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,6 @@ class Band:
             wanted = number.adjusted() - margin.adjusted() + _PLACES_BELOW_THE_MARGIN + 1
             figures = min(figures, max(SHORT_FIGURES, wanted))
         return cls(to_figures(number, figures), to_figures(margin, SHORT_FIGURES, ROUND_UP))
-
-    @classmethod
-    def of(cls, target: Target) -> "Band":
-        return cls.around(target.number, target.reach)
 
     @classmethod
     def over(cls, interval: Interval) -> "Band":
@@ -80,78 +75,58 @@ def decimal_text(number: Decimal) -> str:
 
 
 def cell_keys(question: Question, *, with_slips: bool) -> Iterator[list[CellKey]]:
-    """For each number part in turn, the keys of its cells."""
-    working, known = question.working, question.supplied
-    parts = [part for part in question.parts if isinstance(part, NumberPart)]
-    # A site cannot look at earlier answers, so it allows for any that it would have accepted.
-    methods = (Method(part, Lines(working, ())) for part in parts)
-    accepted = {c: reduce(Interval.joined, m.key(c).accepted) for m in methods for c in m.cells}
-    lines = Lines(working, question.route, own=accepted)
-    for part in parts:
-        route = route_to(question, part, known)
-        method, wrong = Method(part, lines), Outcomes(question, part, route, {}).by_usual_mistake
-        yield [_cell_key(method, cell, wrong, with_slips) for cell in method.cells]
-        known = known.union(method.cells)
+    """Yields the keys of each number part's cells. A site cannot look at earlier answers."""
+    known = question.supplied
+    for part in question.parts:
+        if isinstance(part, NumberPart):
+            method = Method(part, question.rounded_work(part))
+            route = route_to(question, part, known)
+            wrong = Outcomes(question, part, route, {}).by_usual_mistake if with_slips else None
+            yield [_cell_key(method, cell, wrong) for cell in method.cells]
+            known = known.union(method.cells)
 
 
-def _cell_key(
-    method: Method, cell: str, outcomes: Mapping[Outcome, float], with_slips: bool
-) -> CellKey:
-    listed = outcomes if with_slips else _near_the_key(method, cell, outcomes)
-    wrong = [(outcome.method.key(cell), outcome) for outcome in listed]
-    wrong = [
-        (slip, outcome) for slip, outcome in wrong if not method.key(cell).accepts(slip.number)
-    ]
-    bands = _right_bands(method, cell, [slip for slip, _ in wrong])
-    figures = method.key(cell).figures
-    if not with_slips:
-        return CellKey(bands, (), figures)
-    reached = [(Band.of(slip), outcome) for slip, outcome in wrong]
+def _cell_key(method: Method, cell: str, wrong: Sequence[Outcome] | None) -> CellKey:
+    right, figures = _right_bands(method, cell), method.key(cell).figures
+    if wrong is None:
+        return CellKey(right, (), figures)
+    half = sorted(method.earn_half(cell)[:_MOST_HALF_MARKS_LISTED])
+    at = method.cells.index(cell)
+    reached = [(_wrong_band(outcome.numbers[at], figures), outcome) for outcome in wrong]
+    reached = [one for one in reached if not any(band.holds(one[0].centre) for band in right)]
     named = {}
     for band, _ in reached:
-        if band.centre not in named and not any(b.holds(band.centre) for b in bands):
-            fits = [(other.centre, one) for other, one in reached if _overlap(band, other)]
-            likeliest = {centre: outcomes[one] for centre, one in reversed(fits)}
-            close = (one for at, one in fits if outcomes[one] * ODDS_TO_RULE_OUT >= likeliest[at])
-            causes = (one.causes(cell)[0] for one in close)
+        if band.centre not in named:
+            fits = [outcome for other, outcome in reached if _overlap(band, other)]
+            least = fits[0].rules[0].prior / ODDS_TO_RULE_OUT
+            causes = (one.causes(cell)[0] for one in fits if one.rules[0].prior >= least)
             named[band.centre] = (band, Diagnosis.any_of(*causes))
-    half = method.half_marks(cell, [slip for slip, _ in wrong])
-    return CellKey(bands, tuple(named.values()), figures, half)
+    return CellKey(right, tuple(named.values()), figures, half)
 
 
-def _near_the_key(method: Method, cell: str, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """No other can narrow a right band, so no other is worked out exactly."""
-    key, at = method.key(cell), method.cells.index(cell)
-    targets = (*method.targets(cell), *method.far_targets(cell))
-    farthest = max(
-        abs(end - key.number) for t in targets for interval in t.accepted for end in interval
-    )
-    centre, reach = float(key.number), float(2 * farthest + abs(key.number) * _SHARE_THAT_IS_NEAR)
-    return (one for one in outcomes if not abs(one.numbers[at] - centre) > reach)
+def _wrong_band(result: float, figures: int) -> Band:
+    number = as_typed(result)
+    is_short = figures_in(number) <= figures
+    return Band(number) if is_short else Band.around(number, Precision(figures).unit(number))
 
 
 def _overlap(one: Band, other: Band) -> bool:
-    return one.low <= other.high and other.low <= one.high
+    return abs(one.centre - other.centre) <= one.margin + other.margin
 
 
-def _right_bands(method: Method, cell: str, slips: Sequence[Target]) -> tuple[Band, ...]:
-    """The first is centred on the key, since a site shows it as the answer."""
+def _right_bands(method: Method, cell: str) -> tuple[Band, ...]:
+    """Returns all that is correct. The first is centred on the key, since a site shows it."""
     key = method.key(cell)
-    refused = [*method.for_free(cell), *(slip.number for slip in slips)]
-    refused = [number for number in refused if not key.accepts(number)]
-    first = Band.of(key)
-    if any(map(first.holds, refused)):
-        first = Band.around(key.number, Decimal(0))
+    first = Band.around(key.number, key.margin or Decimal(0))
     gap = Precision(key.figures).unit(key.number) / 100
-    holes = [Interval(number, number).widened(gap) for number in refused]
-    intervals = list(_without(method.targets(cell), holes))
-    holes += [interval.widened(gap) for slip in slips for interval in slip.accepted]
-    bands = map(Band.over, [*intervals, *_without(method.far_targets(cell), holes)])
-    return (first, *_merged(band for band in bands if not first.covers(band)))
+    holes = [Interval(number, number).widened(gap) for number in method.need_no_work(cell)]
+    intervals = [*key.accepted, *_without(method.by_rounding(cell), holes)]
+    others = map(Band.over, _merged(intervals))
+    return (first, *(band for band in others if not first.covers(band)))
 
 
-def _without(targets: Iterable[Target], holes: Sequence[Interval]) -> Iterator[Interval]:
-    for low, high in (interval for target in targets for interval in target.accepted):
+def _without(intervals: Iterable[Interval], holes: Sequence[Interval]) -> Iterator[Interval]:
+    for low, high in intervals:
         for hole in sorted(hole for hole in holes if hole.low <= high):
             if low < hole.low:
                 yield Interval(low, hole.low)
@@ -160,12 +135,9 @@ def _without(targets: Iterable[Target], holes: Sequence[Interval]) -> Iterator[I
             yield Interval(low, high)
 
 
-def _merged(bands: Iterable[Band]) -> list[Band]:
-    merged: list[Band] = []
-    for band in sorted(bands, key=lambda band: band.low):
-        if merged and _overlap(merged[-1], band):
-            last = merged.pop()
-            low, high = last.low, max(last.high, band.high)
-            band = Band((low + high) / 2, (high - low) / 2)
-        merged.append(band)
+def _merged(intervals: Iterable[Interval]) -> list[Interval]:
+    merged: list[Interval] = []
+    for interval in sorted(intervals):
+        joins_the_last = merged and merged[-1].overlaps(interval)
+        merged.append(merged.pop().joined(interval) if joins_the_last else interval)
     return merged

@@ -7,6 +7,8 @@ from backprop_tutor.exports.typesetting import Typeset
 from backprop_tutor.marking.diagnosis.outcomes import Outcomes
 from backprop_tutor.marking.diagnosis.routes import route_to
 from backprop_tutor.marking.equality import agree
+from backprop_tutor.marking.keys import typed_number
+from backprop_tutor.marking.policy import Method
 from backprop_tutor.notation.formula import Num
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import tidy
@@ -55,15 +57,15 @@ def _numbers(
 ) -> Iterator[WrongAnswer]:
     quantity = part.quantity
     outcomes = Outcomes(question, part, route_to(question, part, known), {})
-    chances = outcomes.by_usual_mistake
-    for outcome in sorted(chances, key=lambda outcome: -chances[outcome]):
-        numbers = zip(quantity.cells, outcome.method.numbers, strict=True)
-        right = outcomes.right.method
-        if astray := [cell for cell, number in numbers if not right.accepts_cell(cell, number)]:
+    right = Method(part, question.rounded_work(part))
+    for outcome in outcomes.by_usual_mistake:
+        if (values := outcome.values) is None:
+            continue
+        if astray := [
+            c for c in quantity.cells if not right.is_correct(c, typed_number(values[c]))
+        ]:
             texts = {
-                cell: style.text(
-                    Num(tidy(outcome.values[cell], question.working.shown_figures(cell)))
-                )
+                cell: style.text(Num(tidy(values[cell], question.working.shown_figures(cell))))
                 for cell in quantity.cells
             }
             answer = style.array(quantity.rows(texts)) if quantity.shape else texts[astray[0]]

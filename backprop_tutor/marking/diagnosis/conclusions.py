@@ -1,110 +1,183 @@
-"""From all of a student's answers to a question, to what is said of each wrong one."""
+"""From all of a student's answers to a question, to what is said of each wrong one.
+
+A cause is named only if it reproduces the answer, and beats luck. See docs/marking.md.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from backprop_tutor.marking.diagnosis.chances import ODDS_TO_RULE_OUT
-from backprop_tutor.marking.diagnosis.evidence import Answered, Written, is_reproduced
+import numpy as np
+
+from backprop_tutor.marking.diagnosis.evidence import Evidence, Fit
+from backprop_tutor.marking.diagnosis.hypotheses import Hypotheses, Scored
+from backprop_tutor.marking.diagnosis.luck import MOST_LUCK, luck, luck_at_most
 from backprop_tutor.marking.diagnosis.observations import observation
 from backprop_tutor.marking.diagnosis.pairing import consider_pairs
-from backprop_tutor.marking.diagnosis.suspects import Fit, Suspects
-from backprop_tutor.marking.diagnosis.theories import Theories
-from backprop_tutor.marking.marks import Cause, Diagnosis, Sureness
+from backprop_tutor.marking.diagnosis.plain_slips import miswritings
+from backprop_tutor.marking.diagnosis.priors import ODDS_TO_RULE_OUT
+from backprop_tutor.marking.diagnosis.written import Written
+from backprop_tutor.marking.marks import Cause, Diagnosis, Explanation, Sureness
+from backprop_tutor.marking.policy import Typed
+from backprop_tutor.marking.reach import as_typed
+from backprop_tutor.notation.floats import as_float
+from backprop_tutor.notation.numbers import exact, in_full
 from backprop_tutor.solver import mistakes
 
 MOST_ANSWERS_WEIGHED = 32
 
-_ODDS_TO_GUESS, _ODDS_TO_NAME, _ODDS_TO_BE_SURE = 0.4, 1.5, 1000
-_ODDS_TO_NAME_IF_FAR_FETCHED, _ODDS_TO_NAME_IF_RARE_AND_ROUNDED = 5, 40
-_CHANCE_IF_ROUND = 0.005
+_SCORE_TO_BE_SURE = 20
+_MOST_UNEXPLAINED_BESIDE_A_USUAL_MISTAKE = 1
 _ODDS_TO_LEAVE_OUT, _ODDS_TO_LEAVE_OUT_A_NAME = 16, 12
 """So a rare rule is listed after a usual one, unless it is the same formula by another name."""
 _MOST_EXPLANATIONS, _MOST_WORKED_OUT = 3, 8
 
-_Ranked = Sequence[tuple[float, Fit]]
-
 
 def weighed(
-    script: Sequence[Suspects], shown: Collection[str], *, is_thorough: bool = True
-) -> Theories:
-    """At least one of the answers is wrong."""
-    theories = Theories(script, shown)
-    consider_pairs(theories, is_thorough=is_thorough)
-    return theories
+    script: Sequence[Evidence], shown: Collection[str], *, is_thorough: bool = True
+) -> Hypotheses:
+    """Returns the hypotheses about a script, in which at least one answer is wrong."""
+    hypotheses = Hypotheses(script, shown)
+    consider_pairs(hypotheses, is_thorough=is_thorough)
+    return hypotheses
 
 
-def diagnoses(script: Sequence[Answered], shown: Collection[str]) -> Iterator[Diagnosis]:
-    """One for each answer. A very long script is weighed a stretch at a time."""
+def diagnoses(script: Sequence[Evidence], shown: Collection[str]) -> Iterator[Diagnosis]:
+    """Yields one for each answer. A very long script is weighed a stretch at a time."""
     for start in range(0, len(script), MOST_ANSWERS_WEIGHED):
         stretch, found = script[start : start + MOST_ANSWERS_WEIGHED], {}
-        if wrong := [answer for answer in stretch if answer.is_wrong]:
-            theories = weighed([*map(Suspects, stretch)], shown)
-            found = {answer: diagnosis_of(answer, theories) for answer in wrong}
-        if len({c.mistake for one in found.values() for c in one.causes}) > _MOST_EXPLANATIONS:
-            found = {answer: replace(one, long_shots=()) for answer, one in found.items()}
+        if any(answer.is_wrong for answer in stretch):
+            found = Conclusions(weighed(stretch, shown)).of_every_answer()
         yield from (found.get(answer, Diagnosis()) for answer in stretch)
 
 
-def diagnosis_of(answer: Answered, theories: Theories) -> Diagnosis:
-    ranked, seen = _borne_out(theories.odds(answer)), observation(answer)
-    odds, best = ranked[0] if ranked else (0, None)
-    if answer.is_set_up_rightly and not (best and best.pen and odds >= _ODDS_TO_NAME):
-        says = "The line is set up rightly, and the slip is in working it out."
-        return Diagnosis.any_of(Cause(mistakes.ARITHMETIC_SLIP, says))
-    is_exact = best is not None and all(
-        map(Written.is_rounded_from, best.meant, best.outcome.numbers)
-    )
-    is_named = best is not None and odds >= _odds_to_name(answer, best, is_exact)
-    if not best or not (is_named or is_exact):
-        return Diagnosis(observation=seen)
-    close, distant, renamed = _rivals(ranked)
-    is_sure = odds >= _ODDS_TO_BE_SURE and not distant
-    sureness = Sureness.SURE if is_sure else Sureness(is_named)
-    fits = [*close, *distant, *renamed][:_MOST_EXPLANATIONS]
-    found = tuple(map(theories.answers[answer].explanation, fits))
-    return Diagnosis(found[: len(close)], sureness, seen, found[len(close) :], is_exact)
+class Conclusions:
+    def __init__(self, hypotheses: Hypotheses) -> None:
+        self._hypotheses = hypotheses
+        self._scores = {answer: hypotheses.scores(answer) for answer in hypotheses.wrong}
+        self._unexplained = {one for one in hypotheses.wrong if not self._looks_explained(one)}
+
+    def of_every_answer(self) -> dict[Evidence, Diagnosis]:
+        found = {answer: self.of(answer) for answer in self._scores}
+        if len({c.mistake for one in found.values() for c in one.causes}) > _MOST_EXPLANATIONS:
+            return {answer: replace(one, long_shots=()) for answer, one in found.items()}
+        return found
+
+    def of(self, answer: Evidence) -> Diagnosis:
+        ranked = self._borne_out(answer)
+        if not ranked:
+            return Diagnosis(observation=observation(answer))
+        score, best = ranked[0]
+        close, distant, renamed = _rivals(ranked)
+        sureness = (
+            Sureness.SURE if score >= _SCORE_TO_BE_SURE and not distant else Sureness.PROBABLE
+        )
+        fits = [*close, *distant, *renamed][:_MOST_EXPLANATIONS]
+        found = tuple(_explanation(answer, fit) for fit in fits)
+        is_exact = all(map(Written.is_rounded_from, best.meant, best.outcome.numbers))
+        return Diagnosis(found[: len(close)], sureness, "", found[len(close) :], is_exact)
+
+    def _borne_out(self, answer: Evidence) -> list[Scored]:
+        """Returns the best fit that beats luck and holds up exactly, and those not far behind."""
+        kept: list[Scored] = []
+        tried: list[Fit] = []
+        for score, fit in self._scores[answer]:
+            if len(tried) == _MOST_WORKED_OUT or (kept and score * _ODDS_TO_LEAVE_OUT < kept[0][0]):
+                break
+            is_new = all(fit.mistakes != other.mistakes for _, other in kept)
+            if is_new and all((fit.rules, fit.pen) != (one.rules, one.pen) for one in tried):
+                tried.append(fit)
+                if not kept and not self._beats_luck(answer, score, fit):
+                    break
+                if _is_reproduced(fit):
+                    kept.append((score, fit))
+        return kept
+
+    def _beats_luck(self, answer: Evidence, score: float, fit: Fit) -> bool:
+        # Where other answers have no known cause, a fit is likelier to be a coincidence.
+        unexplained = len(self._unexplained - {answer})
+        if unexplained <= _MOST_UNEXPLAINED_BESIDE_A_USUAL_MISTAKE and self._is_expected(fit):
+            return True
+        return _luck(answer, score / (1 + unexplained)) <= MOST_LUCK
+
+    def _is_expected(self, fit: Fit) -> bool:
+        """Says whether the answer is the very number that a usual mistake gives.
+
+        With friendly numbers it may be as short as 6, which could never beat luck.
+        """
+        is_usual = all(rule.is_usual for rule in fit.rules)
+        if fit.pen:
+            is_usual = not fit.rules and fit.pen.mistake == mistakes.SIGN_SLIP
+        results = zip(fit.meant, fit.outcome.numbers, strict=True)
+        is_exact = is_usual and all(written.is_exactly(result) for written, result in results)
+        return is_exact and not self._hypotheses.is_contradicted(fit)
+
+    def _looks_explained(self, answer: Evidence) -> bool:
+        return any(score >= 1 or self._is_expected(fit) for score, fit in self._scores[answer][:1])
 
 
-def _odds_to_name(answer: Answered, fit: Fit, is_exact: bool) -> float:
-    """Some rare mistake often comes close to a guess, or hits it where the givens are friendly."""
-    if not is_exact:
-        return _ODDS_TO_NAME_IF_RARE_AND_ROUNDED if _is_rare(fit) else _ODDS_TO_NAME_IF_FAR_FETCHED
-    is_round = answer.starts[0].route.is_generated and answer.by_chance > _CHANCE_IF_ROUND
-    return _ODDS_TO_NAME_IF_FAR_FETCHED if is_round and _is_rare(fit) else _ODDS_TO_NAME
+def _luck(answer: Evidence, score: float) -> float:
+    """Returns how often a guess, written as the answer is, would score as much."""
+    catalogues = [answer.route.singles, *filter(None, [answer.miscopies])]
+    priors = np.concatenate([catalogue.priors for catalogue in catalogues])
+    bound = luck_at_most(score, priors)
+    if bound <= MOST_LUCK or len(answer.wrong_numbers) > 1:
+        return bound
+    at = answer.wrong_cells[0]
+    figures, found = answer.written[at].figures, 0.0
+    for start in answer.starts:
+        key = start.keys[at]
+        pens = list(miswritings(Written(as_typed(float(f"{key:.{max(figures, 1)}g}")))))
+        results = [start.table(catalogue)[at] for catalogue in catalogues]
+        results.append([pen.meant.value for pen in pens])
+        every = np.append(priors, [pen.prior for pen in pens])
+        order = np.argsort(-every, kind="stable")
+        found += luck(score, np.concatenate(results)[order], every[order], key, figures)
+    return min(bound, found)
 
 
-def _borne_out(ranked: _Ranked) -> _Ranked:
-    """The likeliest that holds up when it is worked out exactly, and those not far behind it."""
-    kept: list[tuple[float, Fit]] = []
-    tried = 0
-    for odds, fit in ranked:
-        least = kept[0][0] / _ODDS_TO_LEAVE_OUT if kept else _ODDS_TO_GUESS
-        if odds < least or tried == _MOST_WORKED_OUT:
-            break
-        if all(fit.mistakes != other.mistakes for _, other in kept):
-            tried += 1
-            kept += [(odds, fit)] if is_reproduced(fit.meant, fit.outcome) else []
-    return kept
+def _is_reproduced(fit: Fit) -> bool:
+    """Says whether the exact result, with some ordinary rounding, gives every entry."""
+    if (values := fit.outcome.values) is None:
+        return False
+    method = None
+    for written, cell in zip(fit.meant, fit.start.cells, strict=True):
+        if not written.is_rounded_from(as_float(values[cell])):
+            method = method or fit.start.method(wrong=fit.outcome)
+            if not method.may_give(cell, Typed(written.number, written.figures)):
+                return False
+    return True
+
+
+def _explanation(answer: Evidence, fit: Fit) -> Explanation:
+    if not fit.pen:
+        return fit.outcome.causes()
+    at = answer.wrong_cells[0]
+    typed, meant = (in_full(exact(one[at].number)) for one in (answer.written, fit.meant))
+    says = f"{typed} for {meant}: {fit.pen.says}.".replace("-", "−")
+    return (*fit.outcome.causes(), Cause(fit.pen.mistake, says, fit.start.cells[at]))
 
 
 def _is_rare(fit: Fit) -> bool:
-    return any(slip.is_rare and slip.mistake.is_rare for slip in fit.outcome.slips)
+    slips = (slip for rule in fit.rules for slip in rule.slips.values())
+    return any(slip.is_rare and slip.mistake.is_rare for slip in slips)
 
 
-def _rivals(ranked: _Ranked) -> tuple[list[Fit], list[Fit], list[Fit]]:
-    """Those that are about as likely as the best; the rest; and their other names.
+def _rivals(ranked: Sequence[Scored]) -> tuple[list[Fit], list[Fit], list[Fit]]:
+    """Returns those that are about as likely as the best; the rest; and their other names.
 
     A plain slip is no rival to a rule that fits better, and a rare rule is a distant one to it.
     """
     (most, best), *others = ranked
     close, distant, renamed = [best], list[Fit](), list[Fit]()
-    for odds, fit in others:
+    for score, fit in others:
         kept = (*close, *distant)
-        if fit.pen or not fit.habits or any({*one.mistakes} <= {*fit.mistakes} for one in kept):
+        is_plain = fit.pen or not fit.rules[0].habits
+        if is_plain or any({*one.mistakes} <= {*fit.mistakes} for one in kept):
             continue
         if any(not one.pen and one.outcome.swaps == fit.outcome.swaps for one in kept):
-            renamed += [fit] * (odds * _ODDS_TO_LEAVE_OUT_A_NAME >= most)
-        elif odds * ODDS_TO_RULE_OUT < most or (best.pen and _is_rare(fit)):
+            if score * _ODDS_TO_LEAVE_OUT_A_NAME >= most:
+                renamed.append(fit)
+        elif score * ODDS_TO_RULE_OUT < most or (best.pen and _is_rare(fit)):
             distant.append(fit)
         else:
             close.append(fit)

@@ -1,140 +1,222 @@
-"""A typed answer as evidence: how well an outcome fits it, and how easily chance would."""
+"""One answer as evidence: how much likelier each wrong method makes it than guessing does."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property, lru_cache
-from math import inf, isfinite, prod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import islice, product
+from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
+from backprop_tutor.marking.diagnosis import priors
+from backprop_tutor.marking.diagnosis.habits import Habits
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
-from backprop_tutor.marking.precision import FEWEST_DIGITS
-from backprop_tutor.notation.numbers import figures_in
-from backprop_tutor.notation.precision import USUAL_FIGURES
+from backprop_tutor.marking.diagnosis.plain_slips import (
+    SLIPS_OF_ANY_NUMBER,
+    Miswriting,
+    miswritings,
+)
+from backprop_tutor.marking.diagnosis.routes import Catalogue, Route, Rules
+from backprop_tutor.marking.diagnosis.written import EXACT, Written
+from backprop_tutor.notation.compiling import quietly
+from backprop_tutor.notation.floats import Floats
+from backprop_tutor.solver.variants import differ
 
-_USUAL_DRIFT, _FURTHEST_DRIFT = 0.008, 0.06
+LEAST_RATIO = 2
+"""A method fits an answer if it makes it so many times likelier than guessing does."""
+
 _LEAST_CHANCE = 1e-30
-_MOST_FIGURES = 7
-"""A number that was copied from a program is no stronger evidence than this."""
-_MOST_FIGURES_AFTER_DRIFT = 4
-_LARGEST_ROUND_NUMBER = 20
-_CHANCE_OF_A_ROUND_NUMBER = 1 / 40
-_OF_ANY_SIZE, _OF_THE_KEYS_SIZE, _CLOSE_TO_THE_KEY = 0.02, 0.06, 0.06
-_DRIFTED, _SHORT, _LONG_AND_DRIFTED = 0.4, 0.15, 0.25
+_NOTICEABLE = 0.01
+_MOST_PLACES_PAIRED = 4
 
 
-@lru_cache(maxsize=256)
-def _power_of_ten(exponent: int) -> float:
-    return float(Decimal(1).scaleb(exponent))
+class Fit(NamedTuple):
+    """One way that a wrong answer could have come about."""
 
-
-class Written(NamedTuple):
-    number: Decimal
-    figures: int
-
-    @classmethod
-    def of(cls, number: Decimal, figures: int | None) -> "Written":
-        return cls(number, min(max(figures or 0, figures_in(number)), _MOST_FIGURES))
+    start: Outcomes
+    rules: Rules
+    ratio: float
+    """How much likelier it makes the answer than guessing does."""
+    meant: Sequence[Written]
+    """The answer, or what it would have been without a slip of the pen."""
+    pen: Miswriting | None = None
 
     @property
-    def unit(self) -> float:
-        """What its last figure is worth."""
-        return _power_of_ten(self.number.adjusted() + 1 - self.figures)
+    def outcome(self) -> Outcome:
+        outcome = self.start.of(self.rules)
+        assert outcome
+        return outcome
 
     @property
-    def reach(self) -> float:
-        """Beyond this, no prediction fits well enough to count."""
-        return _FURTHEST_DRIFT * abs(float(self.number))
-
-    def is_rounded_from(self, predicted: float) -> bool:
-        """Or cut short, as 0.666 is from 2/3."""
-        lost = (predicted - float(self.number)) * (1 if predicted > 0 else -1)
-        return -0.51 * self.unit <= lost < 0.99 * self.unit
-
-    def fit(self, predicted: float) -> float:
-        """1 if it is the prediction to the figures typed, and less for each figure that differs."""
-        gap = abs(float(self.number) - predicted)
-        if not isfinite(gap):
-            return 0
-        # Zeros at the end are often left off.
-        if gap <= 0.51 * self.unit / 10 ** max(0, USUAL_FIGURES - self.figures) * bool(self.number):
-            return 1
-        if self.figures < FEWEST_DIGITS or not gap <= self.reach:
-            return 0
-        short = _SHORT if self.figures < USUAL_FIGURES else 1
-        if gap <= 0.51 * self.unit:
-            return short
-        is_long = self.figures > _MOST_FIGURES_AFTER_DRIFT
-        drift = _DRIFTED * min(1, self.unit / gap) * (_LONG_AND_DRIFTED if is_long else 1)
-        return short * drift * min(1, max(_USUAL_DRIFT * abs(predicted), self.unit) / gap) ** 2
-
-    def by_chance(self, key: float) -> float:
-        """People guess round numbers, numbers of about the key's size, and numbers close to it."""
-        number, unit = float(self.number), self.unit
-        is_round = abs(number) <= _LARGEST_ROUND_NUMBER and (2 * number).is_integer()
-        if is_round or not 0 < unit < inf:
-            return _CHANCE_OF_A_ROUND_NUMBER
-        size = abs(key) or 1
-        gap = abs(number - key)
-        chance = _OF_ANY_SIZE / abs(number) + _CLOSE_TO_THE_KEY / max(gap, unit) * (gap < size)
-        chance += _OF_THE_KEYS_SIZE / size if abs(number) <= 3 * size else 0
-        return min(chance * unit, _CHANCE_OF_A_ROUND_NUMBER)
+    def mistakes(self) -> tuple[str, ...]:
+        of_the_pen = [self.pen.mistake.id] if self.pen else []
+        return (*(rule.mistake for rule in self.rules), *of_the_pen)
 
 
-def fit(written: Sequence[Written], outcome: Outcome, least: float = 0) -> float:
-    closeness = 1.0
-    for one, predicted in zip(written, outcome.numbers, strict=True):
-        if (closeness := closeness * one.fit(predicted)) <= least:
-            return 0
-    return closeness
+class _Column(NamedTuple):
+    """What one method makes of the answer."""
+
+    ratio: float
+    changes_it: bool
+    start: Outcomes | None
 
 
-def is_reproduced(written: Sequence[Written], outcome: Outcome) -> bool:
-    """Whether the exact outcome, with some ordinary rounding, really gives what was written."""
-    return all(
-        one.is_rounded_from(float(key)) or outcome.method.may_round_to(cell, *one)
-        for one, cell, key in zip(
-            written, outcome.method.cells, outcome.method.numbers, strict=True
-        )
-    )
+class Evidence:
+    """An answer to a number part. Students who give the same one from the same values share it."""
 
-
-@dataclass(frozen=True, eq=False)
-class Answered:
-    find_starts: Callable[[], Sequence[Outcomes]]
-    """Put off, since a script that is all right is never weighed."""
-    written: Sequence[Written]
-    is_wrong: bool
-    is_set_up_rightly: bool = False
+    def __init__(
+        self,
+        find_starts: Callable[[], Sequence[Outcomes]],
+        written: Sequence[Written],
+        *,
+        is_wrong: bool,
+    ) -> None:
+        self._find_starts, self.written, self.is_wrong = find_starts, written, is_wrong
+        self._weighed = cache(self._weigh)
+        self._columns: dict[Rules, _Column] = {(): _Column(float(not is_wrong), False, None)}
 
     @cached_property
     def starts(self) -> Sequence[Outcomes]:
-        """From the student's own earlier values, and then from the right ones."""
-        return self.find_starts()
+        """Returns the outcomes from the student's own earlier values, then from the right ones."""
+        return self._find_starts()
+
+    @property
+    def route(self) -> Route:
+        return self.starts[0].route
 
     @cached_property
     def wrong_cells(self) -> list[int]:
-        pairs = enumerate(zip(self.written, self.starts[0].right.numbers, strict=True))
-        wrong = [at for at, (one, key) in pairs if one.fit(key) < _SHORT * _DRIFTED]
+        pairs = enumerate(zip(self.written, self.starts[0].keys, strict=True))
+        wrong = [at for at, (one, key) in pairs if not one.is_close_to(key)]
         return wrong or list(range(len(self.written)))
 
-    @property
-    def is_one_line(self) -> bool:
-        return len(self.starts[0].route.steps) == 1
+    @cached_property
+    def wrong_numbers(self) -> dict[float, int]:
+        """Returns each distinct size among the wrong numbers, with the first cell that has it."""
+        return {abs(self.written[at].value): at for at in reversed(self.wrong_cells)}
 
-    @property
-    def stands_alone(self) -> bool:
-        """Whether the student's earlier answers make no difference to it."""
-        return not self.starts[0].right.differs(self.starts[-1].right)
-
-    @property
-    def has_a_right_entry(self) -> bool:
-        return not self.is_wrong or len(self.wrong_cells) < len(self.written)
-
-    @property
-    def by_chance(self) -> float:
-        keys = (start.right.numbers for start in self.starts)
+    @cached_property
+    def chance_by_guessing(self) -> float:
         chances = (
-            prod(self.written[at].by_chance(key[at]) for at in self.wrong_cells) for key in keys
+            prod(
+                self.written[at].chance_by_guessing(keys[at]) for at in self.wrong_numbers.values()
+            )
+            for keys in (start.keys for start in self.starts)
         )
         return max(_LEAST_CHANCE, *chances)
+
+    def ratio(self, written: Sequence[Written], results: Iterable[Floats]) -> Floats:
+        """Returns how much likelier the results make a wrong answer than guessing does."""
+        ratio: Floats = 1 / self.chance_by_guessing
+        counted = self.wrong_numbers.values()
+        for at, (one, result) in enumerate(zip(written, results, strict=True)):
+            likelihood = one.likelihood(result)
+            ratio = ratio * (likelihood if at in counted else np.minimum(likelihood / EXACT, 1))
+        return ratio
+
+    def _agreement(self, start: Outcomes, table: Floats) -> Floats:
+        """Returns how likely each method makes a right answer, beside the right method."""
+        agreement: Floats = 1.0
+        for one, results, key in zip(self.written, table, start.keys, strict=True):
+            ratio = one.likelihood(results) / max(one.likelihood(key), _LEAST_CHANCE)
+            agreement = agreement * np.where(differ(results, key), np.minimum(ratio, 1), 1)
+        return np.maximum(agreement, priors.LAPSE)
+
+    def _weigh(self, catalogue: Catalogue) -> tuple[Floats, Floats, Floats]:
+        """Returns each method's best ratio, whether it would be noticed, and its best start."""
+        ratios, changes = [], []
+        with quietly():
+            for start in self.starts:
+                table, keys = start.table(catalogue), np.array(start.keys)[:, None]
+                changes.append(differ(table, keys, _NOTICEABLE).any(axis=0))
+                if self.is_wrong:
+                    ratios.append(self.ratio(self.written, table) * differ(table, keys).any(axis=0))
+                else:
+                    ratios.append(self._agreement(start, table))
+        return np.maximum.reduce(ratios), np.logical_and.reduce(changes), np.argmax(ratios, axis=0)
+
+    def _column(self, catalogue: Catalogue, at: int) -> _Column:
+        ratios, changes, starts = self._weighed(catalogue)
+        return _Column(float(ratios[at]), bool(changes[at]), self.starts[starts[at]])
+
+    def fits(self, catalogue: Catalogue) -> list[Fit]:
+        """Returns the methods in the catalogue that fit a wrong answer."""
+        found = []
+        for at in np.flatnonzero(self._weighed(catalogue)[0] >= LEAST_RATIO).tolist():
+            rules = catalogue.methods[at]
+            column = self._columns[rules] = self._column(catalogue, at)
+            found.append(Fit(column.start or self.starts[0], rules, column.ratio, self.written))
+        return found
+
+    def prepare(self, hypotheses: Iterable[Habits]) -> None:
+        """Works out all the pairs among them at once, before each is asked about."""
+        methods = dict.fromkeys(map(self.route.rules_of, hypotheses))
+        if pairs := [rules for rules in methods if rules[1:] and rules not in self._columns]:
+            catalogue = self.route.catalogue_of(tuple(pairs))
+            self._columns |= dict.fromkeys(pairs, _Column(self._ratio_if_untrue, True, None))
+            self._columns |= {r: self._column(catalogue, at) for r, at in catalogue.columns.items()}
+
+    @property
+    def _ratio_if_untrue(self) -> float:
+        return 0 if self.is_wrong else priors.LAPSE
+
+    def under(self, habits: Habits) -> _Column:
+        rules = self.route.rules_of(habits)
+        if rules not in self._columns:
+            singles = self.route.singles
+            self._columns[rules] = self._column(singles, singles.columns[rules])
+        return self._columns[rules]
+
+    def fit_of(self, habits: Habits) -> Fit | None:
+        """Returns how the habits explain a wrong answer, leaving out one that makes no odds."""
+        ratio, _, start = self.under(habits)
+        if not start or ratio < LEAST_RATIO:
+            return None
+        for fewer in [(habit,) for habit in habits] if habits[1:] else []:
+            if (fit := self.fit_of(fewer)) and fit.ratio >= ratio / 2:
+                return fit
+        return Fit(start, self.route.rules_of(habits), ratio, self.written)
+
+    @cached_property
+    def single_fits(self) -> list[Fit]:
+        return self.fits(self.route.singles)
+
+    @cached_property
+    def plain_fits(self) -> list[tuple[float, Fit]]:
+        """Returns the plain slips that fit, with their priors."""
+        copied = self.fits(self.miscopies) if self.miscopies else []
+        return [*self.miswritten(()), *((fit.rules[0].prior, fit) for fit in copied)]
+
+    @cached_property
+    def miscopies(self) -> Catalogue | None:
+        """Returns None unless one entry is wrong, and the student has each value in its line."""
+        start, (at, *others) = self.starts[0], self.wrong_cells
+        unseen = {step.name for step in self.route.steps}.difference(start.pinned)
+        if others or not unseen.isdisjoint(start.working.steps[start.cells[at]].formula.names):
+            return None
+        return self.route.miscopies(start.cells[at])
+
+    def miswritten(self, rules: Rules) -> Iterator[tuple[float, Fit]]:
+        """Yields the slips of the pen that turn the method's result into the answer."""
+        for start, (slip, meant) in product(self.starts, self._meant):
+            outcome = start.of(rules) if rules else None
+            results = outcome.numbers if outcome else start.keys
+            if (ratio := float(self.ratio(meant, results))) >= LEAST_RATIO:
+                yield slip.prior, Fit(start, rules, ratio, meant, slip)
+
+    @cached_property
+    def _meant(self) -> list[tuple[Miswriting, list[Written]]]:
+        """Returns what may have been meant. In a vector, each wrong entry has the same slip."""
+        written, wrong = self.written, self.wrong_cells
+        count = None if len(wrong) == 1 else SLIPS_OF_ANY_NUMBER
+        found = []
+        for slips in zip(*(islice(miswritings(written[at]), count) for at in wrong), strict=False):
+            meant = {at: slip.meant for at, slip in zip(wrong, slips, strict=True)}
+            found.append((slips[0], [meant.get(at, one) for at, one in enumerate(written)]))
+        return found
+
+
+def habits_behind(rules: Rules) -> Iterator[Habits]:
+    """Yields the habits that would make these rules, in the likeliest of their places."""
+    most = _MOST_PLACES_PAIRED if rules[1:] else None
+    return product(*(rule.habits[:most] for rule in rules))

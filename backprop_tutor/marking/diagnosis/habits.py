@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from backprop_tutor.marking.diagnosis import chances
+from backprop_tutor.marking.diagnosis import priors
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver.steps import Slip, Step
@@ -31,16 +31,17 @@ def pair_of(one: Habit, other: Habit) -> Habits:
     return (one, other) if one.mistake < other.mistake else (other, one)
 
 
-class Made(NamedTuple):
+class Occurrence(NamedTuple):
     """A habit along one route."""
 
     slips: dict[str, Slip]
-    chance: float
+    prior: float
 
 
 def habits(
     route: Sequence[tuple[Step, Iterable[Slip]]], *, is_generated: bool
-) -> dict[Habit, Made]:
+) -> dict[Habit, Occurrence]:
+    """Returns every habit that the slips along a route could come from, the likeliest first."""
     found: defaultdict[Habit, dict[str, Slip]] = defaultdict(dict)
     for step, slips in route:
         for habit, slip in _habits_at(step, list(slips)):
@@ -49,27 +50,27 @@ def habits(
     timed = {symbol(name).timeless for name in steps if (symbol(name).by or symbol(name)).time}
     made = {}
     for habit, by_step in found.items():
-        chance = max(_chance(slip, steps[name], is_generated) for name, slip in by_step.items())
+        prior = max(_prior(slip, steps[name], is_generated) for name, slip in by_step.items())
         count = places[habit[:3]]
         if habit.scope == "step" and habit.place == route[-1][0].name:
-            made[habit] = Made(by_step, chance * chances.SHARE_OF_THE_LAST_LINE)
+            made[habit] = Occurrence(by_step, prior * priors.SHARE_OF_THE_LAST_LINE)
         elif count <= _MOST_PLACES_TRIED_ALONE:
-            made[habit] = Made(by_step, chance * chances.SHARE_BY_SCOPE[habit.scope] / count)
+            made[habit] = Occurrence(by_step, prior * priors.SHARE_BY_SCOPE[habit.scope] / count)
             # Nobody has a rare habit in just one round of an update.
             if (
                 habit.scope == "step"
-                and chance < chances.USUAL_HABIT
+                and prior < priors.USUAL_HABIT
                 and symbol(str(habit.place)).timeless in timed
             ):
                 del made[habit]
-    return made
+    return dict(sorted(made.items(), key=lambda pair: -pair[1].prior))
 
 
-def _chance(slip: Slip, step: Step, is_generated: bool) -> float:
+def _prior(slip: Slip, step: Step, is_generated: bool) -> float:
     if not slip.is_rare:
-        return chances.USUAL_HABIT
+        return priors.USUAL_HABIT
     is_in_an_own_graph = slip.nodes and step.layer is None and not is_generated
-    return chances.HABIT_IN_AN_OWN_GRAPH if is_in_an_own_graph else chances.RARE_HABIT
+    return priors.HABIT_IN_AN_OWN_GRAPH if is_in_an_own_graph else priors.RARE_HABIT
 
 
 def _habits_at(step: Step, slips: list[Slip]) -> Iterator[tuple[Habit, Slip]]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import isclose
 
-from backprop_tutor.marking.diagnosis.evidence import Answered, Written
+from backprop_tutor.marking.diagnosis.evidence import Evidence
 from backprop_tutor.marking.diagnosis.outcomes import Outcomes
+from backprop_tutor.marking.diagnosis.written import Written
 from backprop_tutor.notation.formula import Name, Num, factored
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, exact, show
@@ -19,12 +20,12 @@ _CLOSE = 0.1
 _LEAST = 1e-100
 
 
-def observation(answer: Answered) -> str:
+def observation(answer: Evidence) -> str:
     start, wrong = answer.starts[-1], answer.wrong_cells
     if len(answer.written) == 1:
         return _of_one(answer.written[0], start, 0)
-    pairs = zip(sorted(answer.written), sorted(start.right.numbers), strict=True)
-    if all(written.fit(key) >= _CLOSE for written, key in pairs):
+    pairs = zip(sorted(answer.written, key=lambda one: one.value), sorted(start.keys), strict=True)
+    if all(written.is_close_to(key) for written, key in pairs):
         return "It has the right numbers, in the wrong places."
     if len(wrong) == len(answer.written):
         return f"Every entry is off. For the first: {_of_one(answer.written[0], start, 0)}"
@@ -36,15 +37,15 @@ def observation(answer: Answered) -> str:
 
 
 def _of_one(written: Written, start: Outcomes, at: int) -> str:
-    typed, key = float(written.number), start.right.numbers[at]
+    typed, key = float(written.number), start.keys[at]
     if not all(
         _LEAST < abs(n) < 1 / _LEAST
-        for n in (written.number, as_decimal(start.right.values[start.cells[at]]))
+        for n in (written.number, as_decimal(start.values[start.cells[at]]))
         if n
     ):
         return ""
     near = start.working.steps[start.cells[at]].near
-    before = float(as_decimal(start.right.values[near.name])) if isinstance(near, Name) else None
+    before = float(as_decimal(start.values[near.name])) if isinstance(near, Name) else None
     if before is not None and key != before and abs(typed - before) < abs(before):
         if typed == before:
             return "That is the value before the step."
@@ -53,11 +54,11 @@ def _of_one(written: Written, start: Outcomes, at: int) -> str:
         return f"The right value is {'exactly' if typed else 'not'} 0."
     if not 1e-12 < abs(ratio := typed / key) < 1e12:
         return f"It is far too {'large' if abs(ratio) > 1 else 'small'}."
-    if written.fit(-key) >= _CLOSE:
+    if written.is_close_to(-key):
         return "It has the right size, but the wrong sign."
     for words, factor in _factors(start, at):
         for way, predicted in (("divided by", key / factor), ("times", key * factor)):
-            if abs(factor) != 1 and written.fit(predicted) >= _CLOSE:
+            if abs(factor) != 1 and written.is_close_to(predicted):
                 return f"It is the right value {way} {words}."
     if abs(ratio - 1) < _CLOSE:
         way = "high" if typed > key else "low"

@@ -1,84 +1,65 @@
-"""Which theories of two habits are worth weighing, since there are too many to try them all."""
+"""Which hypotheses of two habits are worth weighing, since there are too many to try them all."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import islice
-from math import exp, inf, log
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 
-from backprop_tutor.marking.diagnosis import chances
+from backprop_tutor.marking.diagnosis.evidence import Evidence, Fit, habits_behind
 from backprop_tutor.marking.diagnosis.habits import Habit, Habits, pair_of
-from backprop_tutor.marking.diagnosis.suspects import CLOSE_FIT, Suspects
-from backprop_tutor.marking.diagnosis.theories import UNLISTED, Theories, lapses
+from backprop_tutor.marking.diagnosis.hypotheses import Hypotheses
 
-_MOST_PAIRED, _MOST_EXTENDED, _MOST_PUZZLES = 12, 6, 2
-_MOST_EXTENDED_IN_HASTE = 2
-_LIKELIEST_PAIR = chances.USUAL_HABIT**2 * chances.SECOND_HABIT
-
-
-def consider_pairs(theories: Theories, *, is_thorough: bool) -> None:
-    """It need not be thorough where earlier steps can be asked instead."""
-    promising = theories.likeliest(_MOST_PAIRED, by=partial(_promise, theories))
-    habits = [habit for theory in promising for habit in theory] * (len(theories.wrong) > 1)
-    for rank, habit in enumerate(habits[:_MOST_EXTENDED]):
-        theories.consider(
-            pair_of(habit, other) for other in habits if other.mistake != habit.mistake
-        )
-        if is_thorough or rank < _MOST_EXTENDED_IN_HASTE:
-            theories.consider(_with_another(theories, habit))
-    tried: list[Suspects] = []
-    while len(tried) < _MOST_PUZZLES and (one := _next_puzzle(theories, tried, is_thorough)):
-        tried.append(one)
-        theories.consider(fit.habits for fit in one.pairs())
-    for pair in (theory for theory in theories.likeliest(_MOST_EXTENDED) if len(theory) > 1):
-        theories.consider(_in_other_places(theories, pair))
-    singles = [theory for theory in theories.likeliest(_MOST_PAIRED) if len(theory) == 1]
-    theories.consider((*theory, UNLISTED) for theory in ((), *singles))
+_MOST_SINGLES, _MOST_COMBINED = 200, 8
+_MOST_EXTENDED, _MOST_EXTENDED_IN_HASTE = 4, 2
+_MOST_PUZZLES, _MOST_FITS = 2, 12
 
 
-def _with_another(theories: Theories, habit: Habit) -> Iterator[Habits]:
-    puzzles = (one for one in _puzzles(theories, (habit,)) if habit in one.habits)
-    return (fit.habits for one in islice(puzzles, _MOST_PUZZLES) for fit in one.pairs_with(habit))
+def consider_pairs(hypotheses: Hypotheses, *, is_thorough: bool) -> None:
+    """Adds the promising pairs. It need not be thorough where earlier steps can be asked."""
+    if len({number for answer in hypotheses.wrong for number in answer.wrong_numbers}) < 2:
+        return
+    if not _puzzles(hypotheses, *hypotheses.likeliest(1)):
+        return
+    leads = _leads(hypotheses)
+    hypotheses.consider(
+        pair_of(one, other) for one, other in combinations(leads, 2) if one.mistake != other.mistake
+    )
+    for habit in leads[: _MOST_EXTENDED if is_thorough else _MOST_EXTENDED_IN_HASTE]:
+        hypotheses.consider(_with_another(hypotheses, habit))
+    if is_thorough:
+        # From the right values, a whole class looks its answers up in the same table.
+        puzzles = _puzzles(hypotheses, *hypotheses.likeliest(1))
+        for answer in [one for one in puzzles if len(one.starts) == 1][:_MOST_PUZZLES]:
+            fits = _best(answer.fits(answer.route.pairs))
+            hypotheses.consider(habits for fit in fits for habits in habits_behind(fit.rules))
 
 
-def _promise(theories: Theories, theory: Habits) -> float:
-    """Its weight if whatever it leaves unexplained were put down to a second habit."""
-    factors = [*map(theories.chance, theory)]
-    for answer, one in theories.answers.items():
-        if not answer.is_wrong:
-            factors.append(lapses(one, theory))
-        elif fit := one.fit_of(theory):
-            factors.append(max(1, fit.weight / one.by_chance))
-    return sum(map(log, factors)) if theory else -inf
+def _leads(hypotheses: Hypotheses) -> list[Habit]:
+    """Returns the likeliest habits. Of those that explain the answers alike, it has the first."""
+    distinct: dict[object, Habit] = {}
+    for habits in hypotheses.likeliest(_MOST_SINGLES):
+        if len(habits) == 1:
+            rules = (answer.route.rules_of(habits) for answer in hypotheses.wrong)
+            distinct.setdefault(tuple(rules), habits[0])
+    return list(distinct.values())[:_MOST_COMBINED]
 
 
-def _next_puzzle(theories: Theories, tried: list[Suspects], is_thorough: bool) -> Suspects | None:
-    """An answer to try every pair on: one whose suspects a class shares, if a pair could win."""
-    (best,) = theories.likeliest(1)
-    to_beat = exp(max(theories.log_weights[best], theories.log_weight_of_guessing))
-    if to_beat > _LIKELIEST_PAIR:
-        return None
-    # Two rare habits may explain everything by chance, where two usual ones would do it better.
-    answers = _puzzles(theories, best) or (theories.wrong if len(best) > 1 and not tried else [])
-    puzzles = (one for one in answers if one not in tried and one.answer.stands_alone)
-    return next((one for one in puzzles if is_thorough or _is_worth_a_wait(one)), None)
+def _with_another(hypotheses: Hypotheses, habit: Habit) -> Iterator[Habits]:
+    """Yields the pairs that the habit is in, which explain an answer that it alone does not."""
+    touched = [one for one in _puzzles(hypotheses, (habit,)) if one.route.rules_of((habit,))]
+    for answer in touched[:_MOST_PUZZLES]:
+        (rule,) = answer.route.rules_of((habit,))
+        for fit in _best(answer.fits(answer.route.beside(rule))):
+            others = tuple(other for other in fit.rules if other is not rule)
+            yield from (pair_of(habit, other) for (other,) in habits_behind(others))
 
 
-def _is_worth_a_wait(one: Suspects) -> bool:
-    """No earlier step can be asked, and it has the figures to tell a pair from luck by itself."""
-    return one.answer.is_one_line and one.by_chance * chances.BLUNDER < _LIKELIEST_PAIR
+def _best(fits: Iterable[Fit]) -> list[Fit]:
+    def weight(fit: Fit) -> float:
+        return fit.ratio * fit.rules[0].prior * fit.rules[1].prior
+
+    return sorted(fits, key=weight, reverse=True)[:_MOST_FITS]
 
 
-def _in_other_places(theories: Theories, pair: Habits) -> Iterator[Habits]:
-    every = dict.fromkeys(habit for one in theories.wrong for habit in one.habits)
-    for kept, moved in (pair, pair[::-1]):
-        alike = (h for h in every if (h.mistake, h.form) == (moved.mistake, moved.form))
-        yield from (pair_of(kept, habit) for habit in alike)
-
-
-def _puzzles(theories: Theories, theory: Habits) -> list[Suspects]:
-    """The answers that it does not explain, those with the fewest suspects first."""
-
-    def is_explained(one: Suspects) -> bool:
-        return any(fit.weight >= CLOSE_FIT for fit in theories.fits_under(theory, one))
-
-    return sorted((a for a in theories.wrong if not is_explained(a)), key=lambda a: len(a.habits))
+def _puzzles(hypotheses: Hypotheses, habits: Habits) -> list[Evidence]:
+    """Returns the answers that the habits do not explain, those on the shortest routes first."""
+    unexplained = (answer for answer in hypotheses.wrong if not answer.fit_of(habits))
+    return sorted(unexplained, key=lambda answer: len(answer.route.steps))

@@ -1,20 +1,18 @@
 """Slips of the pen, which follow no rule: a number written wrongly, or a line copied wrongly."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
 from typing import NamedTuple
 
-from backprop_tutor.marking.diagnosis import chances
-from backprop_tutor.marking.diagnosis.evidence import Written
+from backprop_tutor.marking.diagnosis import priors
+from backprop_tutor.marking.diagnosis.written import Written
 from backprop_tutor.notation.formula import Formula, Name, Op, add, multiply, operands, substitute
-from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.printing import IN_PROSE
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.steps import Mistake, Slip, Step
 
-SLIPS_OF_ANY_NUMBER = 1 + 2 * len(chances.POINT_MOVED)
+SLIPS_OF_ANY_NUMBER = 1 + 2 * len(priors.POINT_MOVED)
 """These come first, and which digits can be swapped depends on the number."""
 _MOST_OPERANDS, _LONGEST_LINE = 8, 80
 _MOST_OTHER_NUMBERS = 24
@@ -23,22 +21,22 @@ _MOST_OTHER_NUMBERS = 24
 class Miswriting(NamedTuple):
     mistake: Mistake
     meant: Written
-    chance: float
+    prior: float
     says: str
 
 
 def miswritings(written: Written) -> Iterator[Miswriting]:
     """What may have been meant. Each is its own undoing, so these are also what it may become."""
-    number, figures = written
+    number, figures = written.number, written.figures
     if not number:
         return
     yield Miswriting(
-        mistakes.SIGN_SLIP, Written(-number, figures), chances.SIGN_LOST, "right size, wrong sign"
+        mistakes.SIGN_SLIP, Written(-number, figures), priors.SIGN_LOST, "right size, wrong sign"
     )
-    for places, chance in chances.POINT_MOVED.items():
+    for places, prior in priors.POINT_MOVED.items():
         says = f"right digits, but the point is {places} place{'s' * (places > 1)} out"
         for meant in (number.scaleb(places), number.scaleb(-places)):
-            yield Miswriting(mistakes.POINT_MOVED, Written(meant, figures), chance, says)
+            yield Miswriting(mistakes.POINT_MOVED, Written(meant, figures), prior, says)
     exponent = number.adjusted() + 1 - figures
     digits = "0" * (number.adjusted() < 0) + str(int(abs(number).scaleb(-exponent).to_integral()))
     for at in range(len(digits) - 1):
@@ -48,19 +46,17 @@ def miswritings(written: Written) -> Iterator[Miswriting]:
             yield Miswriting(
                 mistakes.DIGITS_SWAPPED,
                 meant_,
-                chances.DIGITS_SWAPPED / len(digits),
+                priors.DIGITS_SWAPPED / len(digits),
                 "two digits swapped",
             )
 
 
-def miscopyings(
-    step: Step, known: Collection[str], values: Mapping[str, Value]
-) -> Iterator[tuple[Slip, float]]:
-    """There are so many of these that they are tried only where the inputs are known."""
+def miscopyings(step: Step, known: Collection[str]) -> Iterator[tuple[Slip, float]]:
+    """Yields each way of copying a line wrongly, with its prior."""
     if len(step.formula.names) > _MOST_OPERANDS or step.formula.size > _LONGEST_LINE:
         return
-    for slip in _reworked(step.formula, partial(_double_minus, values)):
-        yield slip, chances.DOUBLE_MINUS
+    for slip in _reworked(step.formula, _double_minus):
+        yield slip, priors.DOUBLE_MINUS
     families = [list(_reworked(step.formula, change)) for change in _CHANGES]
     others = list(known)[-_MOST_OTHER_NUMBERS:]
     pairs = [(name, other) for name in step.formula.names for other in others if other != name]
@@ -75,7 +71,7 @@ def miscopyings(
                 if (symbol(name).stem == symbol(other).stem) == are_alike
             ]
         )
-    yield from ((slip, chances.MISCOPIED / len(slips)) for slips in families for slip in slips)
+    yield from ((slip, priors.MISCOPIED / len(slips)) for slips in families for slip in slips)
 
 
 _Change = Callable[[Op], Iterator[Slip]]
@@ -111,10 +107,10 @@ def _terms(part: Op) -> Iterator[Slip]:
             yield mistakes.TERM_SIGN.slip(add(*rest, -term), f"Check the sign of {shown}.")
 
 
-def _double_minus(values: Mapping[str, Value], part: Op) -> Iterator[Slip]:
-    if part.op == "neg" and isinstance(taken := part.args[0], Name) and values[taken.name] < 0:
+def _double_minus(part: Op) -> Iterator[Slip]:
+    if part.op == "neg" and isinstance(taken := part.args[0], Name):
         says = f"Taking away a negative number is adding, and here {{{taken.name}=}}."
-        yield mistakes.MINUS_LOST.slip(taken, says)
+        yield mistakes.MINUS_LOST.slip(-Op("abs", (taken,)), says)
 
 
 def _signs_of_operation(part: Op) -> Iterator[Slip]:

@@ -1,23 +1,66 @@
-"""The steps to a part from those that are known, and the habits that could touch them."""
+"""The steps to a part from those that are known, and the wrong methods that could touch them.
 
-from collections.abc import Mapping, Sequence
+Nothing here holds a number, so all questions of one shape share it.
+"""
+
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
-from itertools import accumulate, takewhile
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache, partial
+from itertools import accumulate, combinations, takewhile
 
-from backprop_tutor.marking.diagnosis.habits import Habit, Made, habits
+import numpy as np
+
+from backprop_tutor.marking.diagnosis.habits import Habit, Habits, Occurrence, habits
+from backprop_tutor.marking.diagnosis.plain_slips import miscopyings
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.slips.implied import implied_slips
 from backprop_tutor.solver.steps import Slip, Step
-from backprop_tutor.solver.working import Plan
-
-Slips = Mapping[str, Slip]
+from backprop_tutor.solver.variants import Variants
+from backprop_tutor.solver.working import Plan, Swaps
 
 _MOST_OPERANDS_WITH_SLIPS = 1_500
-_MOST_EFFORT = 400_000
-"""How many values may be looked up in one search: far more than a hand problem needs."""
+_MOST_RULES = 4_000
+_MOST_SECOND_RULES = 150
+_MOST_PAIRED, _MOST_PAIRED_IF_GENERATED = 130, 50
+_MOST_LINES_TIMES_PAIRS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class WrongRule:
+    """The wrong formulas that one or more habits put in a route, by their steps' names."""
+
+    slips: Mapping[str, Slip]
+    prior: float = 0
+    habits: list[Habit] = field(default_factory=list)
+
+    @cached_property
+    def mistake(self) -> str:
+        return next(iter(self.slips.values())).mistake.id
+
+    @cached_property
+    def is_usual(self) -> bool:
+        return not all(slip.is_rare for slip in self.slips.values())
+
+
+Rules = tuple[WrongRule, ...]
+"""The wrong rules that a student follows together: none, one or two."""
+
+
+class Catalogue:
+    """Wrong methods, compiled so that each is one column of a table of results."""
+
+    def __init__(self, route: "Route", methods: Iterable[Rules]) -> None:
+        swaps = {}
+        for rules in methods:
+            with suppress(Clash):
+                swaps[rules] = route.swaps(rules)
+        self.methods = list(swaps)
+        self.columns = {rules: at for at, rules in enumerate(swaps)}
+        self.priors = np.array([rules[0].prior for rules in swaps])
+        self.variants = Variants(route.steps_of_slips, list(swaps.values()))
 
 
 class Route:
@@ -34,10 +77,9 @@ class Route:
         self.steps = plan.route(cells, known)
         used = dict.fromkeys(name for step in self.steps for name in step.formula.names)
         self.inputs = [name for name in used if name in known]
-
-    @property
-    def known_in_order(self) -> list[str]:
-        return [name for name in self._plan.steps if name in self._known]
+        self.miscopies, self.rules_of = cache(self._miscopies), cache(self._rules_of)
+        self.catalogue_of = lru_cache(maxsize=32)(partial(Catalogue, self))
+        self.beside = lru_cache(maxsize=32)(self._beside)
 
     @cached_property
     def _nearest(self) -> list[Step]:
@@ -69,45 +111,75 @@ class Route:
         return self._plan.route((*self._cells, *others), self._known)
 
     @cached_property
-    def usual_habits(self) -> dict[Habit, Made]:
-        return self._affordable([(step, step.usual_slips) for step in self._nearest])
-
-    @cached_property
-    def habits(self) -> dict[Habit, Made]:
-        """The likeliest first."""
+    def habits(self) -> dict[Habit, Occurrence]:
+        """Returns every habit that touches the route, with the likeliest first."""
         steps = self._nearest if len(self._nearest) < len(self.steps) else self.steps_of_slips
-        return self._affordable([(step, self._slips(step)) for step in steps])
-
-    def _affordable(self, slips: Sequence[tuple[Step, list[Slip]]]) -> dict[Habit, Made]:
-        every = habits(slips, is_generated=self.is_generated)
-        ranked = sorted(every.items(), key=lambda pair: -pair[1].chance)
-        efforts: dict[object, int] = {}
-        kept, spent = {}, 0
-        for habit, made in ranked:
-            if (key := key_of(made.slips)) not in efforts:
-                efforts[key] = self.effort(made.slips)
-                if spent + efforts[key] > _MOST_EFFORT:
-                    efforts[key] = 0
-                spent += efforts[key]
-            if efforts[key]:
-                kept[habit] = made
-        return kept
-
-    def both(self, name: str, one: Slip, other: Slip) -> Slip:
-        """Raises Clash."""
-        if not (slip := _both(self._plan, name, one, other)):
-            raise Clash
-        return slip
-
-    def effort(self, slips: Slips) -> int:
-        """At most so many values are looked up to follow them."""
-        return self._effort_from[next(iter(slips))] + 1
+        slips = [(step, self._slips(step)) for step in steps]
+        return habits(slips, is_generated=self.is_generated)
 
     @cached_property
-    def _effort_from(self) -> dict[str, int]:
-        backwards = self.steps_of_slips[::-1]
-        efforts = accumulate(len(step.formula.names) for step in backwards)
-        return dict(zip((step.name for step in backwards), efforts, strict=True))
+    def _rules(self) -> list[WrongRule]:
+        return _as_rules(self.habits)
+
+    @cached_property
+    def _rule_by_habit(self) -> dict[Habit, WrongRule]:
+        return {habit: rule for rule in self._rules for habit in rule.habits}
+
+    def _rules_of(self, held: Habits) -> Rules:
+        """Returns what the habits come to on this route, which some of them may not touch."""
+        return tuple(self._rule_by_habit[habit] for habit in held if habit in self._rule_by_habit)
+
+    @cached_property
+    def usual(self) -> Catalogue:
+        slips = [(step, step.usual_slips) for step in self._nearest]
+        rules = _as_rules(habits(slips, is_generated=self.is_generated))
+        return Catalogue(self, ((rule,) for rule in rules))
+
+    @cached_property
+    def singles(self) -> Catalogue:
+        return Catalogue(self, ((rule,) for rule in self._rules))
+
+    def _beside(self, rule: WrongRule) -> Catalogue:
+        """Returns the pairs that the rule is one of."""
+        return self._paired((rule, other) for other in self._rules[:_MOST_SECOND_RULES])
+
+    @cached_property
+    def pairs(self) -> Catalogue:
+        most = _MOST_PAIRED_IF_GENERATED if self.is_generated else _MOST_PAIRED
+        return self._paired(combinations(self._rules[:most], 2))
+
+    def _paired(self, pairs: Iterable[tuple[WrongRule, WrongRule]]) -> Catalogue:
+        distinct = [pair for pair in pairs if pair[0].mistake != pair[1].mistake]
+        distinct.sort(key=lambda pair: -pair[0].prior * pair[1].prior)
+        affordable = distinct[: _MOST_LINES_TIMES_PAIRS // len(self.steps_of_slips)]
+        return Catalogue(self, (tuple(sorted(p, key=lambda r: r.mistake)) for p in affordable))
+
+    def _miscopies(self, cell: str) -> Catalogue:
+        """Returns the ways of copying one line wrongly."""
+        givens = sorted(self._names.difference(self._plan.steps))
+        known = [name for name in self._plan.steps if name in self._known]
+        slips = miscopyings(self._plan.steps[cell], [*givens, *known])
+        rules = [WrongRule({cell: slip.as_rare()}, prior) for slip, prior in slips]
+        return Catalogue(self, ((rule,) for rule in sorted(rules, key=lambda rule: -rule.prior)))
+
+    def swaps(self, rules: Rules) -> Swaps:
+        """Returns the formulas of one who follows all the rules. Raises Clash if nobody can."""
+        slips: dict[str, Slip] = {}
+        for rule in rules:
+            for name, slip in rule.slips.items():
+                both = _both(self._plan, name, slips[name], slip) if name in slips else slip
+                if not both:
+                    raise Clash
+                slips[name] = both
+        return {name: slip.formula for name, slip in slips.items()}
+
+
+def _as_rules(occurrences: Mapping[Habit, Occurrence]) -> list[WrongRule]:
+    """Returns one rule for all the habits that make the same slips."""
+    rules: dict[object, WrongRule] = {}
+    for habit, (slips, prior) in occurrences.items():
+        rules.setdefault(tuple(slips.items()), WrongRule(slips, prior)).habits.append(habit)
+    return list(rules.values())[:_MOST_RULES]
 
 
 @lru_cache(maxsize=16_384)
@@ -121,10 +193,5 @@ _route = lru_cache(maxsize=512)(Route)
 
 
 def route_to(question: Question, part: NumberPart, known: frozenset[str]) -> Route:
-    """Shared by questions that differ only in their numbers."""
     working, cells = question.working, part.quantity.cells
     return _route(working.plan, cells, known.difference(cells), working.names, bool(question.kind))
-
-
-def key_of(slips: Slips) -> object:
-    return tuple(slips.items())

@@ -6,14 +6,14 @@ from math import fsum, log2, sqrt
 from typing import NamedTuple
 
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.diagnosis.chances import BLUNDER
-from backprop_tutor.marking.diagnosis.evidence import Answered, Written, fit
+from backprop_tutor.marking.diagnosis.evidence import Evidence
 from backprop_tutor.marking.diagnosis.outcomes import Outcome, Outcomes
 from backprop_tutor.marking.diagnosis.plain_slips import miswritings
+from backprop_tutor.marking.diagnosis.written import Written
+from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.marking.marks import Mark, Sureness
-from backprop_tutor.marking.precision import typed_number
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.formula import Num, Op, number
+from backprop_tutor.notation.formula import Formula, Num, Op, number
 from backprop_tutor.notation.numbers import exact, is_short, rounded
 from backprop_tutor.questions.parts import NumberPart, ask
 from backprop_tutor.solver import mistakes
@@ -25,10 +25,11 @@ _LEAST_BITS_WORTH_ASKING = 0.3
 _MOST_STEPS_WEIGHED = 60
 _MOST_EXPLANATIONS_WEIGHED = 20
 _UNLIKELY = 0.03
+_PRIOR_OF_AN_UNLISTED_SLIP = 0.02
 
 
 class _Suspect(NamedTuple):
-    odds: float
+    score: float
     answers: Mapping[str, object]
     """What the student would give for each unchecked step that it makes wrong, in order."""
 
@@ -57,7 +58,7 @@ class SlipSearch:
             return True
         diagnosis = self.mark.diagnosis
         is_sure = diagnosis.sureness is Sureness.SURE
-        return len(diagnosis.offered) == 1 and all(
+        return len(diagnosis.explanations) == 1 and all(
             cause.mistake not in mistakes.PLAIN and (is_sure or not cause.mistake.is_rare)
             for cause in diagnosis.named
         )
@@ -75,25 +76,25 @@ class SlipSearch:
         if bits[best] >= _LEAST_BITS_WORTH_ASKING:
             return ask(best)
         # A line that is only likely to be the wrong one is seen before it is blamed.
-        likeliest = max(suspects, key=lambda suspect: suspect.odds)
+        likeliest = max(suspects, key=lambda suspect: suspect.score)
         is_a_rule = any(cause.mistake not in mistakes.PLAIN for cause in self.mark.diagnosis.causes)
         return None if is_a_rule else next(map(ask, likeliest.answers), None)
 
     def _suspects(self, unchecked: Sequence[str]) -> Iterator[_Suspect]:
-        answer, theories = self._attempt.theories_of(self.part)
+        answer, hypotheses = self._attempt.hypotheses_about(self.part)
         start = answer.starts[0]
         distinct: dict[object, _Suspect] = {}
-        for odds, one in theories.odds(answer)[:_MOST_EXPLANATIONS_WEIGHED]:
+        for score, one in hypotheses.scores(answer)[:_MOST_EXPLANATIONS_WEIGHED]:
             answers = _answers(one.outcome, unchecked)
-            distinct.setdefault((one.mistakes, *answers.items()), _Suspect(odds, answers))
+            distinct.setdefault((one.mistakes, *answers.items()), _Suspect(score, answers))
         yield from distinct.values()
         for name in unchecked:
-            for odds, outcome in _miswritten(answer, name):
-                yield _Suspect(odds / len(unchecked), _answers(outcome, unchecked))
+            for score, outcome in _miswritten(answer, name):
+                yield _Suspect(score / len(unchecked), _answers(outcome, unchecked))
         yield from self._unlisted_slips(start, unchecked)
 
     def _unlisted_slips(self, start: Outcomes, unchecked: Sequence[str]) -> Iterator[_Suspect]:
-        """One for each line, with odds of 1 in all."""
+        """Yields a suspect for each line, where the slip may be of no known kind."""
         known, plan = self._attempt.known, self._plan
         borne_out = {step.name for step in plan.route(self._attempt.right_cells)}
         risks = {
@@ -103,7 +104,8 @@ class SlipSearch:
         feeds = {name: {step.name for step in plan.route([name], known)} for name in unchecked}
         for slipped, risk in risks.items():
             spoilt = (name for name in unchecked if slipped in feeds[name])
-            yield _Suspect(risk / sum(risks.values()), dict.fromkeys(spoilt, "something else"))
+            score = _PRIOR_OF_AN_UNLISTED_SLIP * risk / sum(risks.values())
+            yield _Suspect(score, dict.fromkeys(spoilt, "something else"))
 
     def tell(self, probe: NumberPart, mark: Mark) -> None:
         self._probes_left -= 1
@@ -118,33 +120,34 @@ class SlipSearch:
 
 
 def _answers(outcome: Outcome, names: Sequence[str]) -> dict[str, object]:
-    return {
-        name: f"{value:.3g}" for name, value in outcome.changed_lines().items() if name in names
-    }
+    return {name: f"{value:.3g}" for name, value in outcome.changed_lines.items() if name in names}
 
 
-def _miswritten(answer: Answered, name: str) -> Iterator[tuple[float, Outcome]]:
+def _miswritten(answer: Evidence, name: str) -> Iterator[tuple[float, Outcome]]:
     """Only a hint of where to look: such a slip is not named until its line has been seen."""
     start = answer.starts[0]
-    value = start.right.values[name]
+    value = start.values[name]
     for form in [value] if is_short(value, 4) else [rounded(value, 3), rounded(value, 4)]:
-        for slip in miswritings(Written.of(typed_number(form), None)):
-            outcome = start.of({name: slip.mistake.slip(Num(exact(slip.meant.number)), "")})
-            if outcome and outcome.is_astray and (closeness := fit(answer.written, outcome)):
-                yield slip.chance * closeness / (BLUNDER * answer.by_chance), outcome
+        for slip in miswritings(Written(typed_number(form))):
+            outcome = _with_line(start, name, Num(exact(slip.meant.number)))
+            if outcome.is_astray and (ratio := answer.ratio(answer.written, outcome.numbers)) > 0:
+                yield slip.prior * ratio, outcome
+
+
+def _with_line(start: Outcomes, name: str, formula: Formula) -> Outcome:
+    return Outcome(start, (), {name: formula})
 
 
 def _risk(start: Outcomes, step: Step) -> float:
     """A line with more arithmetic is likelier to hold a slip, if the answer depends on it."""
-    nudged = mistakes.ARITHMETIC_SLIP.slip(step.formula * number(1.1) + number(0.01), "")
-    outcome = start.of({step.name: nudged})
+    outcome = _with_line(start, step.name, step.formula * number(1.1) + number(0.01))
     sums = sum(isinstance(part, Op) and part.op != "neg" for part in step.formula.walk())
-    return (sqrt(sums) + _UNLIKELY) * (_UNLIKELY if outcome and not outcome.is_astray else 1)
+    return (sqrt(sums) + _UNLIKELY) * (1 if outcome.is_astray else _UNLIKELY)
 
 
 def _entropy(suspects: Sequence[_Suspect], name: str) -> float:
     weights: defaultdict[object, float] = defaultdict(float)
-    for odds, answers in suspects:
-        weights[answers.get(name)] += odds
+    for score, answers in suspects:
+        weights[answers.get(name)] += score
     shares = [weight / sum(weights.values()) for weight in weights.values()]
     return -fsum(share * log2(share) for share in shares if share)

@@ -1,7 +1,9 @@
 """A diagnosis in words, the same on a screen and on a website."""
 
 from backprop_tutor.marking.marks import Diagnosis, Explanation, Sureness
-from backprop_tutor.solver.mistakes import OF_THE_PEN, PLAIN
+from backprop_tutor.solver.mistakes import OF_THE_PEN
+
+CAUSE_NOT_KNOWN = "The cause is not known."
 
 _MOST_LISTED = 3
 _HOW_SURE = {Sureness.SURE: "almost surely", Sureness.PROBABLE: "probably"}
@@ -14,16 +16,8 @@ def did(explanation: Explanation) -> str:
 def in_words(diagnosis: Diagnosis, typed: str) -> str:
     """Empty if there is nothing to say."""
     if not diagnosis.explanations:
-        return diagnosis.observation
+        return diagnosis.observation and f"{diagnosis.observation} {CAUSE_NOT_KNOWN}"
     first, *others = diagnosis.explanations
-    if diagnosis.sureness is Sureness.GUESS:
-        guess = f"This is only a guess, but you would get {typed} if you {did(first)}."
-        which = (
-            first[0].says
-            if first[0].mistake in PLAIN and first[0].mistake not in OF_THE_PEN
-            else ""
-        )
-        return f"{diagnosis.observation} {guess} {which}".strip()
     if len(others) >= _MOST_LISTED:
         return f"Several slips lead to {typed}. Compare each of your steps with the working."
     if others:

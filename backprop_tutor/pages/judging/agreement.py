@@ -11,12 +11,13 @@ from functools import cached_property
 from itertools import islice
 from math import isclose, isnan
 
-from backprop_tutor.marking.precision import FEWEST_DIGITS, Target
+from backprop_tutor.marking.keys import Key
 from backprop_tutor.notation import precision
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.intervals import Interval, Rounded, Rounder, interval_of
 from backprop_tutor.notation.numbers import MathError, exact
 from backprop_tutor.notation.precision import (
+    FEWEST_DIGITS,
     USUAL_FIGURES,
     Precision,
     figures_written,
@@ -240,7 +241,7 @@ class Comparer:
         move = truth - self._start
         if not move:
             return False
-        target = Target.of(exact(f"{move:.14e}"), loose=True)
+        target = Key.of(exact(f"{move:.14e}"), loose=True)
         if target.accepts(Decimal(f"{value - self._start:.12e}")):
             return True
         return (

@@ -10,11 +10,11 @@ from math import isclose, isnan, prod
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.diagnosis.evidence import Written
 from backprop_tutor.marking.diagnosis.plain_slips import Miswriting, miswritings
 from backprop_tutor.marking.diagnosis.routes import Route
 from backprop_tutor.marking.diagnosis.wording import in_words
-from backprop_tutor.marking.marks import Diagnosis, Sureness
+from backprop_tutor.marking.diagnosis.written import Written
+from backprop_tutor.marking.marks import Diagnosis
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, operands
 from backprop_tutor.notation.numbers import exact, in_full, rounded, show
 from backprop_tutor.notation.placeholders import with_symbols
@@ -288,9 +288,7 @@ class _Case:
         attempt.known = frozenset(self._record.written.keys() & working.steps.keys()).difference(
             cells
         )
-        diagnosis = attempt.mark(part, ", ".join(typed)).diagnosis
-        is_a_guess = diagnosis.sureness is Sureness.GUESS
-        return Diagnosis(observation=diagnosis.observation) if is_a_guess else diagnosis
+        return attempt.mark(part, ", ".join(typed)).diagnosis
 
     def _by_the_marker(self) -> Blame | None:
         """For the first link, which should have been the rule itself."""
@@ -448,4 +446,4 @@ def _numeral(number: Decimal) -> Formula:
 
 
 def _miswritings(number: Decimal) -> Iterator[Miswriting]:
-    return miswritings(Written.of(number, figures_written(number)))
+    return miswritings(Written(number, figures_written(number)))

@@ -136,7 +136,7 @@ def _verdict(question: Question, result: Result) -> Lines:
 def _lines_at_fault(result: Result) -> list[Part]:
     """The earlier lines that a named mistake makes wrong, though they were not asked."""
     cells = result.part.quantity.cells if isinstance(result.part, NumberPart) else ()
-    is_settled = len(result.diagnosis.offered) == 1
+    is_settled = len(result.diagnosis.explanations) == 1
     steps = (cause.step for cause in result.diagnosis.named if is_settled and cause.step)
     return [ask(step) for step in dict.fromkeys(steps) if step not in cells]
 
@@ -150,7 +150,7 @@ def explanation(result: Result) -> str:
     if _lines_at_fault(result.slip):
         where = ""
     words = where + _of_one_answer(result.slip, result)
-    if result.diagnosis.offered:
+    if result.diagnosis.explanations:
         words += f" There is another slip after it. {_of_one_answer(result, result)}"
     return words
 
@@ -165,13 +165,13 @@ def _of_one_answer(result: Result, search: Result) -> str:
         return " ".join(
             [f"You gave {typed}.", *(w for c in diagnosis.named for w in c.says.split())]
         )
-    if search.rounded and not diagnosis.offered:
+    if search.rounded and not diagnosis.explanations:
         names = " and ".join(map(label, search.rounded))
         return f"{typed} may come from rounding {names} too far. Keep more figures."
     words = in_words(diagnosis, typed) or (result.mark.note if result.mark else "")
     if earlier := [label(part.name) for part in _lines_at_fault(result)]:
         return f"{words} It starts at {' and '.join(earlier)}."
-    return words if diagnosis.offered else f"You gave {typed}. {words}".strip()
+    return words if diagnosis.explanations else f"You gave {typed}. {words}".strip()
 
 
 def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
@@ -195,7 +195,7 @@ def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
 
 def _as_if(miss: Result) -> str:
     is_worked = isinstance(miss.part, NumberPart | FormulaPart)
-    offered = miss.diagnosis.offered
+    offered = miss.diagnosis.explanations
     return f", as if you {did(offered[0])}" if is_worked and len(offered) == 1 else ""
 
 
