@@ -5,10 +5,11 @@ python -m benchmarks.diagnosis [PROBLEMS OF EACH SORT] [SEED]
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations, islice
-from math import isclose
+from math import isclose, tanh
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -36,6 +37,21 @@ VISIBLE = 0.02
 """A mistake counts if it moves an answer by this share."""
 MOST_CAUSES, MOST_PARTS, MOST_CHECKS = 3, 10, 3
 TRIES = 6
+FIGURES_GUESSED = (2, 3, 4, 5, 6)
+INVENTED_MISTAKES: dict[str, Callable[[float, float], float]] = {
+    "times another line": lambda line, other: line * other,
+    "over another line": lambda line, other: line / other,
+    "plus another line": lambda line, other: line + other,
+    "less another line": lambda line, other: line - other,
+    "averaged with another line": lambda line, other: (line + other) / 2,
+    "squared": lambda line, other: line**2,
+    "inverted": lambda line, other: 1 / line,
+    "tripled": lambda line, other: 3 * line,
+    "plus one": lambda line, other: line + 1,
+    "taken from one": lambda line, other: 1 - line,
+    "through tanh": lambda line, other: tanh(line),
+}
+"""What may be done to one line of the working. The tutor has no such rules."""
 
 Lines = Mapping[str, float]
 
@@ -53,6 +69,31 @@ class Sheet(NamedTuple):
 
     def asking(self, names: Iterable[str]) -> "Sheet":
         return self._replace(question=replace(self.question, parts=tuple(map(ask, names))))
+
+    def with_other_givens(self, random: Random) -> "Sheet":
+        """Returns the same problem with each weight and input changed a little."""
+
+        def nudged(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: nudged(one) for key, one in value.items()}
+            if isinstance(value, list):
+                return [nudged(one) for one in value]
+            return round(float(Fraction(value)) * random.uniform(0.8, 1.2), 4)
+
+        problem = dict(self.problem)
+        problem |= {
+            key: nudged(problem[key]) for key in ("inputs", "constants", "x") if key in problem
+        }
+        if "layers" in problem:
+            problem["layers"] = [
+                layer | {key: nudged(layer[key]) for key in ("weights", "biases") if layer.get(key)}
+                for layer in problem["layers"]
+            ]
+        try:
+            (question,) = questions_from(json.dumps({"questions": [{"problem": problem}]}))
+        except TutorError:
+            return self
+        return Sheet(self.sort, question, problem).asking(self.names)
 
     def worked(
         self, rules: Sequence[Any] = (), figures: int | None = None, fixed: Lines | None = None
@@ -125,8 +166,10 @@ def marked(question: Question, answers: Mapping[str, str]) -> dict[str, Mark]:
     return attempt.with_hindsight({p.name: attempt.answer(p, answers[p.name]) for p in parts})
 
 
-def told(sheet: Sheet, rules: Sequence[Any], random: Random) -> set[str] | None:
-    """Every cause that is offered, or None if no answer is wrong.
+def told(
+    sheet: Sheet, rules: Sequence[Any], random: Random, fewest_wrong: int = 1
+) -> set[str] | None:
+    """Every cause that is offered, or None if too few answers are wrong.
 
     Half of the students round every line, unless that alone would move an answer visibly.
     """
@@ -135,7 +178,7 @@ def told(sheet: Sheet, rules: Sequence[Any], random: Random) -> set[str] | None:
     if not (lines := exact if sheet.differ(rounded, exact) else rounded):
         return None
     marks = marked(sheet.question, sheet.typed(lines, random)).values()
-    is_wrong = any(mark.verdict is Verdict.WRONG for mark in marks)
+    is_wrong = len({mark.read_as for mark in marks if mark.holds_a_slip}) >= fewest_wrong
     return {mistake for mark in marks for mistake in mark.mistakes} if is_wrong else None
 
 
@@ -165,13 +208,14 @@ def visible_rules(sheet: Sheet, random: Random) -> Iterator[Any]:
 
 
 def one_rule(
-    sheets: Iterable[Sheet], random: Random, *, one_gradient: bool = False
+    sheets: Iterable[Sheet], random: Random, *, one_gradient: bool = False, is_usual: bool = True
 ) -> tuple[Tally, Tally]:
-    """The rule is named; and it or its twin is."""
+    """Counts how often the rule is named, and how often it or its twin is."""
     named, or_twin = Tally(), Tally()
     for sheet in sheets:
         sheet = sheet.asking([random.choice(sheet.names[1:])]) if one_gradient else sheet
-        for rule in islice(visible_rules(sheet, random), TRIES):
+        rules = (rule for rule in visible_rules(sheet, random) if rule.is_usual == is_usual)
+        for rule in islice(rules, TRIES):
             if (causes := told(sheet, [rule], random)) is not None:
                 few = causes if len(causes) <= MOST_CAUSES else set()
                 named.count(sheet.sort, is_named := not few.isdisjoint(rule.ids))
@@ -184,7 +228,7 @@ def one_rule(
 def two_rules(sheets: Iterable[Sheet], random: Random) -> tuple[Tally, Tally, Tally]:
     """Both are named; both or their twins are; and only false causes are.
 
-    Answers that one rule alone would give are left out.
+    Answers that one rule alone would give are left out, and so are those with one wrong number.
     """
     both, or_twins, false = Tally(), Tally(), Tally()
     for sheet in (sheet for sheet in sheets if len(sheet.names) >= 4):
@@ -195,7 +239,7 @@ def two_rules(sheets: Iterable[Sheet], random: Random) -> tuple[Tally, Tally, Ta
             lines = sheet.worked(pair)
             both_show = all(sheet.differ(lines, sheet.worked(r)) for r in (pair[:1], pair[1:], ()))
             takes_two = both_show and all(sheet.differ(lines, one) for one in by_one_rule if one)
-            if takes_two and (causes := told(sheet, pair, random)) is not None:
+            if takes_two and (causes := told(sheet, pair, random, fewest_wrong=2)) is not None:
                 found = [not causes.isdisjoint(rule.ids) for rule in pair]
                 twins = (
                     hit or is_twin(sheet, pair[at], [pair[1 - at]], causes)
@@ -235,12 +279,16 @@ def plain_slips(sheets: Iterable[Sheet], random: Random) -> Tally:
 
 
 def guesses(
-    questions: Iterable[Question], random: Random, *, after_right_answers: bool = False
+    questions: Iterable[Question],
+    random: Random,
+    ways: Iterable[int | None] = FIGURES_GUESSED,
+    *,
+    after_right_answers: bool = False,
 ) -> Tally:
     """Of wrong guesses, those that are given a cause. Every part is guessed, or else only one."""
     tally = Tally()
     for question in filter(number_parts, questions):
-        for way in ("three figures", "two figures", "wholes and halves"):
+        for way in ways:
             parts = number_parts(question)
             right = parts[: random.randrange(len(parts))] if after_right_answers else []
             guessed = parts[len(right) : len(right) + 1] if after_right_answers else parts
@@ -248,19 +296,62 @@ def guesses(
             answers |= {part.name: _guess(question, part, way, random) for part in guessed}
             for mark in marked(question, answers).values():
                 if mark.verdict is Verdict.WRONG:
-                    tally.count(way, bool(mark.mistakes))
+                    tally.count(
+                        f"{way} figures" if way else "wholes and halves", bool(mark.mistakes)
+                    )
     return tally
 
 
-def _guess(question: Question, part: NumberPart, way: str, random: Random) -> str:
+def _guess(question: Question, part: NumberPart, figures: int | None, random: Random) -> str:
+    """Returns a number of the key's size, of any size, or near the key. Or else a whole or half."""
+
     def one(cell: str) -> str:
-        if way == "wholes and halves":
+        if figures is None:
             return f"{random.randint(-20, 20) / 2:g}"
-        number = random.uniform(-3, 3) * (abs(float(question.working[cell])) or 1)
-        return str(learners.written(number, 3 if way == "three figures" else 2))
+        key = float(question.working[cell]) or 1
+        of_any_size = random.choice((-1, 1)) * 10 ** random.uniform(-3, 2)
+        numbers = (random.uniform(-3, 3) * key, of_any_size, random.uniform(0.5, 1.5) * key)
+        return str(learners.written(random.choice(numbers), figures))
 
     rows = part.quantity.rows({cell: one(cell) for cell in part.quantity.cells})
     return "; ".join(", ".join(row) for row in rows)
+
+
+def invented_mistakes(sheets: Iterable[Sheet], random: Random) -> Tally:
+    """Counts the wrong answers that are given a false cause, after a mistake of no listed kind.
+
+    A cause is true after all if it is named with other givens too, since it is then the same
+    mistake in other words. So is "right size, wrong sign", which only describes the number.
+    """
+    tally = Tally()
+    for sheet in sheets:
+        right, nudged = sheet.worked() or {}, sheet.with_other_givens(random)
+        for change in random.sample(list(INVENTED_MISTAKES), TRIES):
+            line, other = random.choice(sheet.question.route).name, random.choice(list(right))
+            lines, again = (_after(one, change, line, other) for one in (sheet, nudged))
+            if not lines or not again or not sheet.differ(lines, right):
+                continue
+            for name, mark in marked(sheet.question, sheet.typed(lines, random)).items():
+                if mark.holds_a_slip:
+                    is_a_rule = mark.mistakes and mark.mistakes[0] != "sign-slip"
+                    is_false = bool(is_a_rule) and not _is_named(nudged, name, again, mark)
+                    tally.count(sheet.sort, is_false)
+                    tally.misses += [(sheet, change, line, other, name, mark)] if is_false else []
+    return tally
+
+
+def _after(sheet: Sheet, change: str, line: str, other: str) -> Lines | None:
+    right = sheet.worked() or {}
+    try:
+        return sheet.worked(fixed={line: INVENTED_MISTAKES[change](right[line], right[other])})
+    except (ArithmeticError, KeyError):
+        return None
+
+
+def _is_named(sheet: Sheet, name: str, lines: Lines, mark: Mark) -> bool:
+    """Says whether one of the mark's causes is named for that line, given to seven figures."""
+    again = marked(sheet.question, {name: learners.written(lines[name], 7)})[name]
+    return not set(again.mistakes).isdisjoint(mark.mistakes)
 
 
 def searches(sheets: Iterable[Sheet], random: Random) -> tuple[Tally, Tally]:
@@ -331,9 +422,12 @@ def main() -> None:
         ("one gradient", graphs),
         ("results alone", [*results, *graphs, *networks]),
     ):
-        named, or_twin = one_rule(sheets, random, one_gradient=sheets is graphs)
-        named.print(f"One wrong rule, {title}: named")
-        or_twin.print("  or a rule that gives the same answers")
+        for sort in ("usual", "rare"):
+            named, or_twin = one_rule(
+                sheets, random, one_gradient=sheets is graphs, is_usual=sort == "usual"
+            )
+            named.print(f"One {sort} rule, {title}: named")
+            or_twin.print("  or a rule that gives the same answers")
     both, or_twins, false = two_rules([*results * 4, *graphs, *networks], random)
     both.print("Two wrong rules, four or more results: both named")
     or_twins.print("  or rules that give the same answers")
@@ -347,6 +441,12 @@ def main() -> None:
     )
     own = [sheet.question for sheet in (*graphs, *networks)]
     guesses(own, random).print("Every result of a graph or network guessed: given a cause")
+    alone = [sheet.asking([random.choice(sheet.names)]).question for sheet in (*graphs, *networks)]
+    guesses(alone * 4, random).print("One result of a graph or network guessed: given a cause")
+    guesses([*questions, *own, *alone], random, [None]).print("Round guesses: given a cause")
+    invented_mistakes([*results, *graphs, *networks], random).print(
+        "A mistake that is not in the catalogue: given a false cause"
+    )
     few, found = searches([s for s in results if s.question.topic in HAND_BACKPROP] * 8, random)
     few.print(f"The 1-2-1 network, in practice: at most {MOST_CHECKS} checks")
     found.print("  the rule named, or the line found")

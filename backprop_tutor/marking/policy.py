@@ -20,7 +20,7 @@ from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import NOTHING, Formula, Name
 from backprop_tutor.notation.intervals import Interval
 from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.numbers import as_decimal, is_short, show, to_figures
+from backprop_tutor.notation.numbers import as_decimal, figures_in, is_short, show, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.precision import Precision
 from backprop_tutor.notation.printing import PLAIN
@@ -31,6 +31,8 @@ MOST_DRIFT = Decimal("0.05")
 """An answer that is further than this from the key is never correct."""
 MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
 """The key to one figure earns half, if it is this near."""
+
+_JUST_OVER = Decimal("1.00005")
 
 
 class Typed(NamedTuple):
@@ -70,8 +72,8 @@ class Method:
     def too_few_digits(self, cell: str, typed: Typed, *, is_lenient: bool) -> Precision | None:
         """Returns a precision that leads to the number, if any does.
 
-        Where it `is_lenient`, two less ordinary habits count too: a last line that keeps more
-        digits than the rest, and the key to one figure.
+        Where it `is_lenient`, three less ordinary habits count too: the key to one figure, zeros
+        added at the end, and a last line that keeps more digits than the rest.
         """
         if self._part.is_count:
             return None
@@ -82,7 +84,8 @@ class Method:
         is_near = abs(typed.number - key.number) <= MOST_LOST_TO_ONE_FIGURE * abs(key.number)
         if typed.figures == 1 and is_near and typed.number in Precision(1).rounded(key.interval):
             return Precision(1)
-        return reach.precision_before_the_last_line(*typed)
+        unpadded = reach.precision_that_gives(typed.number, figures_in(typed.number))
+        return unpadded or reach.precision_before_the_last_line(*typed)
 
     def may_give(self, cell: str, typed: Typed) -> bool:
         """Says whether any ordinary way of rounding leads to the number, however far off it is."""
@@ -178,9 +181,8 @@ class Method:
         if key.margin is None:
             return written
         # Where the key may be cut short instead of rounded, as in 0.666, so may these.
-        return written.joined(
-            Interval.over(to_figures(r, key.figures, ROUND_DOWN) for r in results)
-        )
+        cut_short = (to_figures(end * _JUST_OVER, key.figures, ROUND_DOWN) for end in results)
+        return written.joined(Interval.over(cut_short))
 
     def _note(self, cell: str, typed: Decimal, precision: Precision) -> str:
         if precision.rounded(self.key(cell).interval).holds(typed):

@@ -23,6 +23,7 @@ ALLOWANCE = 1.25
 """A range is stretched by this, for the ways of rounding that the sample lacks."""
 
 _HALF = 0.500001
+_SCATTERED = 400
 
 
 class Reach:
@@ -30,6 +31,8 @@ class Reach:
 
     def __init__(self, work: RoundedWork, cell: str, exact: float, size: float) -> None:
         self._results, self._exact, self._size = work.results(cell), exact, size
+        if not isinstance(self._results, float) and _is_chaotic(self._results, exact):
+            self._results = float(self._results[ways.ROUNDS_NOTHING])
         self._figures = work.figures_of(cell)
         self._is_one_number = isinstance(self._results, float)
 
@@ -118,6 +121,13 @@ class Reach:
             written = ways.rounded(self._results, *ways.precisions(self._figures))
         numbers = {n for n in set(written[ways.AS_ASKED.stop :].tolist()) if isfinite(n)}
         return list(map(as_typed, sorted(numbers, key=lambda n: (abs(n - self._exact), n))))
+
+
+def _is_chaotic(results: Floats, exact: float) -> bool:
+    """Says whether most who keep the figures asked for end far off, so that any guess might."""
+    with quietly():
+        far_off = np.count_nonzero(abs(results[ways.AS_ASKED] - exact) > abs(exact) / 2)
+    return bool(exact and far_off > ways.AS_ASKED.stop / 2 and len(np.unique(results)) > _SCATTERED)
 
 
 def as_typed(number: float) -> Decimal:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice, product
-from math import prod
+from math import nan, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +94,23 @@ class Evidence:
     def wrong_numbers(self) -> dict[float, int]:
         """Returns each distinct size among the wrong numbers, with the first cell that has it."""
         return {abs(self.written[at].value): at for at in reversed(self.wrong_cells)}
+
+    def repeats(self, other: "Evidence") -> bool:
+        """Says whether both are the same number, or are off by the same factor."""
+        if len(self.wrong_numbers) > 1 or len(other.wrong_numbers) > 1:
+            return False
+        is_off_alike = abs(self._factor_off - other._factor_off) < _NOTICEABLE * abs(
+            self._factor_off
+        )
+        return is_off_alike or self.wrong_numbers.keys() == other.wrong_numbers.keys()
+
+    @cached_property
+    def _factor_off(self) -> float:
+        """Returns the first wrong entry over its key. A weight is measured by its move."""
+        start, at = self.starts[-1], self.wrong_cells[0]
+        before = start.value_before(at) or 0
+        move = start.keys[at] - before
+        return (self.written[at].value - before) / move if move else nan
 
     @cached_property
     def chance_by_guessing(self) -> float:

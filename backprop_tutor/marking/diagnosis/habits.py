@@ -8,6 +8,7 @@ from typing import NamedTuple
 from backprop_tutor.marking.diagnosis import priors
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.notation.symbols import symbol
+from backprop_tutor.solver.mistakes import BY_ID
 from backprop_tutor.solver.steps import Slip, Step
 
 _EVERYWHERE = "everywhere"
@@ -36,6 +37,7 @@ class Occurrence(NamedTuple):
 
     slips: dict[str, Slip]
     prior: float
+    is_usual: bool
 
 
 def habits(
@@ -51,15 +53,18 @@ def habits(
     made = {}
     for habit, by_step in found.items():
         prior = max(_prior(slip, steps[name], is_generated) for name, slip in by_step.items())
+        is_usual = prior == priors.USUAL_HABIT
         count = places[habit[:3]]
         if habit.scope == "step" and habit.place == route[-1][0].name:
-            made[habit] = Occurrence(by_step, prior * priors.SHARE_OF_THE_LAST_LINE)
+            made[habit] = Occurrence(by_step, prior * priors.SHARE_OF_THE_LAST_LINE, is_usual)
         elif count <= _MOST_PLACES_TRIED_ALONE:
-            made[habit] = Occurrence(by_step, prior * priors.SHARE_BY_SCOPE[habit.scope] / count)
+            made[habit] = Occurrence(
+                by_step, prior * priors.SHARE_BY_SCOPE[habit.scope] / count, is_usual
+            )
             # Nobody has a rare habit in just one round of an update.
             if (
                 habit.scope == "step"
-                and prior < priors.USUAL_HABIT
+                and not is_usual
                 and symbol(str(habit.place)).timeless in timed
             ):
                 del made[habit]
@@ -67,10 +72,19 @@ def habits(
 
 
 def _prior(slip: Slip, step: Step, is_generated: bool) -> float:
-    if not slip.is_rare:
+    if _is_usual(slip, step, is_generated):
         return priors.USUAL_HABIT
-    is_in_an_own_graph = slip.nodes and step.layer is None and not is_generated
-    return priors.HABIT_IN_AN_OWN_GRAPH if is_in_an_own_graph else priors.RARE_HABIT
+    is_own = _is_in_an_own_graph(slip, step, is_generated)
+    return priors.RARE_HABIT_IN_AN_OWN_GRAPH if is_own else priors.RARE_HABIT
+
+
+def _is_usual(slip: Slip, step: Step, is_generated: bool) -> bool:
+    is_own = _is_in_an_own_graph(slip, step, is_generated)
+    return not slip.is_rare or (is_own and not BY_ID.get(slip.mistake.id, slip.mistake).is_rare)
+
+
+def _is_in_an_own_graph(slip: Slip, step: Step, is_generated: bool) -> bool:
+    return bool(slip.nodes) and step.layer is None and not is_generated
 
 
 def _habits_at(step: Step, slips: list[Slip]) -> Iterator[tuple[Habit, Slip]]:

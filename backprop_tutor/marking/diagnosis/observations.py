@@ -44,8 +44,7 @@ def _of_one(written: Written, start: Outcomes, at: int) -> str:
         if n
     ):
         return ""
-    near = start.working.steps[start.cells[at]].near
-    before = float(as_decimal(start.values[near.name])) if isinstance(near, Name) else None
+    before = start.value_before(at)
     if before is not None and key != before and abs(typed - before) < abs(before):
         if typed == before:
             return "That is the value before the step."

@@ -11,6 +11,7 @@ from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.policy import Method
 from backprop_tutor.notation.floats import Floats, as_float
+from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value
@@ -102,6 +103,11 @@ class Outcomes:
     @cached_property
     def floats(self) -> Mapping[str, float]:
         return AsFloats(self.values)
+
+    def value_before(self, at: int) -> float | None:
+        """Returns a weight's value before its update, if the cell at that place is one."""
+        near = self.working.steps[self.cells[at]].near
+        return self.floats[near.name] if isinstance(near, Name) else None
 
     def tried(self, rules: Rules) -> Outcome | None:
         """Returns None if the rules cannot both be followed."""

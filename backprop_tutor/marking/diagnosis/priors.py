@@ -6,7 +6,7 @@ on `luck.py`, which holds for any ranking.
 
 USUAL_HABIT = 0.02
 RARE_HABIT = 0.0015
-HABIT_IN_AN_OWN_GRAPH = 0.011
+RARE_HABIT_IN_AN_OWN_GRAPH = 0.003
 """Someone's own graph has no recipe to follow, so each operation is differentiated afresh."""
 SECOND_HABIT, SECOND_HABIT_IF_RARE = 0.3, 0.03
 """There are so many pairs of habits that each is less likely than its two halves suggest."""

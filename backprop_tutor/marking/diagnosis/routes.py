@@ -34,15 +34,12 @@ class WrongRule:
 
     slips: Mapping[str, Slip]
     prior: float = 0
+    is_usual: bool = False
     habits: list[Habit] = field(default_factory=list)
 
     @cached_property
     def mistake(self) -> str:
         return next(iter(self.slips.values())).mistake.id
-
-    @cached_property
-    def is_usual(self) -> bool:
-        return not all(slip.is_rare for slip in self.slips.values())
 
 
 Rules = tuple[WrongRule, ...]
@@ -159,7 +156,7 @@ class Route:
         givens = sorted(self._names.difference(self._plan.steps))
         known = [name for name in self._plan.steps if name in self._known]
         slips = miscopyings(self._plan.steps[cell], [*givens, *known])
-        rules = [WrongRule({cell: slip.as_rare()}, prior) for slip, prior in slips]
+        rules = [WrongRule({cell: slip}, prior) for slip, prior in slips]
         return Catalogue(self, ((rule,) for rule in sorted(rules, key=lambda rule: -rule.prior)))
 
     def swaps(self, rules: Rules) -> Swaps:
@@ -177,8 +174,10 @@ class Route:
 def _as_rules(occurrences: Mapping[Habit, Occurrence]) -> list[WrongRule]:
     """Returns one rule for all the habits that make the same slips."""
     rules: dict[object, WrongRule] = {}
-    for habit, (slips, prior) in occurrences.items():
-        rules.setdefault(tuple(slips.items()), WrongRule(slips, prior)).habits.append(habit)
+    for habit, (slips, prior, is_usual) in occurrences.items():
+        rules.setdefault(tuple(slips.items()), WrongRule(slips, prior, is_usual)).habits.append(
+            habit
+        )
     return list(rules.values())[:_MOST_RULES]
 
 

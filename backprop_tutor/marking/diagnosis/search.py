@@ -84,7 +84,7 @@ class SlipSearch:
         answer, hypotheses = self._attempt.hypotheses_about(self.part)
         start = answer.starts[0]
         distinct: dict[object, _Suspect] = {}
-        for score, one in hypotheses.scores(answer)[:_MOST_EXPLANATIONS_WEIGHED]:
+        for score, one, _ in hypotheses.candidates(answer)[:_MOST_EXPLANATIONS_WEIGHED]:
             answers = _answers(one.outcome, unchecked)
             distinct.setdefault((one.mistakes, *answers.items()), _Suspect(score, answers))
         yield from distinct.values()

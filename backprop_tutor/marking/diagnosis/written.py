@@ -14,14 +14,13 @@ MOST_FIGURES = 7
 """A number that was copied from a program is no stronger evidence than this."""
 EXACT, DRIFTED = 0.7, 0.3
 """The shares of students who write their result's own digits, and who round on the way to it."""
-USUAL_DRIFT, FURTHEST_DRIFT = 0.004, 0.06
+USUAL_DRIFT, FURTHEST_DRIFT = 0.003, 0.06
 
 _WRITES_TWO_FIGURES = 0.15
 _HALF = 0.51
 _SMALLEST = 1e-280
 _LARGEST_ROUND_NUMBER, _CHANCE_OF_A_ROUND_NUMBER = 20, 1 / 40
-_LIKELIEST_GUESS = 0.1
-_WIDTH_AROUND_THE_KEY, _DECADES = 6, 3
+_TIMES_THE_KEY, _DECADES = 3, 5
 
 
 class Written:
@@ -75,9 +74,10 @@ class Written:
         return chance + share * (drifted + EXACT * is_rounded)
 
     def chance_by_guessing(self, key: float) -> float:
+        """Returns the chance of this number for the guesser who is likeliest to write it."""
         if not self.unit or not self.number:
             return _CHANCE_OF_A_ROUND_NUMBER
-        return float(chance_by_guessing(self.value, self.unit, key))
+        return float(max(chances_by_guessing(self.value, self.unit, key)))
 
 
 def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: int) -> Floats:
@@ -87,17 +87,17 @@ def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: in
     return np.where(is_in_full | (units <= 10.0**-USUAL_FIGURES), 1, share) * (EXACT + DRIFTED)
 
 
-def chance_by_guessing(numbers: Floats, units: Floats, key: float) -> Floats:
-    """Returns the chance of guessing each number, to its last unit, for whoever is likeliest to.
+def chances_by_guessing(numbers: Floats, units: Floats, key: float) -> tuple[Floats, ...]:
+    """Returns each guesser's chance of writing each number, to its last unit.
 
-    One guesser picks evenly among numbers of about the key's size. The second picks any size, the
-    third something close to the key, and the fourth a small whole number or a half.
+    One picks evenly among numbers of about the key's size. The second picks any size, the third
+    something close to the key, and the fourth a small whole number or a half.
     """
-    size, gaps = abs(key) or 1, np.maximum(abs(numbers - key), units)
-    of_the_keys_size = (abs(numbers) <= size * _WIDTH_AROUND_THE_KEY / 2) / _WIDTH_AROUND_THE_KEY
+    size, sizes, gaps = abs(key) or 1, abs(numbers), abs(numbers - key) + units
     spread = 2 * _DECADES * log(10)
-    of_any_size, close_to_the_key = 1 / (spread * abs(numbers)), (gaps < size) / (spread * gaps)
-    density = np.maximum(of_the_keys_size / size, np.maximum(of_any_size, close_to_the_key))
-    is_round = (abs(numbers) <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)
-    chance = np.maximum(density * units, is_round * _CHANCE_OF_A_ROUND_NUMBER)
-    return np.minimum(chance, _LIKELIEST_GUESS)
+    return (
+        (sizes <= _TIMES_THE_KEY * size) * units / (2 * _TIMES_THE_KEY * size),
+        units / (spread * sizes),
+        (gaps < size) * units / (spread * gaps),
+        ((sizes <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)) * _CHANCE_OF_A_ROUND_NUMBER,
+    )

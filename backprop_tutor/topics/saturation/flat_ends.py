@@ -21,7 +21,8 @@ SPOTTING = "spotting saturation"
 
 FLAT_ONE_SIDE = Mistake("flat-on-one-side", "took the sigmoid to be flat at one end only")
 MIDDLE_AS_FLAT = Mistake("middle-as-flat", "took a small weighted sum to mean a small slope")
-_SATURATED_OUTPUTS = (0.01, 0.02, 0.03, 0.04, 0.05, 0.95, 0.96, 0.97, 0.98, 0.99)
+# With two places, the smaller factor alone would be the slope rounded, and so earn half.
+_SATURATED_OUTPUTS = (0.025, 0.035, 0.045, 0.955, 0.965, 0.975)
 _SIGMOID = call("sigmoid", Name("z"))
 
 
