@@ -111,11 +111,11 @@ class Method:
             return Shortfall(Verdict.ROUNDED_AWAY, note)
         return Shortfall(Verdict.IMPRECISE, self._note(cell, number, precision))
 
-    def earns_something(self, cell: str, typed: Typed) -> bool:
-        if self.is_correct(cell, typed.number):
+    def is_reached(self, cell: str, typed: Typed) -> bool:
+        """Says whether ordinary rounding leads to the number, with any of the usual precisions."""
+        if self._part.tolerance is not None and self.is_correct(cell, typed.number):
             return True
-        is_free = typed.number in self.need_no_work(cell)
-        return not is_free and bool(self.too_few_digits(cell, typed, is_lenient=False))
+        return bool(self.too_few_digits(cell, typed, is_lenient=False))
 
     def earn_half(self, cell: str) -> list[Decimal]:
         """Returns numbers that are imprecise, nearest first, for a site that needs them listed."""
@@ -129,8 +129,7 @@ class Method:
         free = [number for number in self.need_no_work(cell) if not key.accepts(number)]
         if self._part.is_count or not free:
             return False
-        written = (Precision(key.figures).rounded(one) for one in self.reach(cell).as_asked)
-        return any(interval.holds(number) for interval in written for number in free)
+        return any(self.reach(cell).is_written_as_asked(float(number)) for number in free)
 
     def needs_no_work(self, answer: Sequence[Typed]) -> bool:
         pairs = zip(self.cells, answer, strict=True)

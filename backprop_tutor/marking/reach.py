@@ -4,9 +4,11 @@ The students are a sample. Close to the exact value their results are dense, so 
 cover stands for every way of rounding. Further off, only a number that one of them got counts.
 """
 
+from bisect import bisect_left, bisect_right
 from decimal import Decimal
 from functools import cached_property
-from math import isfinite
+from math import floor, isfinite, log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,78 +32,66 @@ class Reach:
     """`size` is what an error is measured against: the value, or a weight's move."""
 
     def __init__(self, work: RoundedWork, cell: str, exact: float, size: float) -> None:
-        self._results, self._exact, self._size = work.results(cell), exact, size
-        if not isinstance(self._results, float) and _is_chaotic(self._results, exact):
-            self._results = float(self._results[ways.ROUNDS_NOTHING])
-        self._figures = work.figures_of(cell)
-        self._is_one_number = isinstance(self._results, float)
+        self._exact, self._size, self._figures = exact, size, work.figures_of(cell)
+        self._results = np.full(ways.STUDENTS, work.results(cell))
+        self.unrounded = float(self._results[ways.ROUNDS_NOTHING])
+        """The result of a student who rounds nothing but their earlier answers."""
+        self._extremes = _extremes(self._results, exact)
+        is_wide = self._extremes[1] - self._extremes[0] > abs(exact)
+        if is_wide and _is_chaotic(self._results, exact):
+            self._results = np.full(ways.STUDENTS, self.unrounded)
+        self._groups: dict[Precision | None, _Group] = {}
 
-    @cached_property
-    def unrounded(self) -> float:
-        """Returns the result of a student who rounds nothing but their earlier answers."""
-        return float(self._results if self._is_one_number else self._results[ways.ROUNDS_NOTHING])
+    def _group(self, precision: Precision | None) -> "_Group":
+        """Returns the results of those with that precision, or with the figures asked for."""
+        if precision not in self._groups:
+            self._groups[precision] = self._new_group(precision)
+        return self._groups[precision]
 
-    def _of(self, students: slice) -> Floats:
-        return np.array([self._results]) if self._is_one_number else self._results[students]
-
-    def _range(self, results: Floats, precision: Precision) -> tuple[float, float]:
-        """Returns the lowest and the highest of the results that are close."""
-        unit = float(precision.unit(as_typed(self._exact))) if self._exact else 0
+    def _new_group(self, precision: Precision | None) -> "_Group":
+        results = self._results[ways.GROUPS[precision] if precision else ways.AS_ASKED]
+        ordered = np.sort(results[np.isfinite(results)]).tolist()
+        unit = _unit(self._exact, precision or Precision(self._figures)) if self._exact else 0
         limit = max(CLOSE_SHARE * self._size, CLOSE_UNITS * unit)
         least, most = sorted((self._exact, self.unrounded))
-        close = results[(least - limit <= results) & (results <= most + limit)]
-        below, above = close.min(initial=least) - least, close.max(initial=most) - most
-        return least + ALLOWANCE * below, most + ALLOWANCE * above
+        close = ordered[bisect_left(ordered, least - limit) : bisect_right(ordered, most + limit)]
+        below, above = (min(close[0] - least, 0), max(close[-1] - most, 0)) if close else (0, 0)
+        return _Group(ordered, least + ALLOWANCE * below, most + ALLOWANCE * above)
 
     @cached_property
     def as_asked(self) -> list[Interval]:
         """Returns what those who keep the figures asked for get, before they round it."""
         if not isfinite(self._exact + self.unrounded):
             return []
-        results = self._of(ways.AS_ASKED)
-        low, high = self._range(results, Precision(self._figures))
-        others = results[((results < low) | (high < results)) & np.isfinite(results)]
-        points = map(as_typed, set(others.tolist()))
-        return [Interval(as_typed(low), as_typed(high)), *(Interval(p, p) for p in points)]
+        results, low, high = self._group(None)
+        others = {*results[: bisect_left(results, low)], *results[bisect_right(results, high) :]}
+        points = (Interval(point, point) for point in map(as_typed, others))
+        return [Interval(as_typed(low), as_typed(high)), *points]
+
+    def is_written_as_asked(self, number: float) -> bool:
+        """Says whether one who keeps the figures asked for may write the number."""
+        return self._group(None).gives(number, Precision(self._figures))
 
     def precision_that_gives(self, typed: Decimal, figures: int) -> Precision | None:
         """Returns the finest that gives the number, which was written with so many figures."""
-        number = float(typed)
+        number, as_asked = float(typed), Precision(self._figures)
         if not self.is_worth_a_look(number):
             return None
-        groups = {Precision(self._figures): ways.AS_ASKED} | ways.GROUPS
-        for precision, students in groups.items():
+        for precision in (None, *ways.FEWER_DIGITS):
             # Where the answer's figures are announced, even a careless student may give them.
-            last_lines = {precision, Precision(self._figures)}
-            for last in last_lines if self._figures > USUAL_FIGURES else [precision]:
-                if _fits_in(typed, figures, last):
-                    results = self._of(students)
-                    if self._rounds_to(number, results, self._range(results, precision), last):
-                        return precision
+            last_lines = [precision or as_asked]
+            if precision and self._figures > USUAL_FIGURES:
+                last_lines.append(as_asked)
+            for last in last_lines:
+                if _fits_in(typed, figures, last) and self._group(precision).gives(number, last):
+                    return precision or as_asked
         return None
 
     def is_worth_a_look(self, number: float) -> bool:
         """Says whether it is anywhere near the results. Most wrong answers are not."""
         low, high = self._extremes
-        slack = 0.05 * abs(number) + 0.005 + (high - low)
-        return low - slack <= number <= high + slack
-
-    @cached_property
-    def _extremes(self) -> tuple[float, float]:
-        results = self._of(slice(None))
-        finite = results[np.isfinite(results)]
-        return float(finite.min(initial=np.inf)), float(finite.max(initial=-np.inf))
-
-    @staticmethod
-    def _rounds_to(
-        number: float, results: Floats, close: tuple[float, float], precision: Precision
-    ) -> bool:
-        if close[0] <= number <= close[1]:
-            return True
-        candidates = np.append(results, close)
-        with quietly():
-            units = 1 / ways.scale(candidates, precision.digits, not precision.counts_places)
-            return bool((abs(candidates - number) <= _HALF * units).any())
+        slack = CLOSE_SHARE * abs(number) + _HALF * 10**-FEWEST_DIGITS + (high - low) / 4
+        return bool(low - slack <= number <= high + slack)
 
     def precision_before_the_last_line(self, typed: Decimal, figures: int) -> Precision | None:
         """Returns one that gives the number if the last line keeps more digits than the rest."""
@@ -110,17 +100,47 @@ class Reach:
         half_a_unit = _HALF * float(Precision(figures).unit(typed))
         if abs(self.unrounded - float(typed)) <= half_a_unit:
             return Precision(figures)
-        for precision, students in ways.GROUPS.items():
-            if (abs(self._of(students)[: ways.STEADY] - float(typed)) <= half_a_unit).any():
-                return precision
-        return None
+        gives_it = abs(self._results - float(typed)) <= half_a_unit
+        groups = ways.GROUPS.items()
+        return next((one for one, group in groups if gives_it[group][: ways.STEADY].any()), None)
 
     def with_fewer_digits(self) -> list[Decimal]:
         """Returns the numbers that the students write down, the nearest to the exact one first."""
         with quietly():
             written = ways.rounded(self._results, *ways.precisions(self._figures))
-        numbers = {n for n in set(written[ways.AS_ASKED.stop :].tolist()) if isfinite(n)}
+        numbers = filter(isfinite, set(written[ways.AS_ASKED.stop :].tolist()))
         return list(map(as_typed, sorted(numbers, key=lambda n: (abs(n - self._exact), n))))
+
+
+class _Group(NamedTuple):
+    """The results of the students who keep one precision, and the range of the close ones."""
+
+    ordered: list[float]
+    low: float
+    high: float
+
+    def gives(self, number: float, last_line: Precision) -> bool:
+        """Says whether a result rounds to the number. Just under 1.0, a unit is a tenth as big."""
+        if not number and not last_line.counts_places:
+            return 0 in self.ordered or self.low <= 0 <= self.high
+        inner, outer = (_HALF * _unit(number * by, last_line) for by in (1 - 1e-9, 1 + 1e-9))
+        least, most = (
+            (number - inner, number + outer) if number > 0 else (number - outer, number + inner)
+        )
+        is_in_range = least <= self.high and self.low <= most
+        return is_in_range or bisect_left(self.ordered, least) < bisect_right(self.ordered, most)
+
+
+def _unit(number: float, precision: Precision) -> float:
+    """Returns what the last digit kept is worth."""
+    if precision.counts_places or not isfinite(number):
+        return 10.0**-precision.digits
+    return 10.0 ** (floor(log10(abs(number))) + 1 - precision.digits)
+
+
+def _extremes(results: Floats, exact: float) -> tuple[float, float]:
+    finite = results[np.isfinite(results)]
+    return float(finite.min(initial=exact)), float(finite.max(initial=exact))
 
 
 def _is_chaotic(results: Floats, exact: float) -> bool:

@@ -1,6 +1,6 @@
 """A route compiled with many sets of wrong formulas, so that all are worked out in one pass."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from backprop_tutor.notation.compiling import Compiled, compiled, quietly
 from backprop_tutor.notation.floats import Floats, as_float
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.solver.steps import Step
-from backprop_tutor.solver.working import Plan, Swaps, Values
+from backprop_tutor.solver.working import Swaps, Values
 
 _NOISE = 1e-11
 
@@ -27,21 +27,13 @@ class AsFloats(dict[str, Floats]):
         return number
 
 
-class Estimates(dict[str, Floats]):
-    """A working's values, worked out in floats as they are needed, with no exact arithmetic."""
-
-    def __init__(self, plan: Plan, givens: Mapping[str, float]) -> None:
-        super().__init__(givens)
-        self._plan = plan
-
-    def __missing__(self, name: str) -> Floats:
-        with quietly():
-            for step in self._plan.route([name]):
-                if step.name not in self:
-                    self[step.name] = compiled(step.formula)(self)
-        if name not in self:
-            raise KeyError(name)
-        return self[name]
+def estimates(steps: Iterable[Step], givens: Mapping[str, float]) -> dict[str, float]:
+    """Returns the givens and the steps' values, worked out with no exact arithmetic."""
+    values = dict(givens)
+    with quietly():
+        for step in steps:
+            values[step.name] = float(compiled(step.formula)(values))
+    return values
 
 
 class Variants:
@@ -61,43 +53,42 @@ class Variants:
                 replacements = [_replacement(*use) for use in users[step.name].values()]
                 self._lines.append((step.name, compiled(step.formula), replacements))
 
-    def run(self, right: Mapping[str, Floats], held: Collection[str] = ()) -> dict[str, Floats]:
+    def run(
+        self, right: Mapping[str, Floats], held: Collection[str] = (), given: Collection[str] = ()
+    ) -> dict[str, Floats]:
         """Returns each line that some variant changes, as an array with a value for each variant.
 
         `right` has every value by the right formulas. The lines that are `held` keep theirs.
+        Those that are `given` are worked out, but later lines go on from the right value.
         """
-        values = _Over(right)
+        values, lines = _Over(right), {}
         with quietly():
             for name, formula, replacements in self._lines:
                 if name in held:
                     continue
-                line = np.empty(self.count)
+                lines[name] = line = np.empty(self.count)
                 line[:] = formula(values)
                 for wrong, names, index in replacements:
                     operands = {n: values[n][index] if n in values else right[n] for n in names}
                     line[index] = wrong(operands)
-                values[name] = line
-        return dict(values)
+                if name not in given:
+                    values[name] = line
+        return lines
 
 
 def changed_lines(
-    route: Sequence[Step], right: Mapping[str, Floats], swaps: Swaps, given: Collection[str] = ()
+    route: Sequence[Step], right: Mapping[str, Floats], swaps: Swaps
 ) -> dict[str, float]:
-    """Returns the lines that one set of wrong formulas changes by more than noise, in order.
-
-    Those that are `given` are worked out, but later lines go on from the right value.
-    """
-    values, lines = _Over(right), {}
+    """Returns the lines that one set of wrong formulas changes by more than noise, in order."""
+    values = _Over(right)
     with quietly():
         for step in route:
             name = step.name
             if name in swaps or not values.keys().isdisjoint(step.formula.names):
                 value = float(compiled(swaps.get(name, step.formula))(values))
                 if differ(value, right[name]):
-                    lines[name] = value
-                    if name not in given:
-                        values[name] = value
-    return lines
+                    values[name] = value
+    return dict(values)
 
 
 def differ(numbers: Floats, right: Floats, share: float = _NOISE) -> Floats:

@@ -11,7 +11,7 @@ from backprop_tutor.marking.marks import Diagnosis
 from backprop_tutor.marking.policy import Method
 from backprop_tutor.marking.reach import as_typed
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.numbers import SHORT_FIGURES, figures_in, to_figures
+from backprop_tutor.notation.numbers import SHORT_FIGURES, to_figures
 from backprop_tutor.notation.precision import Precision
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
@@ -92,26 +92,31 @@ def _cell_key(method: Method, cell: str, wrong: Sequence[Outcome] | None) -> Cel
         return CellKey(right, (), figures)
     half = sorted(method.earn_half(cell)[:_MOST_HALF_MARKS_LISTED])
     at = method.cells.index(cell)
-    reached = [(_wrong_band(outcome.numbers[at], figures), outcome) for outcome in wrong]
-    reached = [one for one in reached if not any(band.holds(one[0].centre) for band in right)]
-    named = {}
-    for band, _ in reached:
-        if band.centre not in named:
-            fits = [outcome for other, outcome in reached if _overlap(band, other)]
-            least = fits[0].rules[0].prior / ODDS_TO_RULE_OUT
-            causes = (one.causes(cell)[0] for one in fits if one.rules[0].prior >= least)
-            named[band.centre] = (band, Diagnosis.any_of(*causes))
-    return CellKey(right, tuple(named.values()), figures, half)
+    # Mistakes that round to the same answer cannot be told apart.
+    by_answer: dict[Decimal, list[Outcome]] = {}
+    bands: dict[Decimal, Band] = {}
+    for outcome in wrong:
+        if not method.is_correct(cell, number := as_typed(outcome.numbers[at])):
+            answer = to_figures(number, figures)
+            by_answer.setdefault(answer, []).append(outcome)
+            if answer not in bands or number != answer:
+                bands[answer] = _wrong_band(number, answer, figures)
+    named = tuple((bands[answer], _diagnosis(by_answer[answer], cell)) for answer in bands)
+    return CellKey(right, named, figures, half)
 
 
-def _wrong_band(result: float, figures: int) -> Band:
-    number = as_typed(result)
-    is_short = figures_in(number) <= figures
-    return Band(number) if is_short else Band.around(number, Precision(figures).unit(number))
+def _wrong_band(number: Decimal, answer: Decimal, figures: int) -> Band:
+    """Returns all that rounds to the answer, unless the number has no more figures than it."""
+    return Band(answer, Precision(figures).unit(answer) / 2 if number != answer else Decimal(0))
 
 
-def _overlap(one: Band, other: Band) -> bool:
-    return abs(one.centre - other.centre) <= one.margin + other.margin
+def _diagnosis(outcomes: Sequence[Outcome], cell: str) -> Diagnosis:
+    least = max(outcome.rules[0].prior for outcome in outcomes) / ODDS_TO_RULE_OUT
+    likely: dict[str, Outcome] = {}
+    for outcome in outcomes:
+        if outcome.rules[0].prior >= least:
+            likely.setdefault(outcome.rules[0].mistake, outcome)
+    return Diagnosis.any_of(*(outcome.causes(cell)[0] for outcome in likely.values()))
 
 
 def _right_bands(method: Method, cell: str) -> tuple[Band, ...]:

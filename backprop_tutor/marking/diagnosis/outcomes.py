@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
+from itertools import compress
+from math import isfinite
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.rounding import Carried, RoundedWork
-from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.steps import Slip, Step
 from backprop_tutor.solver.variants import AsFloats, changed_lines, differ
 from backprop_tutor.solver.working import Swaps, Values, varied
 
@@ -35,9 +37,15 @@ class Outcome:
 
     def __init__(self, start: "Outcomes", rules: Rules, swaps: Swaps) -> None:
         self.start, self.rules, self.swaps = start, rules, swaps
-        self.changed_lines = changed_lines(start.steps, start.floats, swaps)
-        self.numbers = [self.changed_lines.get(cell, start.floats[cell]) for cell in start.cells]
-        self.causes = cache(self._causes)
+        self._causes: dict[str | None, tuple[Cause, ...]] = {}
+
+    @cached_property
+    def changed_lines(self) -> dict[str, float]:
+        return changed_lines(self.start.steps, self.start.floats, self.swaps)
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return [self.changed_lines.get(cell, self.start.floats[cell]) for cell in self.start.cells]
 
     @property
     def is_astray(self) -> bool:
@@ -50,27 +58,29 @@ class Outcome:
             return varied(self.start.values, self.start.steps, {}, self.swaps)
         return None
 
-    def _causes(self, cell: str | None = None) -> tuple[Cause, ...]:
+    def causes(self, cell: str | None = None) -> tuple[Cause, ...]:
         """Returns each rule, explained at its first line that matters to one cell or to any."""
-        return tuple(self._cause(rule, cell) for rule in self.rules)
+        if cell not in self._causes:
+            self._causes[cell] = tuple(self._cause(rule, cell) for rule in self.rules)
+        return self._causes[cell]
 
     def _cause(self, rule: WrongRule, cell: str | None) -> Cause:
         start, slips = self.start, rule.slips
-        changed = [name for name in self.changed_lines if name in slips]
         cells = [cell] if cell else start.cells
-
-        def matters(name: str) -> bool:
-            rest = WrongRule({other: slip for other, slip in slips.items() if other != name})
-            other = start.tried(tuple(rest if one is rule else one for one in self.rules))
-            lines = other.changed_lines if other else {}
-            return any(lines.get(one) != self.changed_lines.get(one) for one in cells)
-
-        telling = [*filter(matters, changed[:_MOST_LINES_COMPARED])] if changed[1:] else []
-        step, *others = telling or (changed or [*slips])[:1]
-        says = start.working.filled(slips[step].says, start.pinned)
-        if others and len(cells) == 1 and len(changed) <= _MOST_LINES_COMPARED:
+        is_brief = len(slips) <= _MOST_LINES_COMPARED
+        names = [*slips] if is_brief else self._changed_by(rule)[:_MOST_LINES_COMPARED]
+        if len(names) > 1:
+            spoilt = {name: start.spoilt_by(name, slips[name]) for name in names}
+            telling = [name for name in names if not spoilt[name].isdisjoint(cells)]
+            names = telling or self._changed_by(rule)[:1]
+        step, *others = names
+        says = start.said_of(slips[step])
+        if others and len(cells) == 1 and is_brief:
             says += f" The same slip is in {listed([*map(label, others)])}."
         return Cause(slips[step].mistake, says, step)
+
+    def _changed_by(self, rule: WrongRule) -> list[str]:
+        return [name for name in self.changed_lines if name in rule.slips] or [*rule.slips]
 
 
 class Outcomes:
@@ -86,7 +96,10 @@ class Outcomes:
         self._right_steps = [step for step in route.steps if step.name not in pinned]
         self._right_values = varied(self.working.values, self._right_steps, pinned, {})
         self.keys = [as_float(self._right_values[cell]) for cell in self.cells]
-        self.of, self.table = cache(self.tried), lru_cache(maxsize=16)(self._table)
+        self._outcomes: dict[Rules, Outcome | None] = {}
+        self._tables: dict[Catalogue, Floats] = {}
+        self._spoilt: dict[tuple[str, Slip], set[str]] = {}
+        self._said: dict[Slip, str] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -109,14 +122,33 @@ class Outcomes:
         near = self.working.steps[self.cells[at]].near
         return self.floats[near.name] if isinstance(near, Name) else None
 
-    def tried(self, rules: Rules) -> Outcome | None:
+    def of(self, rules: Rules) -> Outcome | None:
         """Returns None if the rules cannot both be followed."""
-        with suppress(Clash):
-            return Outcome(self, rules, self.route.swaps(rules))
-        return None
+        if rules not in self._outcomes:
+            self._outcomes[rules] = None
+            with suppress(Clash):
+                self._outcomes[rules] = Outcome(self, rules, self.route.swaps(rules))
+        return self._outcomes[rules]
 
-    def _table(self, catalogue: Catalogue) -> Floats:
+    def spoilt_by(self, name: str, slip: Slip) -> set[str]:
+        """Returns the cells that one slip changes, if it is made in that step alone."""
+        if (name, slip) not in self._spoilt:
+            lines = changed_lines(self.steps, self.floats, {name: slip.formula})
+            self._spoilt[name, slip] = lines.keys() & self.cells
+        return self._spoilt[name, slip]
+
+    def said_of(self, slip: Slip) -> str:
+        if slip not in self._said:
+            self._said[slip] = self.working.filled(slip.says, self.pinned)
+        return self._said[slip]
+
+    def table(self, catalogue: Catalogue) -> Floats:
         """Returns a row for each cell, with each method's result, or infinity for no value."""
+        if catalogue not in self._tables:
+            self._tables[catalogue] = self._new_table(catalogue)
+        return self._tables[catalogue]
+
+    def _new_table(self, catalogue: Catalogue) -> Floats:
         lines = catalogue.variants.run(self.floats, held=self.pinned)
         table = np.empty((len(self.cells), len(catalogue.methods)))
         for row, cell, key in zip(table, self.cells, self.keys, strict=True):
@@ -129,8 +161,18 @@ class Outcomes:
         """Returns those that change the answer and give it a value, with the likeliest first."""
         usual = self.route.usual
         table = self.table(usual)
-        shows = differ(table.T, np.array(self.keys)).any(axis=1) & np.isfinite(table).all(axis=0)
-        return list(filter(None, (self.of(usual.methods[at]) for at in np.flatnonzero(shows))))
+        changes = differ(table.T, np.array(self.keys)).tolist()
+        found = []
+        for rules, swaps, numbers, is_changed in zip(
+            usual.methods, usual.swaps, table.T.tolist(), changes, strict=True
+        ):
+            spoilt = set(compress(self.cells, is_changed))
+            if len(swaps) == 1:
+                self._spoilt[next(iter(rules[0].slips.items()))] = spoilt
+            if spoilt and all(map(isfinite, numbers)):
+                found.append(outcome := Outcome(self, rules, swaps))
+                outcome.numbers = numbers
+        return found
 
     def method(self, accepted: Pins = (), wrong: Outcome | None = None) -> Method:
         """Returns the right method or a wrong one, from the pinned values and those `accepted`."""

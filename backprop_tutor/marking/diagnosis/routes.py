@@ -54,10 +54,10 @@ class Catalogue:
         for rules in methods:
             with suppress(Clash):
                 swaps[rules] = route.swaps(rules)
-        self.methods = list(swaps)
+        self.methods, self.swaps = list(swaps), list(swaps.values())
         self.columns = {rules: at for at, rules in enumerate(swaps)}
         self.priors = np.array([rules[0].prior for rules in swaps])
-        self.variants = Variants(route.steps_of_slips, list(swaps.values()))
+        self.variants = Variants(route.steps_of_slips, self.swaps)
 
 
 class Route:
