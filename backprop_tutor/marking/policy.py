@@ -15,7 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 from backprop_tutor.marking.keys import Key, as_written, typed_number
-from backprop_tutor.marking.reach import Reach, as_typed
+from backprop_tutor.marking.reach import CLOSE_TO_ZERO, Reach, as_typed
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import NOTHING, Formula, Name
 from backprop_tutor.notation.intervals import Interval
@@ -167,6 +167,8 @@ class Method:
         reach = self.reach(cell)
         exact = Interval(as_typed(float(key.number)), as_typed(float(key.number)))
         reached = [self._as_written(one, key) for one in reach.as_asked if one != exact]
+        if not key.number:
+            return [one for one in reached if max(map(abs, one)) <= 2 * CLOSE_TO_ZERO]
         # The student's own earlier answers, though accepted, may lead somewhat away from the key.
         centres = {key.number, as_typed(reach.unrounded)} if reached else set()
         limits = [Interval(c, c).widened(MOST_DRIFT * abs(c)) for c in sorted(centres)]

@@ -21,11 +21,13 @@ from backprop_tutor.solver.rounding import RoundedWork
 
 CLOSE_SHARE, CLOSE_UNITS = 0.05, 3
 """A result is close within this share of the value, or so many units of the last digit kept."""
+CLOSE_TO_ZERO = 0.01
+"""Where terms cancel to 0, rounding leaves something small, which is no share of the key."""
 ALLOWANCE = 1.25
 """A range is stretched by this, for the ways of rounding that the sample lacks."""
 
 _HALF = 0.500001
-_SCATTERED = 400
+_SCATTERED = 12
 
 
 class Reach:
@@ -51,8 +53,8 @@ class Reach:
     def _new_group(self, precision: Precision | None) -> "_Group":
         results = self._results[ways.GROUPS[precision] if precision else ways.AS_ASKED]
         ordered = np.sort(results[np.isfinite(results)]).tolist()
-        unit = _unit(self._exact, precision or Precision(self._figures)) if self._exact else 0
-        limit = max(CLOSE_SHARE * self._size, CLOSE_UNITS * unit)
+        unit = _unit(self._exact or 1, precision or Precision(self._figures))
+        limit = max(CLOSE_SHARE * self._size, CLOSE_UNITS * unit) if self._exact else CLOSE_TO_ZERO
         least, most = sorted((self._exact, self.unrounded))
         close = ordered[bisect_left(ordered, least - limit) : bisect_right(ordered, most + limit)]
         below, above = (min(close[0] - least, 0), max(close[-1] - most, 0)) if close else (0, 0)
@@ -144,10 +146,11 @@ def _extremes(results: Floats, exact: float) -> tuple[float, float]:
 
 
 def _is_chaotic(results: Floats, exact: float) -> bool:
-    """Says whether most who keep the figures asked for end far off, so that any guess might."""
+    """Says whether those who keep the figures asked for end all over, as any guess might."""
+    as_asked = results[ways.AS_ASKED]
     with quietly():
-        far_off = np.count_nonzero(abs(results[ways.AS_ASKED] - exact) > abs(exact) / 2)
-    return bool(exact and far_off > ways.AS_ASKED.stop / 2 and len(np.unique(results)) > _SCATTERED)
+        far_off = as_asked[abs(as_asked - exact) > max(abs(exact) / 2, CLOSE_TO_ZERO)]
+    return len(set(far_off.round(1).tolist())) > _SCATTERED
 
 
 def as_typed(number: float) -> Decimal:

@@ -34,11 +34,10 @@ from backprop_tutor.questions.parts import (
     scalar,
 )
 from backprop_tutor.solver.problems import Problem
-from backprop_tutor.solver.rounding import RoundedWork, figures_to_keep, whole_question
+from backprop_tutor.solver.rounding import TABULATED, RoundedWork, figures_to_keep, whole_question
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Working
 
-TABULATED = ("sigmoid", "tanh", "exp", "ln")
 _LONGEST_TABLE = 9
 
 

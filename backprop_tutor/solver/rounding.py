@@ -19,6 +19,8 @@ from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.ways_of_rounding import Result
 from backprop_tutor.solver.working import MOST_FIGURES, Swaps, Values, Working
 
+TABULATED = ("sigmoid", "tanh", "exp", "ln")
+"""The functions whose values a question may print in a table."""
 MOST_OPERANDS = 3_000
 """Far more than anyone works by hand. Rounding is not followed over a longer route."""
 
@@ -137,7 +139,7 @@ class RoundedWork:
         if formula.op in ("*", "/"):
             return self._product(formula)
         result = in_floats(formula.op)(*map(self._operand, formula.args))
-        if _kind_of(formula) is Result.LOOKUP:
+        if formula.op in TABULATED:
             return np.where(ways.READS_PRINTED_VALUES, self._as_printed(result), result)
         return result
 

@@ -79,7 +79,7 @@ def _check_cell(outcomes, cell, is_right):
     far = max(abs(key.number) * 4 / 5, 2 * key.reach) or Decimal("0.001")
     others = [outcomes.method(wrong=wrong).key(cell).number for wrong in outcomes.by_usual_mistake]
     for number in [*others, *method.need_no_work(cell), key.number + far, key.number - far]:
-        assert key.accepts(number) or not is_right(number), (cell, number)
+        assert method.is_correct(cell, number) == is_right(number), (cell, number)
 
 
 def _check_students_who_round(question, marks):

@@ -151,7 +151,9 @@ def test_a_written_out_number_is_still_a_symbol_in_a_formula(typed, verdict):
     assert marked(question_about("", working, part), typed).verdict == verdict
 
 
-@pytest.mark.parametrize(("typed", "verdict"), [("0.004", "correct"), ("0.02", "wrong")])
+@pytest.mark.parametrize(
+    ("typed", "verdict"), [("0.00219", "correct"), ("0.004", "imprecise"), ("0.03", "wrong")]
+)
 def test_an_accepted_value_may_be_mixed_with_a_printed_one(typed, verdict):
     # Exactly, 2.71828 − 2.71609 = 0.00219. Here 2.72 was accepted for both, and 2.716 printed.
     steps = [
@@ -167,11 +169,12 @@ def test_an_accepted_value_may_be_mixed_with_a_printed_one(typed, verdict):
 @pytest.mark.parametrize(
     ("answers", "mistakes"),
     [
-        ({"dR/df": "-4", "A1": "5", "dR/dbeta1": "-4 * 1.5"}, ["weight-for-input"]),
+        ({"dR/df": "-4.17", "A1": "5", "dR/dbeta1": "-6.255"}, ["weight-for-input"]),
+        ({"dR/df": "-4", "A1": "5", "dR/dbeta1": "-6"}, []),
         ({"e": "-5", "R": "-5^2"}, ["square-negative"]),
     ],
 )
-def test_a_long_shot_is_named_where_nothing_else_fits(answers, mistakes):
+def test_a_rare_mistake_is_named_only_if_the_number_is_too_long_for_luck(answers, mistakes):
     assert marks(answers)[-1].mistakes == mistakes
 
 

@@ -6,7 +6,6 @@ from random import Random
 import pytest
 
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.marking.fairness import Audit
 from tests.marking.rounders import Habits, Rounder, Way, number_parts
 from tests.marking.support import marked, number_question
 from tests.support import drawn as drawn_in_turn
@@ -84,8 +83,11 @@ def test_a_number_that_needs_no_work_earns_nothing_even_where_rounding_leads_to_
   variables: {y: 2.72}
   steps: [{name: f, formula: exp(1)}, {name: e, formula: y - f}]
   parts: [e]""")
-    assert [marked(cancelling, typed).verdict.marks for typed in ("0.002", "0")] == [1, 0]
-    assert "needs no work" in Audit(cancelling).coincidence()
+    assert cancelling.instruction(cancelling.parts[0]).endswith(
+        "5 significant figures in every line."
+    )
+    typed = ("0.0017", "0.002", "0")
+    assert [marked(cancelling, one).verdict.marks for one in typed] == [1, 0.5, 0]
 
 
 def test_no_question_asks_for_more_figures_than_its_table_can_give():

@@ -37,7 +37,9 @@ class Band:
 
     @classmethod
     def over(cls, interval: Interval) -> "Band":
-        return cls.around((interval.low + interval.high) / 2, (interval.high - interval.low) / 2)
+        low, high = interval
+        centre = cls.around((low + high) / 2, (high - low) / 2).centre
+        return cls(centre, to_figures(max(centre - low, high - centre), SHORT_FIGURES, ROUND_UP))
 
     @property
     def low(self) -> Decimal:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from backprop_tutor.marking.diagnosis import priors
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.notation.symbols import symbol
-from backprop_tutor.solver.mistakes import BY_ID
+from backprop_tutor.solver.mistakes import BY_ID, INNER_SLOPE_OMITTED
 from backprop_tutor.solver.steps import Slip, Step
 
 _EVERYWHERE = "everywhere"
@@ -79,8 +79,10 @@ def _prior(slip: Slip, step: Step, is_generated: bool) -> float:
 
 
 def _is_usual(slip: Slip, step: Step, is_generated: bool) -> bool:
-    is_own = _is_in_an_own_graph(slip, step, is_generated)
-    return not slip.is_rare or (is_own and not BY_ID.get(slip.mistake.id, slip.mistake).is_rare)
+    if slip.is_rare and _is_in_an_own_graph(slip, step, is_generated):
+        mistake = BY_ID.get(slip.mistake.id, slip.mistake)
+        return not mistake.is_rare or mistake == INNER_SLOPE_OMITTED
+    return not slip.is_rare
 
 
 def _is_in_an_own_graph(slip: Slip, step: Step, is_generated: bool) -> bool:

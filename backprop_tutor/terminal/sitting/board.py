@@ -12,8 +12,9 @@ from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.explaining import own_line
 from backprop_tutor.questions.parts import NumberPart, OrderPart, Part, Quantity, lettered_lines
-from backprop_tutor.questions.question import TABULATED, Question
+from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Graph, Network
+from backprop_tutor.solver.rounding import TABULATED
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.diagrams import Diagram, Revealed, graph_diagram, network_diagram
 from backprop_tutor.terminal.figures import PLOT_HEIGHT, figure_lines, highlighted
