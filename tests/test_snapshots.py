@@ -21,8 +21,9 @@ from backprop_tutor.banks.notations import notation_data
 from backprop_tutor.banks.sets.fingerprints import fingerprint_of
 from backprop_tutor.banks.sets.set_file import as_yaml
 from backprop_tutor.banks.sets.writing import entry_data
+from backprop_tutor.exports import web_markup
 from backprop_tutor.exports.pdf.typst_markup import in_key, on_worksheet
-from backprop_tutor.questions.explaining import hints
+from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.terminal.lessons import example_lines
 from backprop_tutor.topics.index import LEVELS, TOPICS
 from tests.support import questions_from, run
@@ -31,6 +32,8 @@ TESTS = Path(__file__).parent
 COURSES = ["all", *sorted(path.stem for path in (FOLDER / "courses").glob("*.yaml"))]
 NOTATIONS = {name: notation_data(find_course(name)[0].notation) for name in COURSES}
 NOTATIONS["turned"] = {"f": "yhat", "A": "a", "residual": "prediction-minus-target"}
+# Many questions already have one of these new names, and so keep some of the usual ones.
+NOTATIONS["clashing"] = {"w": "theta", "R": "L", "beta": "v", "eta": "alpha", "activation": "g"}
 
 
 def assert_unchanged(file_name, case, outputs):
@@ -48,13 +51,17 @@ def assert_unchanged(file_name, case, outputs):
 
 def outputs_of(questions):
     """Returns the questions as each medium shows them, with no tolerances and no verdicts."""
-    outputs = dict.fromkeys(("screen", "hints", "yaml", "typst"), "")
+    outputs = dict.fromkeys(("screen", "hints", "yaml", "typst", "html"), "")
     for question in questions:
         outputs["screen"] += "\n".join(line.plain for line in example_lines(question))
         for part in question.parts:
             outputs["hints"] += "\n".join([question.prompt(part), *hints(question, part, ())])
         outputs["yaml"] += as_yaml(entry_data(question)).decode()
         outputs["typst"] += on_worksheet(question, 1) + in_key(question, 1)
+        with question.notation.applied():
+            outputs["html"] += web_markup.stem(question, lambda picture: picture.svg)
+            for worked in worked_solution(question):
+                outputs["html"] += web_markup.solution(question, worked)
     return outputs
 
 
@@ -74,6 +81,15 @@ def test_fixed_solutions_of_the_examples(course):
     solutions = {name: run("solve", name).out for name in examples()}
     assert all(solutions.values())
     assert_unchanged("fixed.json", f"solve in {course}", solutions)
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_fixed_terms_of_the_glossary(course):
+    assert run("course", course).code == 0
+    terms = ("loss", "theta", "residual", "weight", "activation", "gradient", "learning rate")
+    meanings = {term: run("learn", term).out for term in terms}
+    assert all(meanings.values())
+    assert_unchanged("fixed.json", f"terms in {course}", meanings)
 
 
 def test_fixed_questions_and_fingerprints_of_a_stored_set():
