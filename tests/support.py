@@ -12,6 +12,8 @@ from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.cli.main import main
 from backprop_tutor.exports import yaml_set
 from backprop_tutor.exports.paper import Paper
+from backprop_tutor.notation.course_notation import USUAL
+from backprop_tutor.topics.random_draws import Constraints
 
 
 def drawn(topic, level, count, seed="tests"):
@@ -19,24 +21,25 @@ def drawn(topic, level, count, seed="tests"):
     return [deck.next() for _ in range(count)]
 
 
-def of_kind(topic, level, kind, count, seed="tests"):
-    deck = Deck(topic, level, seed)
+def of_kind(topic, level, kind, count, seed="tests", notation=USUAL):
+    deck = Deck(topic, level, seed, Constraints(notation=notation))
     return [deck.of_kind(kind) for _ in range(count)]
 
 
-def of_every_kind(topic, level, count):
-    return [q for kind in kinds(topic, level) for q in of_kind(topic, level, kind, count)]
+def of_every_kind(topic, level, count, notation=USUAL):
+    each = (of_kind(topic, level, kind, count, notation=notation) for kind in kinds(topic, level))
+    return [question for questions in each for question in questions]
 
 
-def bank_from(text):
+def bank_from(text, course=USUAL):
     place = parse_yaml(text, "bank.yaml")
-    bank = read_bank(place)
+    bank = read_bank(place, course)
     place.raise_faults()
     return bank
 
 
-def questions_from(text):
-    return list(bank_from(text).questions())
+def questions_from(text, course=USUAL):
+    return list(bank_from(text, course).questions())
 
 
 def as_yaml(questions, **options):

@@ -15,6 +15,7 @@ from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.banks.loading import read_bank
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.fairness import Audit
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import hints, worked_solution
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, letters
@@ -127,7 +128,7 @@ def test_questions_are_short_and_every_part_has_a_hint_and_a_skill(topic, level)
 def test_every_term_is_in_the_glossary_and_every_number_is_filled_in(topic, level):
     glossary = Glossary()
     said = " ".join(text for q in samples(topic, level) for text in everything_said(q))
-    said += lesson(topic)
+    said += lesson(topic, USUAL)
     assert not re.findall(r"\{[A-Za-z][\w/]*=?\}", said)
     words = {word.removesuffix("s") for word in re.findall(r"[a-z-]+", said.lower())}
     for term in (term for term in JARGON.split() if term.removesuffix("s") in words):
@@ -225,4 +226,4 @@ def test_the_topics_own_file_is_a_sound_bank_with_a_lesson(topic):
     place = builtin_file(f"topics/{topic}").apart()
     read_bank(place)
     assert place.faults == []
-    assert 400 < len(lesson(topic)) < 2200, "a lesson has 400 to 2,200 characters"
+    assert 400 < len(lesson(topic, USUAL)) < 2200, "a lesson has 400 to 2,200 characters"

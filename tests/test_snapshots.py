@@ -58,10 +58,9 @@ def outputs_of(questions):
             outputs["hints"] += "\n".join([question.prompt(part), *hints(question, part, ())])
         outputs["yaml"] += as_yaml(entry_data(question)).decode()
         outputs["typst"] += on_worksheet(question, 1) + in_key(question, 1)
-        with question.notation.applied():
-            outputs["html"] += web_markup.stem(question, lambda picture: picture.svg)
-            for worked in worked_solution(question):
-                outputs["html"] += web_markup.solution(question, worked)
+        outputs["html"] += web_markup.stem(question, lambda picture: picture.svg)
+        for worked in worked_solution(question):
+            outputs["html"] += web_markup.solution(question, worked)
     return outputs
 
 

@@ -68,8 +68,7 @@ def check_text(page: str, problem: Source | None = None, givens: Sequence[str] =
         checked = check_page(page, setting="\n".join([*givens, document_of(equations).text]))
     else:
         found, notation = in_the_course(problem)
-        with notation.applied():
-            checked = check_page(page, found, setting=setting)
+        checked = check_page(page, found, setting=setting, notation=notation)
     supplied = tuple(f"{given}, as you typed." for given in givens)
     return Report(**vars(replace(checked, assumptions=supplied + checked.assumptions)))
 

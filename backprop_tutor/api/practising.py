@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from backprop_tutor.banks.builtin.by_mistake import ByMistake
 from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import MOST_QUESTIONS
-from backprop_tutor.questions.own_notation import as_in_force, notation_of
+from backprop_tutor.notation.course_notation import Notation
+from backprop_tutor.questions.own_notation import in_course
 from backprop_tutor.session.choosing.chooser import Chooser
 from backprop_tutor.session.choosing.set_order import MistakeOrder, SetOrder
 from backprop_tutor.session.practice import Order, Practice
@@ -64,8 +66,8 @@ def practice(
     mistakes, in_force = mistake_ids(_names("mistake", mistake)), course_in_force(course)
     bank = own_paper(file, None if student is None else str(student))
     if file is not None:
-        with in_force.notation.applied(), stage_shown("Reading the questions"):
-            whole = bank or _bank(file, results)
+        with stage_shown("Reading the questions"):
+            whole = bank or _bank(file, results, in_force.notation)
         bank = narrowed(whole, _name(file), topics, level, count, seed, mistakes)
     elif results:
         raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} Name a problem too.")
@@ -73,7 +75,8 @@ def practice(
     screen = Screen()
     is_repeatable = seed is not None and level is not None
     records = RecordKeeper(History(history_path()), recalls=not is_repeatable, saves=save)
-    with closing(records), (bank or in_force).notation.applied():
+    notation = (bank or in_force).notation
+    with closing(records):
         order: Order
         if bank:
             order = SetOrder(bank, follows_up=screen.is_attended)
@@ -81,19 +84,25 @@ def practice(
             order = MistakeOrder(ByMistake.of(mistakes, in_force, topics, level), seed_or_new(seed))
         else:
             order = Chooser(records, seed_or_new(seed), topics, level, in_force)
-        glossary = Glossary(bank.glossary if bank else None)
+        glossary = Glossary(bank.glossary if bank else None, notation)
         sitting = Practice(
-            order, records, None if bank else count, glossary, is_attended=screen.is_attended
+            order,
+            records,
+            None if bank else count,
+            glossary,
+            notation=notation,
+            is_attended=screen.is_attended,
         )
         screen.chores += preparations()
         View(sitting, screen).run()
 
 
-def _bank(source: Source, results: Sequence[str]) -> Bank:
+def _bank(source: Source, results: Sequence[str], course: Notation) -> Bank:
     # pydantic is slow to import, and practice without a file does without it.
     from backprop_tutor.banks.loading import bank_of_one, problem_or_bank
 
-    found = source if isinstance(source, Problem) else read_source(source, problem_or_bank)
+    read = partial(problem_or_bank, course=course)
+    found = source if isinstance(source, Problem) else read_source(source, read)
     if isinstance(found, Bank):
         if results:
             raise TutorError(f"{_FIND_NEEDS_A_PROBLEM} This is a bank, so leave it out.")
@@ -101,8 +110,8 @@ def _bank(source: Source, results: Sequence[str]) -> Bank:
 
     from backprop_tutor.questions.asking import question_about
 
-    with notation_of(found).applied():
-        return bank_of_one(question_about(as_in_force(found), results))
+    problem, notation = in_course(found, course)
+    return bank_of_one(question_about(problem, results, notation))
 
 
 def _name(source: Source) -> str:

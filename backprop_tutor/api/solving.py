@@ -3,7 +3,6 @@
 from typing import Any
 
 from backprop_tutor.api.sources import Source, in_the_course
-from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.solver import training
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.terminal.stages import stage_shown, stages_shown
@@ -14,14 +13,13 @@ _WRITING = "Writing the working"
 class Solution:
     """A problem's diagram and full working."""
 
-    def __init__(self, solved: training.Solved, notation: Notation) -> None:
-        self._solved, self.notation = solved, notation
+    def __init__(self, solved: training.Solved) -> None:
+        self._solved = solved
 
     @property
     def problem(self) -> Problem:
         return self._solved.problem
 
-    @in_its_notation
     def as_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
         from backprop_tutor.exports.solutions.solution_json import solution_data
@@ -29,7 +27,6 @@ class Solution:
         with stage_shown(_WRITING):
             return solution_data(self._solved)
 
-    @in_its_notation
     def show(self) -> None:
         """Prints it in colour, as the command does."""
         from backprop_tutor.terminal.layout import print_lines
@@ -39,13 +36,11 @@ class Solution:
             lines = solution_lines(self._solved)
         print_lines(lines)
 
-    @in_its_notation
     def __repr__(self) -> str:
         from backprop_tutor.terminal.solution import solution_lines
 
         return "\n".join(line.plain for line in solution_lines(self._solved))
 
-    @in_its_notation
     def _repr_html_(self) -> str:
         from backprop_tutor.exports.solutions.solution_html import solution_html
 
@@ -61,5 +56,4 @@ def solve(problem: Source) -> Solution:
     with stages_shown() as stage:
         stage("Reading the problem", None)
         found, notation = in_the_course(problem)
-        with notation.applied():
-            return Solution(training.solve(found, stage("Solving", found.steps + 1)), notation)
+        return Solution(training.solve(found, stage("Solving", found.steps + 1), notation))

@@ -12,7 +12,7 @@ from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.banks.reading.text_files import is_a_page, is_equations, read_page_file
 from backprop_tutor.banks.reading.yaml_tree import parse_yaml, read_yaml
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.in_force import Notation
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.solver.problems import Problem
 
 if TYPE_CHECKING:
@@ -78,11 +78,9 @@ def own_paper(source: Source | None, student: str | None) -> "Bank | None":
 
 def in_the_course(source: Source) -> tuple[Problem, Notation]:
     """A network takes the notation of the student's course."""
-    from backprop_tutor.questions.own_notation import as_in_force, notation_of
+    from backprop_tutor.questions.own_notation import in_course
 
-    problem = problem_from(source)
-    with course_in_force().notation.applied():
-        return as_in_force(problem), notation_of(problem)
+    return in_course(problem_from(source), course_in_force().notation)
 
 
 def read_source(source: Mapping[str, Any] | TextOrPath, read: Callable[[Place], Read]) -> Read:

@@ -11,7 +11,7 @@ from backprop_tutor.banks.builtin.deck import Deck, fingerprint
 from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.marking.marks import with_marks
-from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.course import EVERY_TOPIC, Course
 from backprop_tutor.topics.index import LEVELS
@@ -115,7 +115,7 @@ class Bank:
     is_exported: bool = False
     paper: PaperDetails = field(default_factory=PaperDetails)
     place: Place | None = None
-    notation: Notation = field(default_factory=in_force)
+    notation: Notation = USUAL
 
     def __len__(self) -> int:
         return sum(entry.count for entry in self.entries) if self.kept is None else sum(self.kept)
@@ -133,7 +133,6 @@ class Bank:
     def with_entries(self, variant: int = 1) -> Iterator[tuple[Entry, Question]]:
         return islice(compress(self._every_question(variant), self.kept or repeat(1)), len(self))
 
-    @in_its_notation
     def _every_question(self, variant: int) -> Iterator[tuple[Entry, Question]]:
         """Questions without an id are numbered q1, q2 and so on by their position."""
         taken = {name.lower() for entry in self.entries for name in entry.ids()}
@@ -161,7 +160,5 @@ def bank_of_topics(
 ) -> Bank:
     """With no topic named, a spread of the course's."""
     topics = topics or course.spread(size, seed)
-    source = Generated(
-        topics, [level] if level else rising, Constraints(usual_loss=course.loss), size
-    )
-    return Bank([Entry(source, size)], seed=seed)
+    source = Generated(topics, [level] if level else rising, Constraints.of(course), size)
+    return Bank([Entry(source, size)], seed=seed, notation=course.notation)

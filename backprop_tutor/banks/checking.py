@@ -62,7 +62,7 @@ def _check_bank(place: Place, seed: int | None, seeds: int) -> str:
         place.report("there are no questions. List some under 'questions'")
     for entry in bank.entries:
         assert entry.place
-        with place.catching(), bank.notation.in_usual_names.applied():
+        with place.catching():
             _check_entry(entry, range(first, first + seeds))
         place.add(*entry.place.faults)
     check_markup(place)

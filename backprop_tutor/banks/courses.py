@@ -10,7 +10,7 @@ from backprop_tutor.banks.reading.faults import Fields, Items, Place, folded
 from backprop_tutor.banks.reading.text_files import read_text
 from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.errors import TutorError, suggestion
-from backprop_tutor.notation.in_force import USUAL
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.topics.course import EVERY_TOPIC, Course, SquaredLoss
 from backprop_tutor.topics.index import topic_id
 

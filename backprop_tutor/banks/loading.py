@@ -22,12 +22,13 @@ from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import BANK_FORMAT, CLASS_SET_FORMAT, MOST_QUESTIONS
 from backprop_tutor.marking.marks import marks_text
-from backprop_tutor.notation.in_force import USUAL, Notation, in_force
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.own_notation import notation_of
+from backprop_tutor.questions.own_notation import in_course
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Problem
+from backprop_tutor.solver.training import working_of
 from backprop_tutor.topics.index import LEVELS, topic_id
 from backprop_tutor.topics.random_draws import Constraints
 
@@ -89,8 +90,8 @@ def load_problem(path: Path) -> Problem:
     return lone_problem(read_yaml(path))
 
 
-def load_bank(path: Path) -> Bank:
-    return sound_bank(read_yaml(path))
+def load_bank(path: Path, course: Notation = USUAL) -> Bank:
+    return sound_bank(read_yaml(path), course)
 
 
 def lone_problem(place: Place) -> Problem:
@@ -100,12 +101,12 @@ def lone_problem(place: Place) -> Problem:
     return read_problem(place)
 
 
-def problem_or_bank(place: Place) -> Problem | Bank:
-    return read_problem(place) if is_problem(place) else sound_bank(place)
+def problem_or_bank(place: Place, course: Notation) -> Problem | Bank:
+    return read_problem(place, course) if is_problem(place) else sound_bank(place, course)
 
 
-def sound_bank(place: Place) -> Bank:
-    bank = read_bank(place)
+def sound_bank(place: Place, course: Notation = USUAL) -> Bank:
+    bank = read_bank(place, course)
     if not bank.entries and not place.faults:
         place.report("there are no questions. List some under 'questions'")
     place.raise_faults()
@@ -124,15 +125,17 @@ def depends_on_the_seed(bank: Bank) -> bool:
     return any(compress(every, bank.kept or repeat(1)))
 
 
-def read_bank(place: Place) -> Bank:
-    """As much of the bank as is sound. Its faults are left in the place's list."""
+def read_bank(place: Place, course: Notation = USUAL) -> Bank:
+    """As much of the bank as is sound. Its faults are left in the place's list.
+
+    `course` is the notation of the student's course, for a file that leaves the choice open.
+    """
     if not isinstance(place.node, Fields):
         place.report("this is not a bank or a problem. A bank lists its entries under 'questions:'")
         place.raise_faults()
     if is_problem(place):
-        problem = read_problem(place)
-        with notation_of(problem).applied():
-            return bank_of_one(problem_question(problem))
+        problem, notation = in_course(read_problem(place, course), course)
+        return bank_of_one(problem_question(problem, working=working_of(problem, notation)))
     stated = place.at("format").node
     if isinstance(stated, str) and stated.isdecimal() and int(stated[:9]) > BANK_FORMAT:
         is_a_class = stated == str(CLASS_SET_FORMAT) and isinstance(place.at("papers").node, list)
@@ -147,7 +150,7 @@ def read_bank(place: Place) -> Bank:
             "FILE. Anything else needs the set that was exported with its answers"
         )
         place.raise_faults()
-    notation = bank_notation(spec, place, places)
+    notation = bank_notation(spec, place, places, course)
     entries: list[Entry] = []
     ids: set[str] = set()
     repeats: Counter[str] = Counter()
@@ -155,8 +158,8 @@ def read_bank(place: Place) -> Bank:
     for index, here in enumerate(places):
         written_id = here.at("id").node
         names = [written_id] if isinstance(written_id, str) and written_id != here.node else []
-        with here.catching(), notation.applied():
-            entries.append(entry := _entry(here.apart(), index, repeats))
+        with here.catching():
+            entries.append(entry := _entry(here.apart(), index, repeats, notation))
             names, size = entry.ids(), size + entry.count
         _take_ids(names, ids, here.at("id"))
         if size > MOST_QUESTIONS:
@@ -176,12 +179,12 @@ def read_bank(place: Place) -> Bank:
     )
 
 
-def bank_notation(spec: BankSpec, place: Place, entries: list[Place]) -> Notation:
+def bank_notation(spec: BankSpec, place: Place, entries: list[Place], course: Notation) -> Notation:
     """A course's does not reach an author's own text, or a set that is already written out."""
     if spec.notation is not None:
         return read_notation(place.at("notation"))
     fields = {folded(key) for here in entries if isinstance(here.node, Fields) for key in here.node}
-    return in_force() if entries and fields <= _GENERATOR_FIELDS else USUAL
+    return course if entries and fields <= _GENERATOR_FIELDS else USUAL
 
 
 def entry_places(place: Place) -> list[Place]:
@@ -197,7 +200,7 @@ def _take_ids(names: list[str], taken: set[str], place: Place) -> None:
     taken |= ids
 
 
-def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
+def _entry(place: Place, index: int, repeats: Counter[str], notation: Notation) -> Entry:
     spec = validated(EntrySpec, place)
     place.raise_faults()
     assert spec
@@ -212,12 +215,12 @@ def _entry(place: Place, index: int, repeats: Counter[str]) -> Entry:
         pools = {name: values for name, values in spec.numbers or () if values}
         if any(sign(rate) <= 0 for rate in pools.get("rate", ())):
             place.at("numbers", "rate").report("a learning rate has to be above 0")
-        constraints = Constraints(spec.activation, spec.loss, pools)  # type: ignore[arg-type]
+        constraints = Constraints(spec.activation, spec.loss, pools, notation=notation)  # type: ignore[arg-type]
         source = Generated([topic], [spec.level] if spec.level else LEVELS, constraints, spec.count)
     else:
         for field in sorted(spec.model_fields_set & {"activation", "loss", "numbers"}):
             place.at(field).report("only a generator entry takes this. Remove it")
-        template = Template(spec, place, spec.id or f"q{index + 1}")
+        template = Template(spec, place, spec.id or f"q{index + 1}", notation)
         if not template.varies:
             template.check()
         source = WrittenEntry(template, topic, spec.level or 0, spec.kind)

@@ -5,7 +5,7 @@ import unicodedata
 
 from backprop_tutor.banks.reading.faults import Fields, Place, folded
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.in_force import USUAL, Notation
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.symbols import GREEK
 
 RESIDUALS = ("target-minus-prediction", "prediction-minus-target")

@@ -3,7 +3,6 @@
 from backprop_tutor.classroom.results import Marked
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.parts import FormulaPart, NumberPart
 
@@ -11,7 +10,6 @@ _LONGEST_ECHO = 60
 _TYPED = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
-@in_its_notation
 def comment(marked: Marked) -> str:
     """In Unicode. The student's own text goes in last, so that none of it is taken for markup."""
     typed = marked.read_as or marked.typed
@@ -32,6 +30,6 @@ def _on_the_verdict(marked: Marked, typed: str) -> str:
     if marked.verdict is not Verdict.WRONG:
         return ""
     if isinstance(marked.part, NumberPart | FormulaPart):
-        words = in_words(marked.diagnosis, typed) or marked.note
+        words = in_words(marked.diagnosis, typed, marked.question.notation) or marked.note
         return words or f"No known mistake leads to {typed}. Compare your steps with the working."
     return " ".join(cause.says for cause in marked.diagnosis.named)

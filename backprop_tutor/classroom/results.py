@@ -16,7 +16,6 @@ from backprop_tutor.classroom.version_keys import Rough, VersionKeys, rough
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Diagnosis, Mark, earned
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.parts import Part
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.mistakes import OF_THE_PEN
@@ -42,10 +41,6 @@ class Marked(NamedTuple):
     @property
     def worth(self) -> Fraction:
         return self.part.marks
-
-    @property
-    def notation(self) -> Notation:
-        return self.question.notation
 
 
 @dataclass(frozen=True)
@@ -116,7 +111,6 @@ def _doubted(result: StudentResult, keys: VersionKeys, collected: Collected) -> 
     return doubted
 
 
-@in_its_notation
 def _mark_question(
     question: Question, results: Sequence[StudentResult], done: Callable[[], None]
 ) -> None:

@@ -11,7 +11,7 @@ from backprop_tutor.banks.loading import depends_on_the_seed
 from backprop_tutor.classroom.reading.headings import folded
 from backprop_tutor.classroom.reading.tables import Sheet
 from backprop_tutor.errors import TutorError
-from backprop_tutor.notation.in_force import Notation
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.questions.question import Question
 
 UNNUMBERED = 0

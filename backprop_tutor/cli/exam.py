@@ -79,8 +79,8 @@ def exam(
             saved = unfinished.pop()
             begun = Exam(*saved.load(), records, saved)
         elif file:
-            with course_in_force(course).notation.applied():
-                bank = bank_in(file, topic, level, count, seed, student=student)
+            notation = course_in_force(course).notation
+            bank = bank_in(file, notation, topic, level, count, seed, student=student)
             paper, minutes = _drawn_from(bank, stage), minutes or bank.paper.minutes or None
             stage("Saving the paper", None)
             begun = Exam.begun(paper, minutes, records, folder, bank.paper.instructions)
@@ -125,7 +125,7 @@ def _sit(exam: "Exam", *, has_earlier: bool) -> None:
     from backprop_tutor.terminal.sitting.view import View
 
     screen = Screen()
-    with before_any_stop(exam.save_the_clock), exam.paper.notation.applied():
+    with before_any_stop(exam.save_the_clock):
         View(ExamSitting(exam, stage_shown, confirms=screen.is_live), screen).run()
     exam.records.close()
     if has_earlier and exam.is_handed_in:

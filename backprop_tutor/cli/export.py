@@ -145,9 +145,9 @@ def export(
         for_class().from_set(class_set, student, detailed)
         return
     in_force = course_in_force(course)
-    with in_force.notation.applied(), stage_shown("Reading the bank"):
+    with stage_shown("Reading the bank"):
         if file:
-            bank = bank_in(file, topics, level, count, seed, mistakes)
+            bank = bank_in(file, in_force.notation, topics, level, count, seed, mistakes)
         else:
             bank = _built_in(
                 in_force, topics, mistakes, level, count or _USUAL_COUNT, seed_or_new(seed)

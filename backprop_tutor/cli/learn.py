@@ -8,6 +8,7 @@ import typer
 from backprop_tutor.api.selection import course_in_force, seed_or_new
 from backprop_tutor.cli.options import AsJson, Seed, print_json
 from backprop_tutor.errors import TutorError, suggestion
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.topics.index import LEVELS, TOPICS, topic_id
 
 _EXAMPLE_LEVEL = 2
@@ -47,22 +48,21 @@ def learn(
     if not words:
         topics()
         return
-    wanted = " ".join(words)
-    with course_in_force().notation.applied():
-        try:
-            topic = topic_id(wanted)
-        except TutorError:
-            _define(wanted)
-        else:
-            _teach(topic, seed_or_new(seed))
+    wanted, notation = " ".join(words), course_in_force().notation
+    try:
+        topic = topic_id(wanted)
+    except TutorError:
+        _define(wanted, notation)
+    else:
+        _teach(topic, seed_or_new(seed), notation)
 
 
-def _define(wanted: str) -> None:
+def _define(wanted: str, notation: Notation) -> None:
     from backprop_tutor.banks.builtin.glossary import Glossary
     from backprop_tutor.terminal.console import text
     from backprop_tutor.terminal.layout import paragraph, print_lines
 
-    glossary = Glossary()
+    glossary = Glossary(notation=notation)
     try:
         term = glossary.look_up(wanted)
     except TutorError:
@@ -72,17 +72,19 @@ def _define(wanted: str) -> None:
     print_lines(paragraph(term.meaning, lead=text(f"{term.name}: ", "heading")))
 
 
-def _teach(topic: str, seed: int) -> None:
+def _teach(topic: str, seed: int, notation: Notation) -> None:
     from backprop_tutor.banks.builtin.deck import Deck
     from backprop_tutor.banks.builtin.glossary import Glossary
     from backprop_tutor.session.commands import COMMANDS, aside
     from backprop_tutor.terminal.lessons import lesson_pages
     from backprop_tutor.terminal.sitting.replies import QuitAtAPause, reply_at_a_pause
     from backprop_tutor.terminal.sitting.screen import Screen
+    from backprop_tutor.topics.random_draws import Constraints
 
-    example = Deck(topic, _EXAMPLE_LEVEL, str(seed), easiest_first=True).next()
-    screen, glossary = Screen(), Glossary()
+    constraints = Constraints(notation=notation)
+    example = Deck(topic, _EXAMPLE_LEVEL, str(seed), constraints, easiest_first=True).next()
+    screen, glossary = Screen(), Glossary(notation=notation)
     screen.while_paused = lambda typed: reply_at_a_pause(aside(typed, COMMANDS, glossary))
     with suppress(QuitAtAPause, EOFError, KeyboardInterrupt):
-        for page in lesson_pages(topic, example):
+        for page in lesson_pages(topic, example, notation):
             screen.tell(page)

@@ -11,6 +11,7 @@ from backprop_tutor.cli.options import AsJson, Count, Force, Level, StudentColum
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import refuse_to_overwrite
 from backprop_tutor.limits import MOST_VARIANTS
+from backprop_tutor.notation.course_notation import USUAL
 
 if TYPE_CHECKING:
     from backprop_tutor.classroom.versions import HandedOut
@@ -86,7 +87,7 @@ def mark(
                 for p in own.papers
             )
             if own
-            else (bank_in(path, topics, level, count, None) for path in sets)
+            else (bank_in(path, USUAL, topics, level, count, None) for path in sets)
         )
         advance, loaded = stage("Reading the sets", len(own.papers if own else sets)), []
         for path, bank in zip(cycle(sets), banks):
@@ -102,17 +103,16 @@ def mark(
         labels = [result.submission.student.label for result in results]
         pages = class_files.page_paths(feedback, labels) if feedback else []
         advance = stage("Writing", len(pages) or None)
-        with (notation := loaded[0].notation).applied():
-            class_files.write(results, collected.headings, title, output, pages, advance)
+        notation = loaded[0].notation
+        class_files.write(results, collected.headings, title, notation, output, pages, advance)
     for notice in (*_on_the_sets(loaded), *collected.notices, *_on_old_pages(feedback, pages)):
         report(notice, "notice")
     report(_written(output, feedback, len(pages)))
     versions = f", in {len(sets)} versions" if len(sets) > 1 else ""
     heading = (title or str(sets[0])) + versions
-    with notation.applied():
-        if as_json:
-            sys.stdout.writelines(marks_json.lines(results))
-        show_class(results, collected.notices.not_marked, heading, stderr=as_json)
+    if as_json:
+        sys.stdout.writelines(marks_json.lines(results))
+    show_class(results, collected.notices.not_marked, heading, notation, stderr=as_json)
 
 
 def _sets_and_answers(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -10,6 +10,7 @@ import typer
 
 from backprop_tutor.api.selection import mistake_ids, narrowed, topic_ids
 from backprop_tutor.limits import MOST_QUESTIONS
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.topics.index import TOPICS
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ NoSave = Annotated[bool, typer.Option("--no-save", help="Leave no trace in the h
 
 def bank_in(
     file: Path,
+    course: Notation,
     topics: list[str] | None,
     level: int | None,
     count: int | None,
@@ -90,7 +92,7 @@ def bank_in(
     from backprop_tutor.api.sources import file_or_example, own_paper
     from backprop_tutor.banks.loading import load_bank
 
-    bank = own_paper(file, student) or load_bank(file_or_example(file))
+    bank = own_paper(file, student) or load_bank(file_or_example(file), course)
     return narrowed(bank, str(file), topic_ids(topics), level, count, seed, mistake_ids(mistakes))
 
 

@@ -31,8 +31,7 @@ def progress(
     from backprop_tutor.terminal.progress import progress_lines
 
     history = History(history_path())
-    with (in_force := course_in_force(course)).notation.applied():
-        standing = progress_of(history.learner(), time.time(), in_force)
+    standing = progress_of(history.learner(), time.time(), course_in_force(course))
     if csv:
         from backprop_tutor.exports.spreadsheet import write_rows
         from backprop_tutor.terminal.stages import stage_shown

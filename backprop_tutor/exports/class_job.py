@@ -25,7 +25,6 @@ from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.pdf import worksheet
 from backprop_tutor.files import make_folder, refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
-from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.question import Question
 
 
@@ -71,10 +70,6 @@ class ClassJob:
     with_answers: bool
     _sameness: Sameness = field(default_factory=Sameness)
 
-    @property
-    def notation(self) -> Notation:
-        return self.opening.notation
-
     def notes(self) -> list[str]:
         return [*markup_notes(self.opening, self.format), *self._sameness.notes("paper")]
 
@@ -88,7 +83,6 @@ class ClassJob:
             for stem in file_stems(names)
         ]
 
-    @in_its_notation
     def save(
         self, output: Path, set_path: Path | None, overwrite: bool, advance: Callable[[], None]
     ) -> None:
@@ -104,11 +98,14 @@ class ClassJob:
         if self.format.has_key_file:
             make_folder(output.parent)
         with written_together([*paths, *filter(None, [set_path])]) as drafts:
-            frozen, handed_out = [], []
+            frozen, handed_out, notation = [], [], self.opening.notation
             for at, (owned, questions) in enumerate(self._each(is_all_needed=bool(groups))):
                 student = owned.student
                 if set_path:
-                    frozen.append(owned.frozen or paper_text(student, questions, with_answers=True))
+                    text = owned.frozen or paper_text(
+                        student, questions, notation, with_answers=True
+                    )
+                    frozen.append(text)
                 if self.format.has_key_file:
                     self._write_pdf(student, questions, [drafts[path] for path in groups[at]])
                 elif not self.format.has_numbers:
@@ -116,7 +113,7 @@ class ClassJob:
                         answer_sheet.write_for([p.student for p in self.papers], questions, file)
                     break
                 elif groups:
-                    handed_out.append(paper_text(student, questions, with_answers=False))
+                    handed_out.append(paper_text(student, questions, notation, with_answers=False))
                 advance()
             if handed_out:
                 drafts[output].write_bytes(

@@ -20,7 +20,6 @@ from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.files import refuse_to_overwrite, written_together
 from backprop_tutor.limits import MOST_EXPORTED
-from backprop_tutor.notation.in_force import Notation, in_its_notation
 from backprop_tutor.questions.question import Question
 
 _MOST_MARKUP_NOTES = 5
@@ -81,10 +80,6 @@ class Job:
         self._sets: Sequence[Path] = ()
 
     @property
-    def notation(self) -> Notation:
-        return self.bank.notation
-
-    @property
     def size(self) -> int:
         return len(self.bank) * self.variants
 
@@ -93,7 +88,6 @@ class Job:
         same = self._sameness.notes("version")
         return [*markup_notes(self.bank, self.format), *self._notes, *same]
 
-    @in_its_notation
     def write(self, files: Sequence[BinaryIO], version: int = 1) -> None:
         module = import_module(f"backprop_tutor.exports.{self.format.module}")
         if self.format.holds_every_version:
@@ -127,7 +121,7 @@ class Job:
         paper = Paper.of(bank, self._questions(version), self.with_answers, version=number)
         if self._sets:
             self._sets[version - 1].write_bytes(
-                set_opening(paper.full_title, bank.seed, bank.glossary, bank.paper)
+                set_opening(paper.full_title, bank.seed, bank.glossary, bank.paper, bank.notation)
             )
         return paper
 
@@ -138,6 +132,6 @@ class Job:
             if self._sets:
                 # Versions may be written side by side, and there can be more than may be open.
                 with self._sets[version - 1].open("ab") as frozen:
-                    frozen.write(set_entry(question))
+                    frozen.write(set_entry(question, self.bank.notation))
             yield question
             self.on_question()

@@ -1,8 +1,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.sets.paper_details import PaperDetails
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.placeholders import on_its_own
 from backprop_tutor.questions.question import Question
 
@@ -25,6 +27,7 @@ class Paper:
     student_name: str = ""
     student_id: str = ""
     """With the name, printed on a paper that is one student's own."""
+    notation: Notation = USUAL
 
     @classmethod
     def of(
@@ -37,9 +40,10 @@ class Paper:
         name: str = "",
         id: str = "",
     ) -> "Paper":
-        glossary = {on_its_own(term): on_its_own(says) for term, says in bank.glossary.items()}
+        write = partial(on_its_own, notation=bank.notation)
+        glossary = {write(term): write(says) for term, says in bank.glossary.items()}
         shared = bank.seed, with_answers, glossary, version, bank.paper
-        return cls(bank.title or _UNTITLED, questions, *shared, name, id)
+        return cls(bank.title or _UNTITLED, questions, *shared, name, id, bank.notation)
 
     @property
     def time_allowed(self) -> str:

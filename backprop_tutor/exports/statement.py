@@ -20,8 +20,8 @@ def diagram(question: Question) -> Picture | None:
     """None if there is no problem, or it is too large to draw."""
     problem = question.problem
     if isinstance(problem, Network):
-        return network_picture(Layout.of(problem))
-    return graph_picture(whole_nodes(problem)) if problem else None
+        return network_picture(Layout.of(problem), question.notation)
+    return graph_picture(whole_nodes(problem), question.notation) if problem else None
 
 
 def rules(question: Question) -> str:

@@ -3,9 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
-from backprop_tutor.notation.functions import function_as_shown
-from backprop_tutor.notation.in_force import cached_by_notation
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.labels import Lettering
 from backprop_tutor.notation.printing import Binding, Piece, Style
 from backprop_tutor.notation.symbols import GREEK, symbol
@@ -20,21 +20,20 @@ def typst_string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
+@lru_cache(maxsize=1024)
+def _written(name: str, lettering: Lettering, notation: Notation) -> str:
+    return lettering.written(symbol(name), notation.word)
+
+
 class Typeset(Style, ABC):
     minus = "-"
     approximately: str
     _stacked: str
     _root: str
-
-    def __init__(self, lettering: Lettering) -> None:
-        self._lettering = lettering
-
-    @cached_by_notation
-    def _written(self, name: str) -> str:
-        return self._lettering.written(symbol(name))
+    _lettering: Lettering
 
     def name(self, name: str) -> Piece:
-        return self._written(name), super().name(name)[1]
+        return _written(name, self._lettering, self.notation), super().name(name)[1]
 
     def orthogonal_factor(self) -> str:
         return self.bracket(f"{self.name('U')[0]} {self.transposed(self.name('V'))[0]}")
@@ -52,7 +51,7 @@ class Typeset(Style, ABC):
     def function(self, name: str, args: Sequence[str]) -> str:
         if name == "sqrt":
             return self._root % args[0]
-        shown = function_as_shown(name)
+        shown = self.function_name(name)
         word = shown.removesuffix("′")
         letter = _GREEK_NAMES.get(word, word)
         head = self._lettering.letter(letter) if len(word) == 1 else self._lettering.words(word)
@@ -79,7 +78,7 @@ class Typeset(Style, ABC):
         return " ".join([name, *(f"{self.relation(sign)} {text}" for sign, text in stages)])
 
 
-class _Latex(Typeset):
+class Latex(Typeset):
     times_between_names = r" \cdot "
     times_between_numbers = r" \times "
     matrix_times = r" \mathbin{@} "
@@ -87,6 +86,15 @@ class _Latex(Typeset):
     approximately = r"\approx"
     _stacked = r"\dfrac{%s}{%s}"
     _root = r"\sqrt{%s}"
+    _lettering = Lettering(
+        letter=lambda name: rf"\{_LATEX_SHAPES.get(name, name)}" if name in GREEK else name,
+        words=lambda words: rf"\text{{{_LATEX_SPECIALS.sub(' ', words)}}}",
+        subscript=lambda base, digits: f"{base}_{{{digits}}}",
+        example=lambda base, digits: f"{{{base}}}^{{({digits})}}",
+        derivative=lambda top, bottom: rf"\dfrac{{\partial {top}}}{{\partial {bottom}}}",
+        hat=lambda letter: rf"\hat{{{letter}}}",
+        space=r"\,",
+    )
 
     def bracket(self, text: str) -> str:
         return rf"\left({text}\right)"
@@ -99,34 +107,14 @@ class _Latex(Typeset):
         return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
 
 
-class _Typst(Typeset):
+class Typst(Typeset):
     times_between_names = " dot "
     times_between_numbers = " times "
     matrix_times = ' class("binary", "@") '
     approximately = "approx"
     _stacked = "frac(%s, %s)"
     _root = "sqrt(%s)"
-
-    def power(self, base: str, exponent: Piece) -> str:
-        return f"attach({base}, tr: {exponent[0]})"
-
-    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
-        return f"mat({'; '.join(', '.join(row) for row in rows)})"
-
-
-LATEX = _Latex(
-    Lettering(
-        letter=lambda name: rf"\{_LATEX_SHAPES.get(name, name)}" if name in GREEK else name,
-        words=lambda words: rf"\text{{{_LATEX_SPECIALS.sub(' ', words)}}}",
-        subscript=lambda base, digits: f"{base}_{{{digits}}}",
-        example=lambda base, digits: f"{{{base}}}^{{({digits})}}",
-        derivative=lambda top, bottom: rf"\dfrac{{\partial {top}}}{{\partial {bottom}}}",
-        hat=lambda letter: rf"\hat{{{letter}}}",
-        space=r"\,",
-    )
-)
-TYPST = _Typst(
-    Lettering(
+    _lettering = Lettering(
         letter=lambda name: GREEK.get(name, name),
         words=typst_string,
         subscript=lambda base, digits: f"attach({base}, br: {digits})",
@@ -135,4 +123,9 @@ TYPST = _Typst(
         hat=lambda letter: f"hat({letter})",
         space=" ",
     )
-)
+
+    def power(self, base: str, exponent: Piece) -> str:
+        return f"attach({base}, tr: {exponent[0]})"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        return f"mat({'; '.join(', '.join(row) for row in rows)})"

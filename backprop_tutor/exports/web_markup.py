@@ -12,7 +12,7 @@ from backprop_tutor.exports import statement
 from backprop_tutor.exports.pictures.plot_picture import plot_picture
 from backprop_tutor.exports.pictures.svg import Picture
 from backprop_tutor.exports.prose import printable
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.notation.markup.latex import Unshowable, read_latex, with_signs_escaped
 from backprop_tutor.notation.markup.latex_symbols import STAND_INS
 from backprop_tutor.notation.markup.plain import shown_spans
@@ -130,11 +130,11 @@ def figure_html(figure: Figure, attach: Attach, shown: Callable[[str], str] = pr
 
 def stem(question: Question, attach: Attach) -> str:
     """Everything that comes before the parts."""
-    diagram = statement.diagram(question)
+    diagram, style = statement.diagram(question), Latex(question.notation)
     facts = (
-        statement.definitions(question, LATEX),
-        [statement.equation(question, quantity, LATEX) for quantity in question.given],
-        statement.lookups(question, LATEX),
+        statement.definitions(question, style),
+        [statement.equation(question, quantity, style) for quantity in question.given],
+        statement.lookups(question, style),
     )
     pieces = [
         *(paragraph(prose(text.strip())) for text in (question.text, statement.rules(question))),
@@ -156,11 +156,11 @@ def lines_to_order(part: OrderPart) -> str:
 
 
 def solution(question: Question, worked: Worked) -> str:
-    pieces = []
+    pieces, style = [], Latex(question.notation)
     for line in worked.lines:
         why = line.why and f"{prose(line.why)}<br>"
-        pieces.append(why + maths(statement.worked_line(line, LATEX)))
+        pieces.append(why + maths(statement.worked_line(line, style)))
     pieces += map(prose, statement.remarks(worked))
-    if answer := statement.typeset_answer(question, worked.part, LATEX):
+    if answer := statement.typeset_answer(question, worked.part, style):
         pieces.append(f"<strong>Answer:</strong> {maths(answer)}")
     return "".join(map(paragraph, pieces))

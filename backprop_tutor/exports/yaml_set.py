@@ -9,6 +9,7 @@ from backprop_tutor.exports.paper import Paper
 def write(paper: Paper, file: BinaryIO) -> list[str]:
     # The seed would let a student draw the keys again.
     seed = paper.seed if paper.with_answers else None
-    file.write(set_opening(paper.full_title, seed, paper.glossary, paper.details))
-    file.writelines(set_entry(q, with_answers=paper.with_answers) for q in paper.questions)
+    file.write(set_opening(paper.full_title, seed, paper.glossary, paper.details, paper.notation))
+    for question in paper.questions:
+        file.write(set_entry(question, paper.notation, with_answers=paper.with_answers))
     return []

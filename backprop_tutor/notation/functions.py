@@ -10,10 +10,8 @@ from sympy import Rational
 from backprop_tutor.notation import arithmetic as maths
 from backprop_tutor.notation import floats
 from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, call, number
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, sign
 from backprop_tutor.notation.operation import Args, Operation, WrongSlope, function
-from backprop_tutor.notation.symbols import GREEK
 
 
 def _extreme(value: Callable[..., Value], word: str, way: int) -> Operation:
@@ -262,13 +260,3 @@ FUNCTIONS = {
 
 def function_label(name: str) -> str:
     return FUNCTIONS[name].label or name if name in FUNCTIONS else name
-
-
-def function_as_shown(name: str) -> str:
-    """Its label, or the letter that the notation has for it."""
-    notation = in_force()
-    if notation.lettered and name in (notation.lettered, f"{notation.lettered}_slope"):
-        return GREEK.get(notation.activation, notation.activation) + "′" * (
-            name != notation.lettered
-        )
-    return function_label(name)

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-from backprop_tutor.notation.in_force import Notation, in_force, note_written
-from backprop_tutor.notation.symbols import GREEK, Symbol, symbol
+from backprop_tutor.notation.symbols import GREEK, Symbol
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 SUPERSCRIPTS = str.maketrans("0123456789-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lettering:
     """Writes a symbol from its record, with one output format's way of writing each piece."""
 
@@ -24,14 +22,18 @@ class Lettering:
     hat: Callable[[str], str]
     space: str = " "
 
-    def written(self, value: Symbol) -> str:
+    def written(self, value: Symbol, rename: Callable[[str], str]) -> str:
+        """Returns the symbol as text. `rename` gives the notation's name for each usual letter."""
         if value.by:
-            return self.derivative(self.written(replace(value, by=None)), self.written(value.by))
-        text = self._stem(value.stem)
+            top = self.written(replace(value, by=None), rename)
+            return self.derivative(top, self.written(value.by, rename))
+        text = self._stem(value.stem, rename)
         if value.subscript:
             text = self.subscript(text, value.subscript)
-        if value.indices or value.owner:
-            text += f"[{self.written(value.owner) if value.owner else ','.join(value.indices)}]"
+        if value.owner:
+            text += f"[{self.written(value.owner, rename)}]"
+        elif value.indices:
+            text += f"[{','.join(value.indices)}]"
         if value.entry:
             text += f"[{','.join(map(str, value.entry))}]"
         if value.example:
@@ -40,8 +42,8 @@ class Lettering:
             text = self.words(value.stage) + self.space + text
         return f"{text}({value.time})" if value.time else text
 
-    def _stem(self, stem: str) -> str:
-        words = [in_force().word(word) for word in stem.split("_")]
+    def _stem(self, stem: str, rename: Callable[[str], str]) -> str:
+        words = [rename(word) for word in stem.split("_")]
         if len(words) == 1 and (shown := self._letter(words[0])):
             return shown
         renamed = zip(stem.split("_"), words, strict=True)
@@ -64,13 +66,3 @@ ON_SCREEN = Lettering(
     derivative=lambda top, bottom: f"∂{top}/∂{bottom}",
     hat=lambda letter: letter + "\N{COMBINING CIRCUMFLEX ACCENT}",
 )
-
-
-def label(name: str) -> str:
-    note_written(name)
-    return _label(name, in_force())
-
-
-@lru_cache(maxsize=4096)
-def _label(name: str, _: Notation) -> str:
-    return ON_SCREEN.written(symbol(name))

@@ -2,6 +2,7 @@
 
 Text that depends on the residual's order uses {@e:terms}, {@e:words}, {@e:sign} and the like.
 {@e:any} speaks of any e, so it stays as it is when a step's own e becomes e₂.
+{@relu|ReLU} is an activation function: the letter that the notation has for it, or else ReLU.
 """
 
 import re
@@ -9,8 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from backprop_tutor.notation.in_force import in_force, names_written, words_of
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation, words_of
 from backprop_tutor.notation.markup.spans import places_in_maths
 from backprop_tutor.notation.symbols import GREEK
 
@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SYMBOL = re.compile(r"\{@([^{}]+)\}")
+_EARLY = re.compile("\x02([^\x03]*)\x03")
 OPERATORS = "cdot|times|div|pm|mp|odot|ast|circ"
 _ARRAY = "{array}"
 """Its columns come next, as in {cc}."""
@@ -96,20 +97,45 @@ def renamed(text: str, new_name: Callable[[str], str]) -> str:
     return _SYMBOL.sub(lambda found: f"{{@{new_name(found[1])}}}", text)
 
 
-def with_symbols(text: str) -> str:
-    return _SYMBOL.sub(lambda found: _written(found[1]), text)
+def with_symbols(text: str, notation: Notation) -> str:
+    """Returns the text with each {@name} written in the notation."""
+    return _SYMBOL.sub(lambda found: _written(found[1], notation), text)
 
 
-def _written(name: str) -> str:
-    of_the_residual = _BY_WHETHER_TURNED[in_force().turns_residual]
+def _written(name: str, notation: Notation) -> str:
+    of_the_residual = _BY_WHETHER_TURNED[notation.turns_residual]
     if name in of_the_residual:
-        return with_symbols(of_the_residual[name])
-    return label(name.removesuffix(":any"))
+        return with_symbols(of_the_residual[name], notation)
+    if "|" in name:
+        function, _, usual = name.partition("|")
+        return notation.letter_for(function) or usual
+    return notation.label(name.removesuffix(":any"))
 
 
-def on_its_own(text: str) -> str:
-    """With its symbols, for a text that belongs to no question."""
-    with names_written() as names:
-        with_symbols(text)
-    with in_force().avoiding(set().union(*map(words_of, names))).applied():
-        return with_symbols(text)
+def symbols_in(text: str) -> Iterator[str]:
+    """Yields the id of each symbol that `with_symbols` would write."""
+    of_the_residual = _BY_WHETHER_TURNED[False]
+    for name in _SYMBOL.findall(text):
+        if name in of_the_residual:
+            yield from symbols_in(of_the_residual[name])
+        elif "|" not in name:
+            yield name.removesuffix(":any")
+
+
+def written_early(text: str) -> str:
+    """Marks a generator's text to be written out as soon as its question is drawn.
+
+    Without the mark, a hint, an explanation or a meaning keeps its placeholders in a stored set.
+    """
+    return f"\x02{text}\x03"
+
+
+def with_early_text(text: str, write: Callable[[str], str]) -> str:
+    """Returns the text with `write` applied to each piece that `written_early` has marked."""
+    return _EARLY.sub(lambda found: write(found[1]), text)
+
+
+def on_its_own(text: str, notation: Notation) -> str:
+    """Writes the symbols of a text that belongs to no question, so that no two look alike."""
+    words = {word for name in symbols_in(text) for word in words_of(name)}
+    return with_symbols(text, notation.avoiding(words))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula, Name, Num, Op
-from backprop_tutor.notation.functions import function_as_shown
-from backprop_tutor.notation.labels import SUPERSCRIPTS, label
+from backprop_tutor.notation.functions import FUNCTIONS, function_label
+from backprop_tutor.notation.labels import SUPERSCRIPTS
 from backprop_tutor.notation.numbers import in_full
 from backprop_tutor.notation.symbols import symbol
 
@@ -25,8 +27,11 @@ class Binding(IntEnum):
 Piece = tuple[str, Binding]
 
 
+@dataclass(frozen=True)
 class Style:
-    """The text of screens. Other formats override the symbols that differ."""
+    """Prints formulas for screens, in a notation. Other formats override the signs that differ."""
+
+    notation: Notation
 
     minus = "−"
     times_between_names = " · "
@@ -39,7 +44,7 @@ class Style:
         return self._piece(formula, times)[0]
 
     def name(self, name: str) -> Piece:
-        shown = label(name)
+        shown = self.notation.label(name)
         return shown, Binding.PRODUCT if symbol(name).is_gradient or " " in shown else Binding.ATOM
 
     def digits(self, digits: str) -> Piece:
@@ -60,8 +65,11 @@ class Style:
             return base + exponent[0].translate(SUPERSCRIPTS)
         return f"{base}^{self.within(exponent, Binding.ATOM)}"
 
+    def function_name(self, name: str) -> str:
+        return self.notation.letter_for(name) or function_label(name)
+
     def function(self, name: str, args: Sequence[str]) -> str:
-        return f"{function_as_shown(name)}({', '.join(args)})"
+        return f"{self.function_name(name)}({', '.join(args)})"
 
     def orthogonal_factor(self) -> str:
         return f"{self.name('U')[0]}{self.name('V')[0]}ᵀ"
@@ -179,12 +187,19 @@ class _Source(Style):
 
 
 class _InProse(Style):
-    """With placeholders for its symbols."""
+    """Prints placeholders for the symbols, which are written in a notation later."""
 
     def name(self, name: str) -> Piece:
         return f"{{@{name}}}", super().name(name)[1]
 
+    def function_name(self, name: str) -> str:
+        function = FUNCTIONS.get(name.removesuffix("_slope"))
+        if function and function.is_activation:
+            return f"{{@{name}|{function_label(name)}}}"
+        return function_label(name)
 
-PLAIN = Style()
-IN_PROSE = _InProse()
-SOURCE = _Source()
+
+PLAIN = Style(USUAL)
+"""For numbers alone. A question's symbols are printed by its own `style`."""
+IN_PROSE = _InProse(USUAL)
+SOURCE = _Source(USUAL)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from backprop_tutor.errors import Unreadable
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import UNITY, Formula, Name, Num, Op, call, number, substitute
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import MathError, Value
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.spelling import final_answer, final_numbers, ids_typed, normalised
@@ -56,24 +56,25 @@ def read_name(text: str) -> str:
     return normalised(text)
 
 
-def read_typed_formula(text: str, symbols: Collection[str], activation: str = "") -> Formula:
+def read_typed_formula(
+    text: str, symbols: Collection[str], activation: str = "", notation: Notation = USUAL
+) -> Formula:
     """A student's formula, in the symbols given. `activation` is what g(z) may stand for."""
-    names = {in_force().typed(name): name for name in symbols}
-    text = _with_activation_named(final_answer(text), activation, names)
+    names = {notation.typed(name): name for name in symbols}
+    text = _with_activation_named(final_answer(text), activation, notation.activation, names)
     text = _BRACKETLESS_CALL.sub(r"\1(\2\3)", text)
     try:
-        return _in_ids(text, names)
+        return _in_ids(text, names, notation)
     except Unreadable:
-        with_usual = {typed: name for name in symbols for typed in ids_typed(name)}
+        with_usual = {typed: name for name in symbols for typed in ids_typed(name, notation)}
         if with_usual != names:
             with suppress(Unreadable):
-                return _in_ids(text, with_usual)
+                return _in_ids(text, with_usual, notation)
         raise
 
 
-def _with_activation_named(text: str, function: str, symbols: Collection[str]) -> str:
+def _with_activation_named(text: str, function: str, letter: str, symbols: Collection[str]) -> str:
     """g(z) as relu(z), if the notation has g for the activation and no symbol is called that."""
-    letter = in_force().activation
     if not letter or not function or letter in symbols:
         return text
     ways = "|".join({letter, GREEK.get(letter, letter)})
@@ -86,7 +87,7 @@ def _with_activation_named(text: str, function: str, symbols: Collection[str]) -
     return re.sub(rf"(?<![A-Za-z])([A-Za-z]*?){call_of_it}", named, text)
 
 
-def _in_ids(text: str, symbols: Mapping[str, str]) -> Formula:
+def _in_ids(text: str, symbols: Mapping[str, str], notation: Notation) -> Formula:
     if "e" in symbols and re.search(r"(?<![A-Za-z_0-9])[0-9.]+e[+-]?[0-9]", text):
         raise Unreadable("the e could be a symbol or a power of ten; put a * before it")
     if not any(symbol.lower() == "x" for symbol in symbols):
@@ -94,7 +95,7 @@ def _in_ids(text: str, symbols: Mapping[str, str]) -> Formula:
     elif len(_TIMES_AS_X.findall(text)) > 1 and "*" not in text:
         raise Unreadable("x is a symbol here, so write * for times")
     may_be_euler = "e" not in symbols or _has_sigmoids_denominator(text)
-    formula = _without_lists(parse(with_symbols_quoted(text, symbols)))
+    formula = _without_lists(parse(with_symbols_quoted(text, symbols, notation)))
     formula = with_exp(formula, lambda power: may_be_euler and bool(power.names))
     if "e" in formula.names and "e" not in symbols:
         raise not_a_symbol("e", symbols)

@@ -5,8 +5,7 @@ import unicodedata
 from itertools import accumulate
 
 from backprop_tutor.errors import Unreadable
-from backprop_tutor.notation.in_force import in_force
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.markup.latex_symbols import LETTERS
 from backprop_tutor.notation.symbols import GREEK
 from backprop_tutor.notation.written.latex import plain_tokens
@@ -141,14 +140,13 @@ def _without_latex(text: str) -> str:
     return re.sub(rf"accent ?{HAT} ?\{{ ?(\w+)\}}", r" \1hat", "".join(pieces))
 
 
-def spellings(name: str) -> tuple[str, ...]:
+def spellings(name: str, notation: Notation) -> tuple[str, ...]:
     """A value's label as it reads once typed, and its ids."""
-    return normalised(label(name)), *ids_typed(name)
+    return normalised(notation.label(name)), *ids_typed(name, notation)
 
 
-def ids_typed(name: str) -> tuple[str, ...]:
+def ids_typed(name: str, notation: Notation) -> tuple[str, ...]:
     """In the notation's names, and then in the usual ones if they can mean nothing else."""
-    notation = in_force()
     return tuple(dict.fromkeys([notation.typed(name), *[name] * notation.still_answers_to(name)]))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from backprop_tutor.errors import Unreadable
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.spelling import spellings
 from backprop_tutor.notation.written.strict import NAME, NUMBER, QUOTED, SCALAR_FUNCTIONS
@@ -18,7 +19,7 @@ _WORD = re.compile(
 )
 
 
-def with_symbols_quoted(text: str, symbols: Mapping[str, str]) -> str:
+def with_symbols_quoted(text: str, symbols: Mapping[str, str], notation: Notation) -> str:
     """Each symbol on its own in backticks, so that the power in ex^2 belongs to x alone.
 
     `symbols` has the id of each name that may be typed.
@@ -35,15 +36,15 @@ def with_symbols_quoted(text: str, symbols: Mapping[str, str]) -> str:
         return found[0]
 
     text = re.sub(r"_\((\w+)\)", r"_\1", text)
-    return _WORD.sub(quoted, _with_labels_quoted(text, symbols))
+    return _WORD.sub(quoted, _with_labels_quoted(text, symbols, notation))
 
 
-def _with_labels_quoted(text: str, symbols: Mapping[str, str]) -> str:
+def _with_labels_quoted(text: str, symbols: Mapping[str, str], notation: Notation) -> str:
     """Symbols that are more than one word as the tutor shows them: ∂R/∂f, new w, W₂[1,3]."""
     by_label = {
         shown.replace(" ", ""): symbol
         for symbol, name in symbols.items()
-        for shown in spellings(name)
+        for shown in spellings(name, notation)
         if shown and not re.fullmatch(NAME, shown)
     }
     if not by_label:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Num
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, show, sign
 from backprop_tutor.notation.symbols import whole_of
 from backprop_tutor.questions.explaining import lines_of
@@ -45,7 +44,8 @@ def long_run(solution: Solved) -> tuple[str, tuple[Figure, ...]] | None:
     """A title, and the loss as a table and a plot, if the steps are too many to write out."""
     if solution.problem.steps <= MOST_WRITTEN_STEPS:
         return None
-    losses, name = solution.losses, label(model_of(solution.problem).output)
+    losses = solution.losses
+    name = solution.working.notation.label(model_of(solution.problem).output)
     last = len(losses) - 1
     stride = -(-last // (_MOST_TABLE_ROWS - 2))
     listed = sorted({1, *range(0, last, stride), last})
@@ -72,6 +72,7 @@ def ending(solution: Solved) -> tuple[str, Question] | None:
     names = (*parameters, *(cell for result in results for cell in result.cells))
     # As steps, the final values are rounded for print; givens would be written in full.
     final = Working.of({}, *(Step(name, Num(solution.final[name])) for name in names))
+    final = final.in_notation(solution.working.notation)
     moved = [q for q in problem_givens(problem, solution.working) if parameters >= set(q.cells)]
     steps = "the step" if problem.steps == 1 else f"{problem.steps:,} steps"
     return f"After {steps}", Question("", (), final, given=(*moved, *results))

@@ -9,6 +9,7 @@ import numpy as np
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import LARGEST_NOTEBOOK_MB, LONGEST_PAGE, MOST_PAGE_LINES
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.pages.excerpts import excerpts
 from backprop_tutor.pages.judging.claims import unchecked
 from backprop_tutor.pages.judging.findings import Blame, Finding
@@ -50,24 +51,27 @@ class Judged(NamedTuple):
     document: Document
     page: Page
     readings: list[Reading]
+    notation: Notation
 
     @property
     def findings(self) -> list[Finding]:
         return [finding for reading in self.readings for finding in reading.findings]
 
 
-def check_page(source: str, problem: Problem | None = None, *, setting: str = "") -> PageReport:
+def check_page(
+    source: str, problem: Problem | None = None, *, setting: str = "", notation: Notation = USUAL
+) -> PageReport:
     """Checks a page. With a problem, or a `setting` of equations, it need hold only results."""
-    report = report_on(judged(source, _as_set(problem), setting=setting))
+    report = report_on(judged(source, _as_set(problem, notation), setting=setting))
     if not report.lines:
         raise TutorError(NO_WORKING)
     return report
 
 
-def _as_set(problem: Problem | None) -> Question | None:
+def _as_set(problem: Problem | None, notation: Notation) -> Question | None:
     if not problem:
         return None
-    working = working_of(problem)
+    working = working_of(problem, notation)
     return Question("", (), working, tuple(problem_givens(problem, working)), problem=problem)
 
 
@@ -93,7 +97,7 @@ def judged(source: str, question: Question | None = None, *, setting: str = "") 
             f"This page takes over {MOST_WORK:,} operations to check, or is nested too deeply. "
             "Check one problem at a time, or use smaller arrays."
         ) from None
-    return Judged(document, page, readings)
+    return Judged(document, page, readings, question.notation if question else USUAL)
 
 
 def _each_with_the_setting(exercises: Sequence[Exercise], lines: int) -> list[Exercise]:
@@ -162,7 +166,9 @@ def report_on(judged: Judged) -> PageReport:
     findings = [one for one in judged.findings if places[one.statement.line - 1].line]
     findings.sort(key=lambda one: one.statement.line)
     explained = [finding for finding in findings if finding.blame][:_MOST_EXPLAINED]
-    lines = {one: _line(one, places, is_explained=one in explained) for one in findings}
+    lines = {
+        one: _line(one, places, judged.notation, is_explained=one in explained) for one in findings
+    }
     code = {
         at: CheckedLine(places[at - 1].line, "", "unchecked", says=_CODE, cell=places[at - 1].cell)
         for at in judged.page.unread_code
@@ -183,7 +189,9 @@ def _assumptions(reading: Reading) -> Iterator[str]:
         yield f"The numbers that are put in for {shown} are the problem's own."
 
 
-def _line(finding: Finding, places: Sequence[Place], *, is_explained: bool) -> CheckedLine:
+def _line(
+    finding: Finding, places: Sequence[Place], notation: Notation, *, is_explained: bool
+) -> CheckedLine:
     is_at_its_link = finding.verdict in ("wrong", "unchecked") and finding.line
     cell, number = places[(finding.line if is_at_its_link else finding.statement.line) - 1]
     right = None
@@ -200,11 +208,12 @@ def _line(finding: Finding, places: Sequence[Place], *, is_explained: bool) -> C
         line = replace(
             line, kind=blame.kind, mistakes=blame.mistakes, says=says, should_be=blame.should_be
         )
-    return _quoted(line) if finding.is_of_the_key else line
+    return _quoted(line, notation) if finding.is_of_the_key else line
 
 
-def _quoted(line: CheckedLine) -> CheckedLine:
+def _quoted(line: CheckedLine, notation: Notation) -> CheckedLine:
     """A diagnosis speaks to whoever made the slip, and the student did not."""
     cause = BY_ID.get(line.mistakes[0]) if len(line.mistakes) == 1 else None
-    says = f"Its writer would get that if they {cause.did}." if cause else "It does not follow."
+    did = cause and cause.did_in(notation)
+    says = f"Its writer would get that if they {did}." if did else "It does not follow."
     return replace(line, is_of_the_key=True, says=says if line.kind else line.says)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from backprop_tutor.errors import TutorError, suggestion
-from backprop_tutor.notation.in_force import in_force
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.spelling import normalised, spellings
 from backprop_tutor.notation.symbols import symbol, whole_of
 from backprop_tutor.questions.from_problem import first_step_note, problem_question, whole_parts
@@ -27,8 +26,8 @@ _MOST_SINGLE_PARAMETERS = 7
 _MOST_NAMES_IN_A_LIST = 4
 
 
-def layer_parts(problem: Problem) -> list[NumberPart]:
-    working, model = working_of(problem), model_of(problem)
+def layer_parts(problem: Problem, notation: Notation) -> list[NumberPart]:
+    working, model = working_of(problem, notation), model_of(problem)
     if has_arrays(problem):
         return whole_parts(problem, working.steps)
     if isinstance(problem, Network):
@@ -36,9 +35,11 @@ def layer_parts(problem: Problem) -> list[NumberPart]:
     return [ask(one) for one in _graph_layers(model, working)]
 
 
-def question_about(problem: Problem, results: Sequence[str] = ()) -> Question:
-    working, model = working_of(problem), model_of(problem)
-    every, layers = whole_parts(problem, working.steps), layer_parts(problem)
+def question_about(
+    problem: Problem, results: Sequence[str] = (), notation: Notation = USUAL
+) -> Question:
+    working, model = working_of(problem, notation), model_of(problem)
+    every, layers = whole_parts(problem, working.steps), layer_parts(problem, notation)
     if results:
         parts = _picked(results, [*layers, *map(ask, working.steps)], working)
         return problem_question(problem, parts=parts, working=working)
@@ -58,7 +59,7 @@ def _without_the_last_pass(
 
 
 def _network_layers(network: Network, model: Model, working: Working) -> Iterator[NumberPart]:
-    layout = Layout.of(network)
+    layout, label = Layout.of(network), working.notation.label
     forward: dict[str, NameMatrix] = {}
     sums: dict[str, NameMatrix] = {}
     for layer in range(layout.last + 1):
@@ -90,7 +91,7 @@ def _network_layers(network: Network, model: Model, working: Working) -> Iterato
         if min(len(cells), len(cells[0])) > 1:
             return ask(matrix(whole, cells), f"Find {label(whole)}, with a row for each {down}.")
         if len(flat) == 1 or layout.is_islp:
-            return ask(_list_of(flat))
+            return ask(_list_of(flat, working.notation))
         each = down if len(cells) > 1 else across
         return ask(vector(whole, flat), f"Find {label(whole)}, with an entry for each {each}.")
 
@@ -121,11 +122,11 @@ def _graph_layers(model: Model, working: Working) -> Iterator[Quantity]:
             layers[depths[name]].append(name)
         for _, layer in sorted(layers.items()):
             for start in range(0, len(layer), _MOST_NAMES_IN_A_LIST):
-                yield _list_of(layer[start : start + _MOST_NAMES_IN_A_LIST])
+                yield _list_of(layer[start : start + _MOST_NAMES_IN_A_LIST], working.notation)
 
 
-def _list_of(cells: Sequence[str]) -> Quantity:
-    labels = list(map(label, cells))
+def _list_of(cells: Sequence[str], notation: Notation) -> Quantity:
+    labels = list(map(notation.label, cells))
     shown = labels if len(cells) <= _MOST_NAMES_IN_A_LIST else [*labels[:2], "…", labels[-1]]
     return vector(f"[{', '.join(shown)}]", cells) if len(cells) > 1 else scalar(cells[0])
 
@@ -135,7 +136,8 @@ def _picked(
 ) -> list[NumberPart]:
     """By id, or as the screen shows them. They are asked in the order of the working."""
     by_spelling: dict[str, NumberPart] = {}
-    typed_as = in_force().typed
+    notation = working.notation
+    typed_as, label = notation.typed, notation.label
     ways = (typed_as, label, lambda name: _bare(typed_as(name)), lambda name: _bare(label(name)))
     for spelt in (*ways, str, _bare):
         by_spelling = {spelt(part.name): part for part in parts} | by_spelling
@@ -144,7 +146,9 @@ def _picked(
         if not (part := by_spelling.get(name) or by_spelling.get(_bare(name))):
             single = (one.name for one in parts if not one.name.startswith("["))
             known = dict.fromkeys(typed_as(whole_of(one)) for one in single)
-            givens = (way for given in working.givens for way in spellings(whole_of(given)))
+            givens = (
+                way for given in working.givens for way in spellings(whole_of(given), notation)
+            )
             is_given = _bare(name) in set(map(_bare, givens))
             what = "is given, so there is nothing to find" if is_given else "is not a result here"
             raise TutorError(f"'{name[:60]}' {what}. {suggestion(name, known)}")

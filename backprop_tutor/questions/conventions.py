@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Num
-from backprop_tutor.notation.functions import function_as_shown, function_label
-from backprop_tutor.notation.in_force import in_force
+from backprop_tutor.notation.functions import function_label
 from backprop_tutor.notation.printing import IN_PROSE, PLAIN
 from backprop_tutor.solver.losses.index import criterion_of
 from backprop_tutor.solver.networks.backward import network_model
@@ -26,7 +26,7 @@ def unbroken(text: str) -> str:
     return "".join(p.replace(" ", _NO_BREAK) if at % 2 else p for at, p in enumerate(pieces))
 
 
-def conventions(problem: Problem, needed: Collection[str]) -> str:
+def conventions(problem: Problem, needed: Collection[str], notation: Notation) -> str:
     """With placeholders for the symbols."""
     model = model_of(problem)
     forward = {step.name for step in model.forward}
@@ -35,7 +35,7 @@ def conventions(problem: Problem, needed: Collection[str]) -> str:
     if isinstance(problem, Network):
         layout = Layout.of(problem)
         doubt = [_ROWS_AS_UNITS] if problem.reads_both_ways else []
-        sentences += [_network(layout), *doubt, *_activations(layout)]
+        sentences += [_network(layout), *doubt, *_activations(layout, notation)]
         in_layers = {step.name for step in model.forward if step.layer is not None}
         if layout.has_targets and not in_layers.issuperset(needed):
             sentences.append(_loss(layout))
@@ -64,12 +64,12 @@ def _network(layout: Layout) -> str:
     return f"{defined('z1')} and {defined('A1')}{others}; {' and '.join(output)}.{examples}"
 
 
-def _activations(layout: Layout) -> list[str]:
+def _activations(layout: Layout, notation: Notation) -> list[str]:
     """Those that courses define in different ways."""
     sentences = []
-    if function := in_force().lettered:
+    if function := notation.lettered:
         name = "the sigmoid" if function == "sigmoid" else function_label(function)
-        sentences.append(f"The activation function {function_as_shown(function)} is {name}.")
+        sentences.append(f"The activation function {notation.letter_for(function)} is {name}.")
     if "step" in layout.activations:
         sentences.append("A step unit gives 1 if {@z} is above 0, and otherwise 0.")
     leaky = [at for at, kind in enumerate(layout.activations) if kind == "leaky-relu"]

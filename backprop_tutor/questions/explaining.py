@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from backprop_tutor.notation.formula import Formula, Name, Op
-from backprop_tutor.notation.in_force import in_its_notation
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import lines_of as lines_of_text
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import (
     ChoicePart,
     FormulaPart,
@@ -46,7 +43,6 @@ def lines_of(question: Question, steps: Iterable[str]) -> Iterator[Line]:
     return array_lines(question.problem, question.working).lines(steps)
 
 
-@in_its_notation
 def own_line(question: Question, part: Part) -> Line | None:
     """The line that ends in the part's whole answer, if there is one."""
     if not isinstance(part, NumberPart):
@@ -58,7 +54,6 @@ def own_line(question: Question, part: Part) -> Line | None:
 
 
 @lru_cache(maxsize=1)
-@in_its_notation
 def worked_solution(question: Question) -> tuple[Worked, ...]:
     working = question.working
     done = set(question.supplied)
@@ -83,7 +78,6 @@ def _notes(question: Question, part: Part) -> Iterator[str]:
         yield from lines_of_text(question.working.filled(part.why))
 
 
-@in_its_notation
 def answer_in_words(question: Question, part: Part) -> str:
     if isinstance(part, ChoicePart):
         return f"The answer is {question.key(part)}: {part.options[part.right].text}"
@@ -91,18 +85,18 @@ def answer_in_words(question: Question, part: Part) -> str:
         order, *others = (letters(order) for order in part.orders[:_MOST_ORDERS_LISTED])
         return f"The order is {order}." + (f" Also right: {'; '.join(others)}." if others else "")
     if isinstance(part, FormulaPart):
-        return f"The formula is {PLAIN.text(part.key)}"
+        return f"The formula is {question.style.text(part.key)}"
     return " ".join(question.equation(part.quantity))
 
 
-@in_its_notation
 def hints(question: Question, part: Part, known: Collection[str]) -> list[str]:
     """In stages: the idea, the formulas, the numbers. None is the answer itself."""
     stages = [question.working.filled(part.hint)] if part.hint else []
     if isinstance(part, NumberPart):
         return stages + _number_hints(question, part, known)
     if isinstance(part, FormulaPart) and part.key.names:
-        stages.append(f"It can be written with just {', '.join(map(label, part.key.names))}.")
+        names = ", ".join(map(question.notation.label, part.key.names))
+        stages.append(f"It can be written with just {names}.")
     elif isinstance(part, OrderPart):
         stages.append(f"One right order starts with {letters(part.orders[0][:1])}.")
     elif isinstance(part, ChoicePart) and len(part.options) > 2:
@@ -123,7 +117,8 @@ def last_clues(question: Question, part: Part) -> Iterator[str]:
             yield f"One right order starts with {letters(part.orders[0][:count])}."
     elif isinstance(part, FormulaPart):
         for start in _with_gaps(part.key):
-            yield f"It has the form {PLAIN.text(start)}. Fill in the rest, and type it all."
+            form = question.style.text(start)
+            yield f"It has the form {form}. Fill in the rest, and type it all."
     yield "Ask once more, and I will show you the answer."
 
 
@@ -143,6 +138,7 @@ def listed(names: list[str]) -> str:
 
 def _number_hints(question: Question, part: NumberPart, known: Collection[str]) -> list[str]:
     working, cells = question.working, part.quantity.cells
+    label, style = question.notation.label, question.style
     whole = own_line(question, part)
     line = whole or line_of(working, cells[0])
     steps = working.plan.route(cells if whole else cells[:1], known)
@@ -153,8 +149,8 @@ def _number_hints(question: Question, part: NumberPart, known: Collection[str]) 
     stages = [idea.strip()] if idea else []
     if first.formula.names:
         shown = route[-_MOST_HINTED_STEPS:]
-        formulas = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in shown]
-        is_a_piece = first.name == PLAIN.text(first.formula)
+        formulas = [f"{label(step.name)} = {style.text(step.formula)}" for step in shown]
+        is_a_piece = first.name == style.text(first.formula)
         if not is_a_piece:
             stages.append("\n".join(["The last steps are:"] * (len(route) > len(shown)) + formulas))
         if len(written := line.stages()) + is_a_piece == 3:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from backprop_tutor.notation.formula import Formula, Num, Op, tidied
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.operations import evaluate
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.placeholders import written_early
+from backprop_tutor.notation.printing import IN_PROSE
 from backprop_tutor.notation.reading import read_condition
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.figures import Figure
@@ -95,7 +95,7 @@ def formula_part(
             for wrong in (written({step.name: slip.formula}), written(everywhere[slip.mistake])):
                 if wrong != key:
                     slips[slip.mistake, wrong] = Slip(slip.mistake, wrong, slip.says)
-    chain = [f"{label(step.name)} = {PLAIN.text(step.formula)}" for step in reversed(route)]
+    chain = [f"{{@{step.name}}} = {IN_PROSE.text(step.formula)}" for step in reversed(route)]
     return FormulaPart(
         name="formula",
         prompt=prompt,
@@ -103,8 +103,8 @@ def formula_part(
         symbols=(*using, *also),
         slips=tuple(slips.values()),
         where=tuple(map(read_condition, where)),
-        hint=f"Start from {chain[0]}, and replace each piece by its own formula.",
-        why="\n".join(["Put each of these lines into the one above it:", *chain]),
+        hint=written_early(f"Start from {chain[0]}, and replace each piece by its own formula."),
+        why=written_early("\n".join(["Put each of these lines into the one above it:", *chain])),
         skill="writing formulas",
     )
 

@@ -1,56 +1,42 @@
 """The notation of one question, in which no two symbols look alike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar
 
+from backprop_tutor.notation.course_notation import USUAL, Notation, words_of
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import USUAL, Notation, in_force, names_written, words_of
-from backprop_tutor.notation.placeholders import with_symbols
+from backprop_tutor.notation.placeholders import symbols_in
+from backprop_tutor.questions.figures import Code, Plot
 from backprop_tutor.questions.from_problem import problem_question
-from backprop_tutor.questions.parts import FormulaPart, NumberPart
+from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Network, Problem
-
-Made = TypeVar("Made", bound=Question)
 
 _PARAMETERS = ("w", "W", "b", "beta")
 
 
-def in_own_notation(make: Callable[[], Made]) -> Made:
-    """It is made in the usual names, to see which it has, and then again in those that suit it."""
-    notation = in_force()
-    if not notation.has_new_names:
-        return make()
-    with notation.in_usual_names.applied(), names_written() as written:
-        question = make()
-    with _suited(notation, question, written).applied():
-        return make()
+def in_course(problem: Problem, course: Notation) -> tuple[Problem, Notation]:
+    """Returns someone's own problem and its notation, as the course has them.
 
-
-def notation_of(problem: Problem) -> Notation:
-    """For someone's own problem. A graph has names of its own, and keeps them."""
+    A network's residual is put the course's way round. A graph keeps the names that it has.
+    """
     if not isinstance(problem, Network):
-        return USUAL
-    if not in_force().has_new_names:
-        return in_force()
-    return in_own_notation(lambda: problem_question(problem)).notation
+        return problem, USUAL
+    problem = replace(problem, turns_residual=course.turns_residual)
+    return problem, suited_to(problem_question(problem), course) if course.has_new_names else course
 
 
-def as_in_force(problem: Problem) -> Problem:
-    """With the residual that way round, if it is a network, whenever it was made."""
-    if isinstance(problem, Network):
-        return replace(problem, turns_residual=in_force().turns_residual)
-    return problem
+def suited_to(question: Question, notation: Notation) -> Notation:
+    """Returns the notation without any new name that another of the question's symbols has.
 
-
-def _suited(notation: Notation, question: Question, written: set[str]) -> Notation:
+    It finds the symbols by their placeholders, so the question's text must not be written out yet.
+    """
+    if not notation.has_new_names:
+        return notation
     notation = replace(notation, lettered=_lettered(question) if notation.activation else "")
-    with names_written() as in_prose:
-        for text in _prose(question):
-            with_symbols(text)
     values = {word for name in _values(question) for word in words_of(name)}
-    words = values.union(*map(words_of, written | in_prose))
+    in_prose = {name for text in set(_prose(question)) for name in symbols_in(text)}
+    words = values.union(*map(words_of, in_prose))
     if "theta" not in values and "theta" in map(notation.word, _PARAMETERS):
         # In prose θ is any parameter, so a weight that is called θ is no other thing.
         words -= {"theta"}
@@ -74,14 +60,26 @@ def _values(question: Question) -> Iterator[str]:
 
 
 def _prose(question: Question) -> Iterator[str]:
-    """All that is written out only when it is shown."""
-    yield question.unwritten_rules
+    """Yields each text of the question that may have placeholders."""
+    yield from (question.text, question.unwritten_rules(USUAL))
+    for figure in question.figures:
+        if isinstance(figure, Code):
+            yield figure.source
+        elif isinstance(figure, Plot):
+            yield from (figure.x_label, figure.y_label, *(line.label for line in figure.series))
+        else:
+            yield from (cell for row in figure.rows for cell in row)
+    for step in question.working.steps.values():
+        yield from (step.meaning, step.why)
     one_of_each_kind = {step.why: step for step in question.route}.values()
     slips = [slip for step in one_of_each_kind for slip in step.slips]
-    yield from {
-        text for step in question.working.steps.values() for text in (step.meaning, step.why)
-    }
     for part in question.parts:
-        yield from (part.hint, part.why)
-        slips += part.slips if isinstance(part, FormulaPart) else ()
-    yield from {text for slip in slips for text in (slip.says, slip.mistake.wording)}
+        yield from (part.prompt, part.hint, part.why)
+        if isinstance(part, ChoicePart):
+            yield from (text for option in part.options for text in (option.text, option.says))
+        elif isinstance(part, OrderPart):
+            yield from (*part.lines, *(wrong.says for wrong in part.misorders))
+        elif isinstance(part, FormulaPart):
+            slips += part.slips
+    for slip in slips:
+        yield from (slip.says, slip.mistake.wording)

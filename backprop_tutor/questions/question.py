@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, substitute
-from backprop_tutor.notation.in_force import Notation, in_force, in_its_notation
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.markup.spans import spans
 from backprop_tutor.notation.numbers import (
     Value,
@@ -60,8 +59,15 @@ class Question:
     topic: str = ""
     level: int = 0
     kind: str = ""
-    notation: Notation = field(default_factory=in_force)
-    """Its text is written in this, and so must everything be that is shown with it."""
+
+    @property
+    def notation(self) -> Notation:
+        """Returns the notation of its text, and so of all that is shown with it."""
+        return self.working.notation
+
+    @property
+    def style(self) -> Style:
+        return self.working.style
 
     @cached_property
     def supplied(self) -> frozenset[str]:
@@ -79,19 +85,18 @@ class Question:
         return self.working.plan.route(self.asked, self.supplied)
 
     @cached_property
-    @in_its_notation
     def rules(self) -> str:
         """The problem's conventions, as far as the parts need them."""
-        return unbroken(with_symbols(self.unwritten_rules))
+        return unbroken(with_symbols(self.unwritten_rules(self.notation), self.notation))
 
-    @property
-    def unwritten_rules(self) -> str:
+    def unwritten_rules(self, notation: Notation) -> str:
+        """Returns the rules that the notation needs stated, with placeholders for the symbols."""
         if self.problem is None:
             return ""
         # A formula or a choice has no route, and may turn on any step.
         has_route = all(isinstance(part, NumberPart) for part in self.parts)
         names = {step.name for step in self.route} if has_route else self.working.steps
-        return conventions(self.problem, names)
+        return conventions(self.problem, names, notation)
 
     @cached_property
     def lookups(self) -> tuple[tuple[Formula, Value], ...]:
@@ -115,22 +120,22 @@ class Question:
                 entries.append((formula, tidy(value, needed[function, at])))
         return tuple(entries) if len(entries) <= _LONGEST_TABLE else ()
 
-    @in_its_notation
     def lookup_texts(self) -> list[str]:
-        return [f"{PLAIN.text(call)} ≈ {PLAIN.text(Num(value))}" for call, value in self.lookups]
+        text = self.style.text
+        return [f"{text(call)} ≈ {text(Num(value))}" for call, value in self.lookups]
 
-    @in_its_notation
     def prompt(self, part: Part) -> str:
+        if part.prompt:
+            return part.prompt
+        name = self.notation.label(part.name)
         if not isinstance(part, NumberPart):
-            return part.prompt or f"Give {label(part.name)}."
+            return f"Give {name}."
         quantity = part.quantity
         meaning = "" if quantity.shape else self.working.steps[quantity.cells[0]].meaning
+        written = with_symbols(meaning, self.notation)
         if [span.kind for span in spans(meaning)] == ["maths"]:
-            return part.prompt or f"Find {with_symbols(meaning)}."
-        return (
-            part.prompt
-            or f"Find {label(part.name)}{', ' if meaning else ''}{with_symbols(meaning)}."
-        )
+            return f"Find {written}."
+        return f"Find {name}, {written}." if meaning else f"Find {name}."
 
     def instruction(self, part: Part) -> str:
         """How to write the answer, where that is not obvious."""
@@ -214,9 +219,9 @@ class Question:
         }
         return style.array(quantity.rows(texts)) if quantity.shape else texts[quantity.cells[0]]
 
-    @in_its_notation
-    def equation(self, quantity: Quantity, style: Style = PLAIN) -> tuple[str, str, str]:
+    def equation(self, quantity: Quantity, style: Style | None = None) -> tuple[str, str, str]:
         """Its name, = or ≈, and its value."""
+        style = style or self.style
         is_exact = all(self._printed(cell) is self.working[cell] for cell in quantity.cells)
         name = style.text(Name(quantity.name))
         return name, "=" if is_exact else "≈", self.value_text(quantity, style)

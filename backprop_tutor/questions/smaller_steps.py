@@ -7,10 +7,9 @@ from math import isclose
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.formula import Formula, Name, Op, add, multiply, operands
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, Value, exact, show, sign
 from backprop_tutor.notation.operations import OPERATIONS, READ_OFF, evaluate
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.symbols import gradient_sides
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.solver.backward import Path, backward_pass
@@ -51,8 +50,9 @@ def _earlier_steps(working: Working, step: Step, known: Collection[str]) -> Spli
     earlier = [one.name for one in working.plan.route([step.name], known)][:-1]
     if len(earlier) > _LONGEST_WALK:
         earlier = [name for name in earlier if name in step.formula.names]
-    words = f"{label(step.name)} needs {'some other values' if earlier[1:] else 'another value'}"
-    return Split(working, tuple(earlier), step.formula, f"{words} first.") if earlier else None
+    needed = "some other values" if earlier[1:] else "another value"
+    words = f"{working.notation.label(step.name)} needs {needed} first."
+    return Split(working, tuple(earlier), step.formula, words) if earlier else None
 
 
 def _forward_between(working: Working, top: str, by: str) -> Sequence[Step]:
@@ -71,7 +71,7 @@ def _by_the_chain_rule(working: Working, step: Step, known: Collection[str]) -> 
     if top in users or len(users) > _MOST_PATHS:
         return None
     arriving = [gradient_step(top, user, paths[user], roles) for user in users]
-    slopes = [_local_slope(working.steps[user], by, roles) for user in users]
+    slopes = [_local_slope(working.steps[user], by, roles, working.style) for user in users]
     new = [one for one in (*arriving, *slopes) if one.name not in working]
     if not all(name in working for one in new for name in one.formula.names):
         return None
@@ -80,15 +80,17 @@ def _by_the_chain_rule(working: Working, step: Step, known: Collection[str]) -> 
     pieces = tuple(n for n in together.names if n in larger.steps and n not in known)
     if not pieces or not _comes_to(larger, together, step.name):
         return None
+    label, style = working.notation.label, working.style
     through = " and ".join(map(label, users))
     rule = "multiply along each way, and add" if users[1:] else "multiply the two slopes"
     words = f"{label(by)} moves {label(top)} through {through}. The chain rule says to {rule}:"
-    return Split(larger, pieces, together, f"{words} {label(step.name)} = {PLAIN.text(together)}.")
+    return Split(larger, pieces, together, f"{words} {label(step.name)} = {style.text(together)}.")
 
 
-def _local_slope(user: Step, by: str, roles: Roles) -> Step:
+def _local_slope(user: Step, by: str, roles: Roles, style: Style) -> Step:
+    label = style.notation.label
     paths = backward_pass([user], [by])[by]
-    formula = f"{label(user.name)} = {PLAIN.text(user.formula)}"
+    formula = f"{label(user.name)} = {style.text(user.formula)}"
     why = f"Take the slope of {formula} as {label(by)} moves. {_slope_rules(paths)}"
     meaning = f"the slope of {label(user.name)} as {label(by)} moves"
     return replace(gradient_step(user.name, by, paths, roles), meaning=meaning, why=why.strip())
@@ -117,7 +119,7 @@ def _by_its_operands(working: Working, step: Step, known: Collection[str]) -> Sp
         inner, is_negative = _without_minus(arg)
         if not isinstance(inner, Op) or not inner.names:
             return arg
-        name = PLAIN.text(inner)
+        name = working.style.text(inner)
         slips = () if is_negative or minus else tuple(_slips_in(step, at))
         new[name] = Step(name, inner, why="Put the numbers in.").with_slips(*slips)
         return Op("neg", (Name(name),)) if is_negative else Name(name)
@@ -128,8 +130,8 @@ def _by_its_operands(working: Working, step: Step, known: Collection[str]) -> Sp
     together = Op("neg", (together,)) if minus else together
     if not pieces or not _comes_to(larger, together, step.name):
         return None
-    whole = PLAIN.text(step.formula)
-    whole = whole if whole == step.name else f"{label(step.name)} = {whole}"
+    whole = working.style.text(step.formula)
+    whole = whole if whole == step.name else f"{working.notation.label(step.name)} = {whole}"
     return Split(larger, pieces, together, f"Take {whole} a piece at a time.")
 
 
@@ -159,7 +161,7 @@ def with_easy_numbers(working: Working, name: str, formula: Formula) -> str:
         used: exact(size) * (sign(working[used]) or 1) / (10 if abs(working[used]) < 1 else 1)
         for used, size in zip(formula.names, _EASY, strict=False)
     }
-    other = Working.of(easy, Step(name, formula))
+    other = Working.of(easy, Step(name, formula)).in_notation(working.notation)
     with suppress(TutorError):
         if other.show(name) != working.show(name):
             supposed = listed([other.equation(used) for used in easy])
@@ -179,6 +181,7 @@ def nudge(working: Working, name: str) -> Nudge | None:
     if not sides or not (forward := _forward_between(working, *sides)):
         return None
     top, by = sides
+    label = working.notation.label
     for size in _NUDGES:
         with suppress(MathError):
             raised = working[by] + size

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import in_its_notation
-from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.parts import NumberPart, lettered_lines
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
@@ -34,16 +32,15 @@ _ONLY_AN_ESTIMATE = Said(
 
 class Conversation:
     def __init__(self, turn: Turn, glossary: Glossary | None, *, is_attended: bool = True) -> None:
-        self._turn, self._glossary, self._is_attended = turn, glossary, is_attended
-        self.notation = turn.question.notation
+        self._turn, self._is_attended = turn, is_attended
+        self._notation = turn.question.notation
+        self._glossary = glossary and glossary.in_notation(self._notation)
         self._just_missed: events.Settled | None = None
         self._pointers = 0
 
-    @in_its_notation
     def meaning_of(self, typed: str) -> str:
         return meaning_of(typed, self._turn, self._glossary)
 
-    @in_its_notation
     def reply(self, typed: str) -> Iterator[Event]:
         command, missed = self.meaning_of(typed), self._just_missed
         if command not in ("what", "reply", "working") and typed.strip():
@@ -66,7 +63,6 @@ class Conversation:
             case _:
                 yield self._obey(command, typed)
 
-    @in_its_notation
     def looking_back(self, typed: str) -> Reply | None:
         """While the student reads a finished question's working."""
         turn = self._turn
@@ -96,7 +92,7 @@ class Conversation:
             case "hint":
                 return Said("This one has no hint. Type show to see the answer.", "aside")
             case "learn" if turn.question.topic in TOPICS:
-                return events.Taught(turn.question.topic)
+                return events.Taught(turn.question.topic, self._notation)
             case "learn":
                 return Said("This question has no lesson. Type why for smaller steps.", "aside")
             case "skip":
@@ -136,7 +132,7 @@ class Conversation:
             yield Said(f"I cannot take it back. {error}", "notice")
             return
         kept = "It stays in the history as undone, and your next try counts as one with a hint."
-        which = f" for {label(taken.part.name)}" * isinstance(taken.part, NumberPart)
+        which = f" for {self._notation.label(taken.part.name)}" * isinstance(taken.part, NumberPart)
         yield Said(f"Your answer{which} is taken back. {kept}", "notice")
         if meant:
             yield self._answer(meant)
@@ -224,4 +220,5 @@ class Conversation:
         if len(results) < count:
             yield last
         else:
-            yield Said(f"Go on: I still need {label(turn.asked.part.name)}.", "aside")
+            needed = self._notation.label(turn.asked.part.name)
+            yield Said(f"Go on: I still need {needed}.", "aside")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.builtin.glossary import Term
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session.exams.exam_turn import ExamTurn
 from backprop_tutor.session.result import Result
@@ -85,6 +86,7 @@ class Checked:
 @dataclass(frozen=True)
 class Taught:
     topic: str
+    notation: Notation
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,7 @@ class HandedIn:
     """The questions that have something to look at again, with their numbers."""
     summary: Summary
     turns: Sequence[ExamTurn]
+    notation: Notation
 
 
 @dataclass(frozen=True)

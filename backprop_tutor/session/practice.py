@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from backprop_tutor.banks.builtin.glossary import Glossary
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.session import events
 from backprop_tutor.session.choosing.chooser import Pick
 from backprop_tutor.session.commands import COMMANDS
@@ -35,10 +36,13 @@ class Practice(Sitting):
         count: int | None = None,
         glossary: Glossary | None = None,
         *,
+        notation: Notation = USUAL,
         is_attended: bool = True,
     ) -> None:
         self.records, self.glossary = records, glossary
         self.asked = 0
+        self._notation = notation
+        """For summaries, which are about no one question."""
         self._order, self._count, self._is_attended = order, count, is_attended
         self._turn: Turn | None = None
         self._before: tuple[Turn, Pick] | None = None
@@ -128,7 +132,7 @@ class Practice(Sitting):
             yield Said("Nothing answered this time. See you soon.")
 
     def _summary(self, title: str) -> Event:
-        return events.Summarised(title, summarise(self.records.answers))
+        return events.Summarised(title, summarise(self.records.answers, self._notation))
 
     def _trouble(self) -> Iterator[Event]:
         if trouble := self.records.take_trouble():

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
 from backprop_tutor.banks.builtin.glossary import Glossary
-from backprop_tutor.notation.in_force import Notation, in_force
 from backprop_tutor.session.commands import aside, command_in
 from backprop_tutor.session.events import Event, Left, Pause, Prompt, Reply
 
@@ -30,12 +29,6 @@ class Sitting(ABC):
     @property
     @abstractmethod
     def prompt(self) -> Prompt | Pause: ...
-
-    @property
-    def notation(self) -> Notation:
-        """That of the question in view, if there is one."""
-        prompt = None if self.is_over else self.prompt
-        return prompt.turn.question.notation if isinstance(prompt, Prompt) else in_force()
 
     def send(self, typed: str) -> Iterator[Event]:
         match aside(typed, self.commands, None):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, substitute
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHOWN_FIGURES,
     MathError,
@@ -15,7 +15,7 @@ from backprop_tutor.notation.numbers import (
     to_figures,
 )
 from backprop_tutor.notation.operations import READ_OFF, evaluate, is_zeroed
-from backprop_tutor.notation.printing import PLAIN, Style
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.reals import DIGITS
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.working import Working
@@ -32,9 +32,15 @@ class Line:
     value: Formula
     numbers_are_exact: bool
     value_is_exact: bool
+    notation: Notation
 
-    def stages(self, style: Style = PLAIN) -> list[tuple[str, str]]:
+    @property
+    def label(self) -> str:
+        return self.notation.label(self.step.name)
+
+    def stages(self, style: Style | None = None) -> list[tuple[str, str]]:
         """Each stage after the name, with the = or ≈ that leads to it. None repeats the last."""
+        style = style or Style(self.notation)
         exact_numbers = self.numbers_are_exact
         value = style.text(self.value)
         stages = [
@@ -46,9 +52,8 @@ class Line:
         before = [self.step.name, *(text for _, text in stages)]
         return [stage for at, stage in enumerate(stages) if stage[1] != before[at]]
 
-    def text(self, style: Style = PLAIN) -> str:
-        pieces = [f" {sign} {text}" for sign, text in self.stages(style)]
-        return style.text(Name(self.step.name)) + "".join(pieces)
+    def text(self) -> str:
+        return self.label + "".join(f" {sign} {text}" for sign, text in self.stages())
 
 
 def line_of(working: Working, name: str) -> Line:
@@ -58,7 +63,7 @@ def line_of(working: Working, name: str) -> Line:
 def written_out(working: Working, formula: Formula) -> Formula:
     """A piece that goes by its own formula is put back as that formula, with its brackets."""
     steps = (working.steps[name] for name in formula.names if name in working.steps)
-    pieces = {step.name: step.formula for step in steps if step.name == PLAIN.text(step.formula)}
+    pieces = {s.name: s.formula for s in steps if s.name == working.style.text(s.formula)}
     return substitute(formula, pieces)
 
 
@@ -69,7 +74,7 @@ def line_with(working: Working, name: str, formula: Formula) -> Line:
 
 
 def without_its_value(line: Line) -> str:
-    return label(line.step.name) + "".join(f" {sign} {text}" for sign, text in line.stages()[:-1])
+    return line.label + "".join(f" {sign} {text}" for sign, text in line.stages()[:-1])
 
 
 def _line(working: Working, step: Step) -> Line:
@@ -77,7 +82,8 @@ def _line(working: Working, step: Step) -> Line:
     filler = filler_for(working, {name: step.formula})
     numbers, value = filler.filled(step.formula), tidy(working[name], working.shown_figures(name))
     why = working.filled(step.why)
-    return Line(step, why, numbers, Num(value), filler.is_exact, value is working[name])
+    is_exact = value is working[name]
+    return Line(step, why, numbers, Num(value), filler.is_exact, is_exact, working.notation)
 
 
 def filler_for(working: Working, formulas: Mapping[str, Formula]) -> "Filler":

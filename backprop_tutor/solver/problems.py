@@ -5,7 +5,6 @@ from typing import Literal
 
 from backprop_tutor.notation.arithmetic import Matrix
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, exact
 from backprop_tutor.solver.arrays.steps import ArrayValue
 
@@ -69,8 +68,8 @@ class Network:
     margin: Value = ONE
     by_inputs: bool = False
     """Whether weights are named and shown with one row per input."""
-    turns_residual: bool = field(default_factory=lambda: in_force().turns_residual)
-    """Whether e is f − y, as the notation that it was made under has it."""
+    turns_residual: bool = False
+    """Whether e is f − y, as some notations have it."""
     reads_both_ways: bool = field(default=False, compare=False)
     """Its file does not say what a row of weights is, and the shapes do not tell."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from backprop_tutor.notation import placeholders
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula, Name, substitute
 from backprop_tutor.notation.reading import read_formula
 
@@ -24,9 +25,9 @@ class Mistake:
     """Completes both "you … twice" and "what you would get if you …": "left out the input"."""
     is_rare: bool = field(default=False, compare=False)
 
-    @property
-    def did(self) -> str:
-        return placeholders.on_its_own(self.wording)
+    def did_in(self, notation: Notation) -> str:
+        """Returns the wording, with its symbols written in the notation."""
+        return placeholders.on_its_own(self.wording, notation)
 
     @property
     def rarely(self) -> "Mistake":

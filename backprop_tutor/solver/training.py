@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal, binary_size
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.solver.graph import model_of_graph
@@ -48,11 +49,11 @@ def updater_of(problem: Problem, update: Update) -> Updater:
     return _updater(model_of(problem), Recipe.of(update), frozenset(_givens(problem)))
 
 
-def working_of(problem: Problem) -> Working:
+def working_of(problem: Problem, notation: Notation = USUAL) -> Working:
     """After one update a name gains new_. With several, w_t2 is w after two of them."""
     model, givens = model_of(problem), _givens(problem)
     if problem.update is None:
-        return Working(_plan(model, None, 0), givens)
+        return Working(_plan(model, None, 0), givens, notation)
     updater = updater_of(problem, problem.update)
     rounds = _written_rounds(problem)
     givens |= updater.givens(problem.update)
@@ -60,7 +61,7 @@ def working_of(problem: Problem) -> Working:
     plan = _plan(model, updater, rounds)
     if clashes := givens.keys() & plan.steps.keys():
         raise MathError(f"the name '{min(clashes)}' is needed for a later step; rename it")
-    return Working(plan, givens)
+    return Working(plan, givens, notation)
 
 
 def steadied(problem: Problem) -> Problem:
@@ -97,11 +98,11 @@ def _plan(model: Model, updater: Updater | None, rounds: int) -> Plan:
     return Plan(unrolled(updater, rounds, naming, passes, is_counted=rounds > 1))
 
 
-def visits(problem: Problem) -> Iterator[Values]:
+def visits(problem: Problem, notation: Notation = USUAL) -> Iterator[Values]:
     """The values at the start and after each update, all under the names they had at the start."""
     if isinstance(problem, Network):
         problem = replace(problem, from_logits=True)
-    working = working_of(replace(problem, steps=1))
+    working = working_of(replace(problem, steps=1), notation)
     yield working.values
     if problem.update is None:
         return
@@ -113,7 +114,8 @@ def visits(problem: Problem) -> Iterator[Values]:
         try:
             values = working.solved(route).values
             moved = {name: values[source] for name, source in sources.items()}
-            working = Working(working.plan, working.givens | moved | updater.clocks_after(done))
+            givens = working.givens | moved | updater.clocks_after(done)
+            working = Working(working.plan, givens, notation)
             largest = max((working[n] for n in (model.output, *updater.moving)), key=binary_size)
             if as_decimal(largest).adjusted() > LARGEST_RESULT_EXPONENT:
                 raise MathError(f"the numbers have grown past 1e{LARGEST_RESULT_EXPONENT}")
@@ -132,11 +134,13 @@ class Solved:
     final: Values
 
 
-def solve(problem: Problem, on_pass: Callable[[], None] = lambda: None) -> Solved:
-    working = working_of(problem).solved()
+def solve(
+    problem: Problem, on_pass: Callable[[], None] = lambda: None, notation: Notation = USUAL
+) -> Solved:
+    working = working_of(problem, notation).solved()
     output = model_of(problem).output
     losses = []
-    for final in visits(problem):
+    for final in visits(problem, notation):
         losses.append(final[output])
         on_pass()
     return Solved(problem, working, tuple(losses), final)

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation import numbers_in_prose
 from backprop_tutor.notation.arithmetic import total
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula, Name, Op, substitute, tidied
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHORT_FIGURES,
     MathError,
@@ -25,7 +25,7 @@ from backprop_tutor.notation.numbers import (
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.placeholders import Placeholder, with_symbols
 from backprop_tutor.notation.precision import USUAL_FIGURES
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.solver.steps import Step
 
 MOST_FIGURES = 9
@@ -43,10 +43,10 @@ class Cycle(TutorError):
 
 
 class NoValue(MathError):
-    def __init__(self, step: Step, reason: MathError) -> None:
-        formula = PLAIN.text(step.formula)
+    def __init__(self, step: Step, reason: MathError, notation: Notation) -> None:
+        formula = Style(notation).text(step.formula)
         formula = formula if len(formula) < 120 else formula[:117] + "…"
-        super().__init__(f"{label(step.name)} = {formula} has no value: {reason}")
+        super().__init__(f"{notation.label(step.name)} = {formula} has no value: {reason}")
         self.name = step.name
 
 
@@ -97,10 +97,14 @@ class Plan:
 
 
 class Working:
-    """A plan with numbers put in. Steps are worked out as they are needed."""
+    """A plan with numbers put in. Steps are worked out as they are needed.
 
-    def __init__(self, plan: Plan, givens: Givens) -> None:
+    Names are always ids. The notation says how they are written, in all text that it gives.
+    """
+
+    def __init__(self, plan: Plan, givens: Givens, notation: Notation = USUAL) -> None:
         self.plan = plan
+        self.notation = notation
         self.steps = plan.steps
         self.givens: dict[str, Value] = {name: exact(value) for name, value in givens.items()}
         self.values: dict[str, Value] = _OnDemand(self)
@@ -109,6 +113,18 @@ class Working:
     @classmethod
     def of(cls, givens: Givens, *steps: Step) -> "Working":
         return cls(Plan(steps), givens)
+
+    def in_notation(self, notation: Notation) -> "Working":
+        """Returns the same working in another notation, with what is worked out so far."""
+        if notation == self.notation:
+            return self
+        other = Working(self.plan, self.givens, notation)
+        other.values.update(self.values)
+        return other
+
+    @property
+    def style(self) -> Style:
+        return Style(self.notation)
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
@@ -123,7 +139,7 @@ class Working:
     def solved(self, route: Iterable[Step] | None = None) -> "Working":
         for step in self.steps.values() if route is None else route:
             if step.name not in self.values:
-                self.values[step.name] = work_out(step, self.values)
+                self.values[step.name] = _work_out(step, self.values, self.notation)
         return self
 
     def extended(self, *steps: Step, givens: Givens | None = None) -> "Working":
@@ -136,7 +152,8 @@ class Working:
             merged = kept | added
             order = in_order({name: step.formula for name, step in merged.items()})
             plan = Plan(merged[name] for name in order)
-        return Working(plan, {name: value for name, value in given.items() if name not in added})
+        given = {name: value for name, value in given.items() if name not in added}
+        return Working(plan, given, self.notation)
 
     def replayed(self, route: Sequence[Step], *, swaps: Swaps) -> Values:
         return varied(self.values, route, {}, swaps)
@@ -163,7 +180,7 @@ class Working:
         """Such as "x = 2" or "A₁ ≈ 0.7311"."""
         is_given = name in self.givens and self[name].is_Rational
         is_rounded = not is_given and tidy(self[name], self.shown_figures(name)) is not self[name]
-        return f"{label(name)} {'≈' if is_rounded else '='} {self.show(name)}"
+        return f"{self.notation.label(name)} {'≈' if is_rounded else '='} {self.show(name)}"
 
     def filled(self, text: str, own: Values | None = None, *, is_code: bool = False) -> str:
         """The text with numbers in its placeholders: a student's own, where there are any."""
@@ -171,10 +188,12 @@ class Working:
         def written(place: Placeholder) -> str:
             name = place.name
             if own and name in own and show(own[name]) != show(self[name]):
-                return (f"your {label(name)} = " if place.equals else "") + show(own[name])
+                lead = f"your {self.notation.label(name)} = " if place.equals else ""
+                return lead + show(own[name])
             return self.equation(name) if place.equals else self.show(name)
 
-        return numbers_in_prose.filled(with_symbols(text), self, written, is_code=is_code)
+        text = with_symbols(text, self.notation)
+        return numbers_in_prose.filled(text, self, written, is_code=is_code)
 
 
 def varied(start: Values, route: Sequence[Step], pinned: Values, swaps: Swaps) -> Values:
@@ -219,17 +238,17 @@ def in_order(formulas: Mapping[str, Formula]) -> list[str]:
     return list(done)
 
 
-def work_out(step: Step, values: Values) -> Value:
+def _work_out(step: Step, values: Values, notation: Notation) -> Value:
     try:
         return evaluate(step.formula, values)
     except MathError as error:
-        raise NoValue(step, error) from None
+        raise NoValue(step, error, notation) from None
 
 
 class _OnDemand(dict[str, Value]):
     def __init__(self, working: Working) -> None:
         super().__init__(working.givens)
-        self._plan = working.plan
+        self._plan, self._notation = working.plan, working.notation
 
     def __missing__(self, name: str) -> Value:
         waiting = [self._plan.steps[name]]
@@ -238,7 +257,7 @@ class _OnDemand(dict[str, Value]):
             if unknown := [used for used in step.formula.names if used not in self]:
                 waiting += [self._plan.steps[used] for used in unknown]
             elif waiting.pop().name not in self:
-                self[step.name] = work_out(step, self)
+                self[step.name] = _work_out(step, self, self._notation)
         return self[name]
 
 

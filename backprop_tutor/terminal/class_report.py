@@ -15,6 +15,7 @@ from backprop_tutor.classroom.practice_advice import follow_up_command
 from backprop_tutor.classroom.results import StudentResult
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.terminal.console import console, report, text
 
@@ -24,7 +25,12 @@ _MOST_STUDENTS = 40
 
 
 def show_class(
-    results: Sequence[StudentResult], not_marked: Sequence[str], title: str, *, stderr: bool
+    results: Sequence[StudentResult],
+    not_marked: Sequence[str],
+    title: str,
+    notation: Notation,
+    *,
+    stderr: bool,
 ) -> None:
     screen = console(stderr=stderr)
     handed_in = [result for result in results if not result.is_blank]
@@ -33,8 +39,8 @@ def show_class(
         _scores(handed_in),
         _named("Handed in nothing, and left out of these figures", _absent(results)),
         _resubmitted([result for result in results if result.submission.replaced]),
-        _mistakes(handed_in),
-        _parts(handed_in),
+        _mistakes(handed_in, notation),
+        _parts(handed_in, notation),
         _to_check(handed_in),
         _not_marked(not_marked),
     )
@@ -107,11 +113,12 @@ def _scores(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
         yield _table(("student", "score", "out of"), rows)
 
 
-def _mistakes(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
+def _mistakes(results: Sequence[StudentResult], notation: Notation) -> Iterator[RenderableType]:
     if not (costs := mistake_costs(results)):
         return
     rows = (
-        (c.marks, len(c.students), plain(c.mistake.did), c.mistake.id) for c in costs[:_MOST_COSTS]
+        (c.marks, len(c.students), plain(c.mistake.did_in(notation)), c.mistake.id)
+        for c in costs[:_MOST_COSTS]
     )
     yield text("Mistakes that cost most", "heading")
     yield _table(("marks", "students", "what they did", "id"), rows)
@@ -120,7 +127,7 @@ def _mistakes(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
     yield text(f"  Wrong answers whose mistake is named: {named:,} of {wrong:,}.", "aside")
 
 
-def _parts(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
+def _parts(results: Sequence[StudentResult], notation: Notation) -> Iterator[RenderableType]:
     if not (costs := part_costs(results)):
         return
     rows = (
@@ -129,7 +136,8 @@ def _parts(results: Sequence[StudentResult]) -> Iterator[RenderableType]:
             cost.verdicts[Verdict.BLANK],
             cost.heading,
             "".join(
-                f"{plain(mistake.did)} ({count})" for mistake, count in cost.mistakes.most_common(1)
+                f"{plain(mistake.did_in(notation))} ({count})"
+                for mistake, count in cost.mistakes.most_common(1)
             ),
         )
         for cost in costs[:_MOST_COSTS]

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from backprop_tutor.notation.in_force import Notation
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.symbols import GREEK
 from backprop_tutor.session.student.progress import readiness
@@ -34,19 +33,18 @@ def course_lines(plan: StudyPlan, built_in: Sequence[str]) -> Lines:
         return spaced(paragraph(words), exam)
     topics = [text(f"{topic} ({weight:g})") for topic, weight in course.weights.items()]
     lines = flow(topics, "  ", text("Topics, with weights: ", "heading"), "  ")
-    with course.notation.applied():
-        lines += _row("Loss", with_symbols(_LOSSES[course.loss]))
-        if changes := _changes(course.notation):
-            lines += _row("Notation", ", ".join(changes))
+    lines += _row("Loss", with_symbols(_LOSSES[course.loss], course.notation))
+    if changes := _changes(course.notation):
+        lines += _row("Notation", ", ".join(changes))
     leaving = paragraph("To go back to every topic: backprop-tutor course all", "aside")
     return heading(course.title, course.name) + spaced(lines + exam, leaving)
 
 
 def _changes(notation: Notation) -> list[str]:
-    changes = [f"{label(old)} for {GREEK.get(old, old)}" for old, _ in notation.renames]
+    changes = [f"{notation.label(old)} for {GREEK.get(old, old)}" for old, _ in notation.renames]
     if letter := notation.activation:
         changes.append(f"{GREEK.get(letter, letter)} for the activation function")
-    return changes + [with_symbols("{@e} = {@e:terms}")] * notation.turns_residual
+    return changes + [with_symbols("{@e} = {@e:terms}", notation)] * notation.turns_residual
 
 
 def _row(title: str, words: str) -> Lines:

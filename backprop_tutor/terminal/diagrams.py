@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.functions import function_label
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import gradient_name, symbol
 from backprop_tutor.solver.graph import whole_nodes
@@ -43,15 +43,17 @@ class _Pen:
         self._revealed = revealed
         self._space = "" if is_tight else " "
         self.values: set[str] = set()
+        self.notation = revealed.working.notation
 
     def value(self, name: str) -> Text:
         revealed = self._revealed
         if name not in revealed.working:
             return Text()
+        label = self.notation.label(name)
         if name in revealed.asked:
-            return text(f"{label(name)} = ?".replace(" ", self._space), "bold notice")
+            return text(f"{label} = ?".replace(" ", self._space), "bold notice")
         if not revealed.knows(name):
-            return text(label(name), "aside")
+            return text(label, "aside")
         self.values.add(name)
         return text(revealed.working.equation(name).replace(" ", self._space), self._style(name))
 
@@ -61,14 +63,14 @@ class _Pen:
         return "gradient" if symbol(name).is_gradient else "value"
 
     def vector(self, name: str, cells: Sequence[str]) -> Text:
-        revealed = self._revealed
+        revealed, label = self._revealed, self.notation.label(name)
         known = [cell for cell in cells if cell in revealed.working and revealed.knows(cell)]
         if not known:
-            return text(label(name), "aside")
+            return text(label, "aside")
         self.values.update(known)
         shown = [revealed.working.show(cell) if cell in known else "?" for cell in cells]
         sign = "≈" if any("≈" in revealed.working.equation(cell) for cell in known) else "="
-        return text(f"{label(name)} {sign} {PLAIN.array([shown])}", self._style(cells[0]))
+        return text(f"{label} {sign} {PLAIN.array([shown])}", self._style(cells[0]))
 
 
 def _wired(rows: Sequence[Sequence[Text | str]]) -> Lines:
@@ -112,7 +114,7 @@ def network_diagram(network: Network, revealed: Revealed, *, with_gradients: boo
         lines = _layer_by_layer(layout, pen, with_gradients=with_gradients)
         if fits(lines):
             return Diagram(lines, pen.values)
-    return Diagram(folded([_outline(layout)]))
+    return Diagram(folded([_outline(layout, revealed.working.notation)]))
 
 
 def _unit_by_unit(layout: Layout, pen: _Pen) -> Lines:
@@ -196,9 +198,9 @@ def _layer_by_layer(layout: Layout, pen: _Pen, *, with_gradients: bool) -> Lines
         sum_name = name if is_direct else f"z{layer + 1}"
         rows.append(
             [
-                text(label(f"A{layer}" if layer else "x")),
+                text(pen.notation.label(f"A{layer}" if layer else "x")),
                 " ~ ",
-                text(_parameters(layout, layer)),
+                text(_parameters(layout, layer, pen.notation)),
                 " ~► ",
                 pen.vector(sum_name, sums),
                 "" if is_direct else f" {_arrow(activation)} ",
@@ -208,23 +210,23 @@ def _layer_by_layer(layout: Layout, pen: _Pen, *, with_gradients: bool) -> Lines
         if with_gradients:
             slopes = [gradient_name("R", cell) for cell in sums]
             back.append(pen.vector(gradient_name("R", sum_name), slopes))
-    flowing_back = text(" ◄─ ", "aside").join([*back, text(label("R"), "aside")])
+    flowing_back = text(" ◄─ ", "aside").join([*back, text(pen.notation.label("R"), "aside")])
     return _wired(rows) + ([flowing_back] if back else [])
 
 
-def _parameters(layout: Layout, layer: int) -> str:
+def _parameters(layout: Layout, layer: int, notation: Notation) -> str:
     if layout.is_islp:
-        return label("beta" if layer else "w")
+        return notation.label("beta" if layer else "w")
     letters = "Wb" if layout.has_biases[layer] else "W"
-    return ", ".join(label(f"{letter}{layer + 1}") for letter in letters)
+    return ", ".join(notation.label(f"{letter}{layer + 1}") for letter in letters)
 
 
-def _outline(layout: Layout) -> Text:
+def _outline(layout: Layout, notation: Notation) -> Text:
     line = text(f"{layout.sizes[0]} input{'s' * (layout.sizes[0] > 1)}")
     for layer, activation in enumerate(layout.activations):
         size = layout.sizes[layer + 1]
         kind = {"relu": "ReLU"}.get(activation, activation)
-        line.append(safe(f" ─{_parameters(layout, layer).replace(' ', '')}─► "), "aside")
+        line.append(safe(f" ─{_parameters(layout, layer, notation).replace(' ', '')}─► "), "aside")
         line.append(
             f"{size} {kind} {'output' if layer == layout.last else 'unit'}{'s' * (size > 1)}"
         )
@@ -233,14 +235,15 @@ def _outline(layout: Layout) -> Text:
 
 def graph_diagram(graph: Graph, revealed: Revealed, *, with_gradients: bool) -> Diagram:
     """A row for each node: its formula, its value, and the gradient that comes back to it."""
+    label, style = revealed.working.notation.label, revealed.working.style
     if graph.arrays:
         nodes = whole_nodes(graph)
-        return Diagram(folded([text(f"{label(n)} = {PLAIN.text(f)}") for n, f in nodes]))
+        return Diagram(folded([text(f"{label(n)} = {style.text(f)}") for n, f in nodes]))
     pen = _Pen(revealed)
     output = graph.nodes[-1][0]
     rows = []
     for name, formula in graph.nodes:
-        definition = text(f"{label(name)} = {PLAIN.text(formula)}")
+        definition = text(f"{label(name)} = {style.text(formula)}")
         value = pen.value(name)
         has_value = value.plain != label(name)
         rows.append([definition, text("─►" * has_value, "aside"), value if has_value else Text()])

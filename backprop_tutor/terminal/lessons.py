@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from backprop_tutor.banks.builtin.files import lesson
-from backprop_tutor.notation.in_force import in_its_notation
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.terminal.console import text
 from backprop_tutor.terminal.layout import Lines, flow, heading, paragraph, spaced
@@ -13,7 +13,6 @@ from backprop_tutor.terminal.summaries import practise_command
 from backprop_tutor.topics.index import TOPICS
 
 
-@in_its_notation
 def example_lines(question: Question) -> Lines:
     prompts = [
         line
@@ -25,13 +24,13 @@ def example_lines(question: Question) -> Lines:
     return spaced(board, prompts, working_lines(question))
 
 
-def lesson_lines(topic: str) -> Lines:
-    return [*heading(topic, TOPICS[topic].title), *paragraph(lesson(topic)), Text()]
+def lesson_lines(topic: str, notation: Notation) -> Lines:
+    return [*heading(topic, TOPICS[topic].title), *paragraph(lesson(topic, notation)), Text()]
 
 
-def lesson_pages(topic: str, example: Question) -> list[Lines]:
+def lesson_pages(topic: str, example: Question, notation: Notation) -> list[Lines]:
     next_step = flow([text(practise_command(topic), "bold")], lead=text("Now try: ", "notice"))
     return [
-        lesson_lines(topic),
+        lesson_lines(topic, notation),
         [*heading("A worked example"), *spaced(example_lines(example), next_step)],
     ]

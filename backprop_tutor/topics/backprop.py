@@ -1,6 +1,5 @@
 """The seven gradients of the small network."""
 
-from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Network
@@ -47,7 +46,7 @@ def bias_and_weight(draw: Draw) -> Question:
     activation = draw.relu_unless_told()
     network, working = _friendly(draw, activation)
     unit = on_unit(draw, working, activation)
-    text = f"The gradient has come back to {label(f'z{unit}')}. Pass it to the bias and the weight."
+    text = f"The gradient has come back to {{@z{unit}}}. Pass it to the bias and the weight."
     supplied = (*FORWARD, "dR/df", f"dR/dz{unit}")
     parts = [f"dR/dw{unit}0", f"dR/dw{unit}1"]
     drawn = problem_question(network, text, parts, working=working, supplied=supplied)
@@ -89,7 +88,7 @@ def find_the_slip(draw: Draw) -> Question:
     unit = on_unit(draw, working, activation)
     goal = f"dR/dw{unit}1"
     hunt = first_wrong_line(draw, working, ["e", "dR/df", f"dR/dz{unit}", goal])
-    text = f"A student works back to {label(goal)}, and makes one slip. Find it, then mend it."
+    text = f"A student works back to {{@{goal}}}, and makes one slip. Find it, then mend it."
     return problem_question(network, text, [hunt, goal], working=working, supplied=FORWARD[:-1])
 
 
@@ -111,7 +110,7 @@ def chain_rule_formula(draw: Draw) -> Question:
     unit = on_unit(draw, working, activation)
     name = draw.one_of(f"dR/dw{unit}1", f"dR/dw{unit}1", f"dR/dw{unit}0", f"dR/dbeta{unit}")
     on = f" Unit {unit} is on." if activation == "relu" else ""
-    prompt = f"Write {label(name)} as a formula.{on}"
+    prompt = f"Write {{@{name}}} as a formula.{on}"
     using = ["e", "x", "beta1", "beta2", f"z{unit}", f"A{unit}"]
     formula = formula_part(working, name, using, prompt, ["y", "f"], [f"z{unit} > 0"] if on else [])
     text = "First write a gradient in letters, using the chain rule. Then find its value."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from backprop_tutor.notation.numbers import Value, exact, show
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.conventions import clipping_rules
 from backprop_tutor.questions.figures import Code
 from backprop_tutor.questions.from_problem import problem_question
@@ -115,7 +116,7 @@ def both_ways(draw: Draw) -> Question:
 
 def _direction_part(draw: Draw, working: Working) -> ChoicePart:
     ratios = [show(working[f"clamped_g{k}"] / working[f"g{k}"]) for k in (1, 2)]
-    facts = working.filled(
+    facts = written_early(
         "By norm, both entries were multiplied by {scale}, which keeps the direction. "
         f"By value, they were multiplied by {ratios[0]} and {ratios[1]}, which turns it."
     )
@@ -153,7 +154,7 @@ def across_layers(draw: Draw) -> Question:
         ask(vector("new_weights", moved), f"Find layer {layer}'s two weights after line 4."),
     )
     given = [entries("theta", 4), entries("g", 4)]
-    return question(text, working, *parts, given=given, figures=[Code(working.filled(code))])
+    return question(text, working, *parts, given=given, figures=[Code(code)])
 
 
 def clipping_on_a_loss(draw: Draw) -> Question:

@@ -6,7 +6,7 @@ from datetime import date
 from random import Random
 from typing import Literal
 
-from backprop_tutor.notation.in_force import USUAL, Notation
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.topics.index import TOPICS
 
 SquaredLoss = Literal["squared", "half-squared"]

@@ -45,9 +45,8 @@ def _through(activation: Activation) -> Maker:
         targets = () if activation == "step" else (draw.numbers(1, _WHOLE),)
         loss = draw.loss("squared", "half-squared")
         network = Network((hidden, output), ((x,),), targets, loss)
-        return _whole(
-            network, () if targets else _all_but(mistakes.STEP_ON_AT_ZERO, mistakes.SIGN_FOR_STEP)
-        )
+        excused = () if targets else _all_but(mistakes.STEP_ON_AT_ZERO, mistakes.SIGN_FOR_STEP)
+        return _whole(draw, network, excused)
 
     return make
 
@@ -58,7 +57,7 @@ def _scored_by(loss: Loss, targets: tuple[int, ...], *excused: Mistake) -> Maker
         layer = Layer(weights, draw.numbers(len(targets), _SMALL), "linear")
         y = tuple(map(exact, targets))
         network = Network((layer,), (draw.numbers(1, (-2, 2)),), (y,), loss)
-        return _whole(network, [mistake.id for mistake in excused])
+        return _whole(draw, network, [mistake.id for mistake in excused])
 
     return make
 
@@ -98,7 +97,8 @@ def _adam_with_a_large_epsilon(draw: Draw) -> Question:
     return problem_question(graph, text, ["new_w"], excused=excused)
 
 
-def _whole(network: Network, excused: Sequence[str] = ()) -> Question:
+def _whole(draw: Draw, network: Network, excused: Sequence[str] = ()) -> Question:
+    network = replace(network, turns_residual=draw.turns_residual)
     model = model_of(network)
     parts = [step.name for step in (*model.forward, *model.backward)]
     return problem_question(network, _TEXT, parts, excused=excused)
@@ -110,7 +110,8 @@ def _mean_loss(outputs: int, examples: int) -> Maker:
         layer = Layer(weights, draw.numbers(outputs, _WHOLE), "linear")
         x = tuple(draw.numbers(1, _SMALL) for _ in range(examples))
         y = tuple(draw.numbers(outputs, _WHOLE) for _ in x)
-        return _whole(Network((layer,), x, y, draw.loss("squared", "half-squared"), mean=True))
+        loss = draw.loss("squared", "half-squared")
+        return _whole(draw, Network((layer,), x, y, loss, mean=True))
 
     return make
 
@@ -120,7 +121,7 @@ def _squared_softmax(draw: Draw) -> Question:
     layer = Layer(weights, draw.numbers(3, _SMALL), "softmax")
     y = (*draw.numbers(1, (1,)), *draw.numbers(2, (0,)))
     loss = draw.loss("squared", "half-squared")
-    return _whole(Network((layer,), (draw.numbers(1, (-2, 2)),), (y,), loss))
+    return _whole(draw, Network((layer,), (draw.numbers(1, (-2, 2)),), (y,), loss))
 
 
 EXTRAS: dict[tuple[str, int, str], Maker] = {

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, number
 from backprop_tutor.notation.numbers import ZERO, exact, show, sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Plot, series
 from backprop_tutor.questions.from_problem import formula_part
@@ -144,7 +145,7 @@ def overshoot(draw: Draw) -> Question:
     require_friendly(working, "theta3", figures=4)
     sides = {sign(working[f"theta{time}"]) for time in range(4)}
     require(0 not in sides and (len(sides) == 1) == (outcome == "short"))
-    path = working.filled(
+    path = written_early(
         "{@theta} went {theta0}, {theta1}, {theta2}, {theta3}, and the minimum is at 0."
     )
     kept = 1 - 2 * exact(size) * update.rate

@@ -1,21 +1,21 @@
 """What a generator is given, and how a fair question is drawn from it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal, TypeVar
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.fairness import Audit
-from backprop_tutor.notation.in_force import in_force
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.numbers import MathError, Value, exact, is_short
-from backprop_tutor.questions.own_notation import in_own_notation
+from backprop_tutor.questions.conventions import unbroken
+from backprop_tutor.questions.drafts import written_out
 from backprop_tutor.questions.parts import ChoicePart, Option, OrderPart
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.working import Working
-from backprop_tutor.topics.written_symbols import with_symbols_written
+from backprop_tutor.topics.course import Course
 
 MOST_TRIES = 1500
 FRIENDLY_FIGURES = 5
@@ -54,6 +54,11 @@ class Constraints:
     pools: Mapping[Pool, Sequence[Value]] = field(default_factory=dict)
     usual_loss: Loss | None = None
     """Kept to wherever a generator has that choice. Unlike the others, it rules none out."""
+    notation: Notation = USUAL
+
+    @classmethod
+    def of(cls, course: Course) -> "Constraints":
+        return cls(usual_loss=course.loss, notation=course.notation)
 
     @property
     def names(self) -> set[str]:
@@ -72,11 +77,10 @@ class Draw:
         """An activation and a loss to take, wherever there is the choice."""
         self._kept: dict[tuple[object, ...], int] = {}
 
-    def copy(self) -> "Draw":
-        """It will make the same choices."""
-        other = copy(self)
-        other.random, other._kept = copy(self.random), dict(self._kept)
-        return other
+    @property
+    def turns_residual(self) -> bool:
+        """Returns whether e is f − y. It is the only part of a notation that changes a working."""
+        return self._constraints.notation.turns_residual
 
     def one_of(self, *items: Item) -> Item:
         return self.random.choice(items)
@@ -139,36 +143,31 @@ class Draw:
 
 
 Maker = Callable[[Draw], Question]
-"""One kind of question. A topic's module lists its own by level, in MAKERS."""
-
-
-def drafted(maker: Maker, draw: Draw) -> tuple[Question, Callable[[], Question]]:
-    """The next question in the usual names, and a way to have it in the notation in force."""
-    if not in_force().has_new_names:
-        draft = maker(draw)
-        return draft, lambda: with_symbols_written(draft)
-    start = draw.copy()
-    with in_force().in_usual_names.applied():
-        return maker(draw), lambda: in_own_notation(
-            lambda: with_symbols_written(maker(start.copy()))
-        )
+"""Drafts one kind of question. A topic's module lists its own by level, in MAKERS."""
 
 
 def fair_draw(
     maker: Maker, random: Random, constraints: Constraints, tries: int = MOST_TRIES
 ) -> Question:
+    """Returns a generator's question, with each `formula in backticks` kept on one line."""
+    question = written_out(fair_draft(maker, random, constraints, tries), constraints.notation)
+    return replace(question, text=unbroken(question.text))
+
+
+def fair_draft(maker: Maker, random: Random, constraints: Constraints, tries: int) -> Question:
+    """Returns the first draft that is fair. Its text still has placeholders."""
     reason = ""
     for attempt in range(tries):
         if attempt % _TRIES_PER_SETTLED_CHOICE == 0:
             draw = Draw(random, constraints)
         try:
-            drawn, written_out = drafted(maker, draw)
+            draft = maker(draw)
             if ignored := constraints.names - draw.consulted:
                 raise NoFairDraw(f"it has no use for '{min(ignored)}'")
-            if coincidence := Audit(drawn).coincidence():
+            if coincidence := Audit(draft).coincidence():
                 raise Redraw(coincidence)
         except (Redraw, MathError) as rejection:
             reason = str(rejection)
         else:
-            return written_out()
+            return draft
     raise NoFairDraw(f"none of {tries} draws was fair; in the last, {reason}")

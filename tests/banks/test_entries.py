@@ -8,6 +8,7 @@ import pytest
 
 from backprop_tutor.banks.builtin.deck import fingerprint
 from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.questions.explaining import hints, worked_solution
 from tests.banks.support import REFERENCE, faults_in, marks, question_from, verdicts
@@ -81,7 +82,10 @@ def test_a_matrix_names_its_wrong_answer():
         "mistakes: [{id: transpose-missed, answer: [[1, 3], [2, 4]]}]}]"
     )
     assert verdicts(question, "[1, 2; 3, 4]") == ["correct"]
-    assert marks(question, "[1 3; 2 4]")[0].diagnosis.named[0].mistake.did == "missed a transpose"
+    assert (
+        marks(question, "[1 3; 2 4]")[0].diagnosis.named[0].mistake.did_in(USUAL)
+        == "missed a transpose"
+    )
 
 
 def test_a_part_that_builds_on_another_earns_follow_through():

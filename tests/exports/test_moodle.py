@@ -13,8 +13,9 @@ from xml.etree import ElementTree
 import pytest
 
 from backprop_tutor.exports.lms import moodle
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.marking.attempt import Attempt
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.numbers import to_figures
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, letters
 from tests.exports.support import (
@@ -94,7 +95,9 @@ def read_back(questions):
             count = len(part.quantity.cells) if isinstance(part, NumberPart) else 1
             if isinstance(part, FormulaPart):
                 count = bool(gaps) and gaps[0][1][0].text.startswith(r"\(")
-                count = count and LATEX.text(part.key) in "".join(shown(a.text) for a in gaps[0][1])
+                count = count and Latex(USUAL).text(part.key) in "".join(
+                    shown(a.text) for a in gaps[0][1]
+                )
             by_part[part.name], gaps = gaps[:count], gaps[count:]
         assert not gaps
         yield question, by_part
@@ -114,7 +117,7 @@ def test_moodle_marks_as_the_tutor_does(source):
                 assert shown(right.text).endswith(part.options[part.right].text.replace("\n", ""))
             elif isinstance(part, FormulaPart) and gaps[part.name]:
                 (right,) = (answer for answer in gaps[part.name][0][1] if answer.is_right)
-                assert shown(right.text) == rf"\({LATEX.text(part.key)}\)"
+                assert shown(right.text) == rf"\({Latex(USUAL).text(part.key)}\)"
             elif isinstance(part, OrderPart):
                 for order in [*part.orders, *islice(permutations(range(len(part.lines))), 60)]:
                     mark = Attempt(question).mark(part, letters(order))
@@ -136,7 +139,7 @@ def test_a_mistake_that_the_tutor_names_gets_its_feedback(source):
                     causes = attempt.mark(part, f"{typed:f}").diagnosis.named
                     for cause in (cause for cause in causes if not cause.mistake.is_rare):
                         said = shown(matched(gaps[part.name][0], typed).feedback)
-                        assert cause.mistake.did in said or said.startswith("Several")
+                        assert cause.mistake.did_in(USUAL) in said or said.startswith("Several")
                         offered += 1
                         named += cause.says in said
             attempt.reveal(part)

@@ -2,7 +2,8 @@ import pytest
 import typst
 
 from backprop_tutor.exports.prose import runs
-from backprop_tutor.exports.typesetting import LATEX, TYPST
+from backprop_tutor.exports.typesetting import Latex, Typst
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.formula import Name, Op, number
 from backprop_tutor.notation.operations import OPERATIONS
 from backprop_tutor.notation.reading import read_formula
@@ -22,7 +23,7 @@ from backprop_tutor.notation.reading import read_formula
     ],
 )
 def test_latex_keeps_the_meaning(source, latex):
-    assert LATEX.text(read_formula(source)) == latex
+    assert Latex(USUAL).text(read_formula(source)) == latex
 
 
 def test_typst_sets_every_operation_and_style_of_name():
@@ -32,7 +33,7 @@ def test_typst_sets_every_operation_and_style_of_name():
         *map(Name, names),
         *(Op(op, args[: 2 if op in "/^direction" else 3]) for op in OPERATIONS),
     ]
-    source = "\n\n".join(f"${TYPST.text(formula)}$" for formula in formulas)
+    source = "\n\n".join(f"${Typst(USUAL).text(formula)}$" for formula in formulas)
     output, warnings = typst.compile_with_warnings(source.encode())
     assert output.startswith(b"%PDF") and not warnings
 

@@ -18,5 +18,4 @@ def notation(**names):
 
 @cache
 def every_kind(topic, under, count=1):
-    with under.applied():
-        return [question for level in LEVELS for question in of_every_kind(topic, level, count)]
+    return [question for level in LEVELS for question in of_every_kind(topic, level, count, under)]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -12,7 +13,8 @@ from backprop_tutor.banks.bank import bank_of_topics
 from backprop_tutor.banks.reading.yaml_tree import read_yaml
 from backprop_tutor.banks.sets.class_set import ClassSet
 from backprop_tutor.banks.sets.handouts import read_handout
-from backprop_tutor.notation.in_force import USUAL
+from backprop_tutor.notation.course_notation import USUAL
+from backprop_tutor.topics.course import EVERY_TOPIC
 from backprop_tutor.topics.index import TOPICS
 from tests.classroom.support import CLASS, keys_of, marked, set_for, written
 from tests.notations.renaming import EVERY_LETTER, code_in, from_html, lines_with_old_letters
@@ -118,10 +120,10 @@ def test_the_same_week_in_the_usual_names_has_old_ones_everywhere():
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_no_old_name_is_left_in_a_handout_or_its_feedback(topic):
-    with (renamed := notation(**EVERY_LETTER, **TURNED)).applied():
-        drawn = every_kind(topic, renamed)
-        written(as_yaml(drawn), name="set.yaml")
-        written(as_yaml(drawn, with_answers=False), name="handout.yaml")
+    renamed = notation(**EVERY_LETTER, **TURNED)
+    drawn = every_kind(topic, renamed)
+    written(as_yaml(drawn, notation=renamed), name="set.yaml")
+    written(as_yaml(drawn, notation=renamed, with_answers=False), name="handout.yaml")
     Path("in").mkdir()
     right = keys(drawn).splitlines()
     screen = sit("ada", right).partition("Send this file")[0]
@@ -135,10 +137,10 @@ def test_no_old_name_is_left_in_a_handout_or_its_feedback(topic):
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_a_handout_settles_clashing_names_as_its_set_does(topic):
-    with (clashing := notation(w="theta", A="a", R="L", beta="v", activation="g")).applied():
-        drawn = every_kind(topic, clashing)
-        written(as_yaml(drawn, with_answers=False), name="handout.yaml")
-        in_the_set = questions_from(as_yaml(drawn))
+    clashing = notation(w="theta", A="a", R="L", beta="v", activation="g")
+    drawn = every_kind(topic, clashing)
+    written(as_yaml(drawn, notation=clashing, with_answers=False), name="handout.yaml")
+    in_the_set = questions_from(as_yaml(drawn, notation=clashing))
     handed_out = read_handout(read_yaml(Path("handout.yaml"))).questions
     assert [q.notation for q in handed_out] == [q.notation for q in in_the_set]
 
@@ -146,8 +148,7 @@ def test_a_handout_settles_clashing_names_as_its_set_does(topic):
 @pytest.mark.parametrize("topic", TOPICS)
 def test_new_names_change_no_students_numbers(topic):
     def numbers(under):
-        with under.applied():
-            bank = bank_of_topics([topic], None, 3, seed=1)
+        bank = bank_of_topics([topic], None, 3, seed=1, course=replace(EVERY_TOPIC, notation=under))
         return [[q.working.givens for q in bank.questions(variant)] for variant in (2, 3)]
 
     renamed = numbers(notation(R="J", f="yhat", w="theta", activation="g"))

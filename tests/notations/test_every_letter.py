@@ -15,13 +15,9 @@ import yaml
 from pypdf import PdfReader
 
 from backprop_tutor.banks.builtin.glossary import Glossary
-from backprop_tutor.banks.sets.paper_details import PaperDetails
-from backprop_tutor.banks.sets.set_file import set_entry, set_opening
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, lettered_lines
 from backprop_tutor.session.choosing.chooser import Pick
 from backprop_tutor.session.events import Prompt
@@ -40,7 +36,7 @@ from tests.notations.renaming import (
     old_letters,
 )
 from tests.notations.support import TURNED, course_text, every_kind, notation
-from tests.support import run
+from tests.support import as_yaml, run
 
 RENAMED = notation(**EVERY_LETTER, **TURNED)
 
@@ -69,7 +65,7 @@ class ConfusedStudent(Screen):
         if part is question.parts[-1] and question not in self._helped:
             self._helped.add(question)
             names = [*question.working.givens][:2] + [step.name for step in question.route[-2:]]
-            asks = [f"what {label(name)}" for name in names]
+            asks = [f"what {question.notation.label(name)}" for name in names]
             self._lines = iter([*asks, "hint", "hint", "hint", "working", "why", "why", "why"])
         typed = next(self._lines, None) or self._miss(question, part)
         print(status(typed).replace(typed, ""))
@@ -83,30 +79,31 @@ class ConfusedStudent(Screen):
 
 
 def questions_of(topic):
-    with RENAMED.applied():
-        makers = (maker for (home, *_), maker in EXTRAS.items() if home == topic)
-        extras = [fair_draw(maker, Random(1), Constraints()) for maker in makers]
+    makers = (maker for (home, *_), maker in EXTRAS.items() if home == topic)
+    extras = [fair_draw(maker, Random(1), Constraints(notation=RENAMED)) for maker in makers]
     drawn = [*every_kind(topic, RENAMED), *extras]
     return [replace(question, id=f"q{at}") for at, question in enumerate(drawn, 1)]
 
 
 def practice_screens(questions):
-    with RENAMED.applied(), redirect_stdout(io.StringIO()) as out:
-        sitting = Practice(InOrder(questions), RecordKeeper(), glossary=Glossary())
+    with redirect_stdout(io.StringIO()) as out:
+        sitting = Practice(
+            InOrder(questions), RecordKeeper(), glossary=Glossary(), notation=RENAMED
+        )
         View(sitting, ConfusedStudent(sitting)).run()
     return out.getvalue()
 
 
 def every_diagnosis(questions):
     for question in questions:
+        notation = question.notation
         slips = [slip for step in question.route for slip in step.slips]
         slips += [slip for part in question.parts for slip in getattr(part, "slips", ())]
-        with question.notation.applied():
-            said = [with_symbols(step.meaning) for step in question.route]
-            said += [f"{s.mistake.did}. {question.working.filled(s.says)}" for s in slips]
-            for part in question.parts:
-                wrongs = (*getattr(part, "options", ()), *getattr(part, "misorders", ()))
-                said += [f"{one.mistake.did}. {one.says}" for one in wrongs if one.mistake]
+        said = [with_symbols(step.meaning, notation) for step in question.route]
+        said += [f"{s.mistake.did_in(notation)}. {question.working.filled(s.says)}" for s in slips]
+        for part in question.parts:
+            wrongs = (*getattr(part, "options", ()), *getattr(part, "misorders", ()))
+            said += [f"{one.mistake.did_in(notation)}. {one.says}" for one in wrongs if one.mistake]
         yield from said
 
 
@@ -138,10 +135,7 @@ def test_no_old_name_is_left_on_any_screen_or_in_any_export(topic, tmp_path, mon
     assert {question.notation.renames for question in questions} == {RENAMED.renames}
     course, set_file = tmp_path / "course.yaml", tmp_path / "set.yaml"
     course.write_text(course_text(EVERY_LETTER | TURNED))
-    with RENAMED.applied():
-        set_file.write_bytes(
-            b"".join([set_opening("Set", 1, {}, PaperDetails()), *map(set_entry, questions)])
-        )
+    set_file.write_text(as_yaml(questions, notation=RENAMED), "utf-8")
     shown = [practice_screens(questions), *every_diagnosis(questions), *exports(set_file)]
     shown.append(run("exam", set_file, typed="77777\n\n" * 3).out)
     assert run("course", course).code == 0
@@ -156,13 +150,13 @@ def test_answers_are_taken_in_the_new_names(topic):
     for question in questions_of(topic):
         for part in question.parts:
             key, typed = question.key(part), []
-            with question.notation.applied():
-                if isinstance(part, FormulaPart):
-                    typed = [key, PLAIN.text(part.key)]
-                elif isinstance(part, NumberPart):
-                    typed = [
-                        f"{name} = {key}" for name in (label(part.name), RENAMED.typed(part.name))
-                    ]
+            if isinstance(part, FormulaPart):
+                typed = [key, question.style.text(part.key)]
+            elif isinstance(part, NumberPart):
+                typed = [
+                    f"{name} = {key}"
+                    for name in (RENAMED.label(part.name), RENAMED.typed(part.name))
+                ]
             for text in typed:
                 assert Attempt(question).mark(part, text).verdict is Verdict.CORRECT, text
 
@@ -179,10 +173,9 @@ def test_a_pdf_has_the_new_names_in_its_text_maths_and_pictures(tmp_path):
 
 
 def test_no_old_name_is_left_in_the_glossary():
-    with RENAMED.applied():
-        glossary = Glossary()
-        terms = map(glossary.look_up, glossary.spellings)
-        assert lines_with_old_letters("\n".join(f"{t.name}: {t.meaning}" for t in terms)) == []
+    glossary = Glossary(notation=RENAMED)
+    terms = map(glossary.look_up, glossary.spellings)
+    assert lines_with_old_letters("\n".join(f"{t.name}: {t.meaning}" for t in terms)) == []
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -11,9 +12,14 @@ from backprop_tutor.banks.courses import find_course
 from backprop_tutor.errors import TutorError
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL
+from backprop_tutor.questions.parts import ask
+from backprop_tutor.questions.question import Question
+from backprop_tutor.solver.steps import step
+from backprop_tutor.solver.working import Working
 from backprop_tutor.terminal.lessons import example_lines
 from backprop_tutor.topics.index import TOPICS
+from backprop_tutor.topics.random_draws import Constraints, fair_draw
 from tests.notations.support import course_text, every_kind, notation
 from tests.support import bank_from, keys, of_kind, questions_from, run
 
@@ -120,8 +126,7 @@ def test_mit_has_j_and_theta():
 def test_no_two_values_of_a_question_look_alike(names, topic):
     questions = every_kind(topic, under := notation(**names))
     for question in questions:
-        with question.notation.applied():
-            labels = list(map(label, question.working.names))
+        labels = list(map(question.notation.label, question.working.names))
         assert len(set(labels)) == len(labels)
     assert any(question.notation != under for question in questions)
 
@@ -143,13 +148,25 @@ def test_a_name_that_is_taken_is_not_used_in_that_question(tmp_path):
         assert "J = θ · x" in second
 
 
+def test_a_generator_runs_once_and_its_prose_decides_which_names_are_taken():
+    runs = []
+
+    def maker(draw):
+        runs.append(draw)
+        working = Working.of({"w": 3}, step("R", "2*w + 1", "", ""))
+        return Question("At {w=}, {@R} is not the Jacobian {@J}.", (ask("R"),), working)
+
+    drawn = fair_draw(maker, Random(0), Constraints(notation=notation(R="J", w="theta")))
+    assert drawn.text == "At θ = 3, R is not the Jacobian J."
+    assert len(runs) == 1
+
+
 def test_the_glossary_gives_both_meanings_of_a_shared_name():
-    with MIT.applied():
-        glossary = Glossary()
-        assert "(weight)" in glossary.look_up("theta").meaning
-        assert "(parameter)" in glossary.look_up("θ").meaning
-        assert glossary.of_symbol("theta").name == "parameter"
-        assert glossary.look_up("J").name == "loss"
+    glossary = Glossary(notation=MIT)
+    assert "(weight)" in glossary.look_up("theta").meaning
+    assert "(parameter)" in glossary.look_up("θ").meaning
+    assert glossary.of_symbol("theta").name == "parameter"
+    assert glossary.look_up("J").name == "loss"
 
 
 def test_a_network_of_ones_own_is_in_the_courses_notation(enrol, network):
@@ -188,8 +205,7 @@ def test_a_set_keeps_its_notation_in_any_course(topic, tmp_path):
     text = json.dumps({"notation": under, "questions": [{"topic": topic, "count": 6}]})
     (tmp_path / "bank.yaml").write_text(text)
     exported = run("export", tmp_path / "bank.yaml").out
-    with notation(R="L", x="u").applied():
-        opened = questions_from(exported)
+    opened = questions_from(exported, notation(R="L", x="u"))
     assert list(map(shown, opened)) == list(map(shown, questions_from(text)))
 
 
@@ -201,19 +217,18 @@ def test_an_older_set_opens_unchanged(enrol):
 
 
 def test_a_bank_of_topics_alone_follows_the_course():
-    with MIT.applied():
-        assert bank_from("questions: [{topic: forward}]").notation == MIT
-        assert not bank_from("questions: [{parts: [{name: R, answer: 1}]}]").notation.renames
+    assert bank_from("questions: [{topic: forward}]", MIT).notation == MIT
+    assert not bank_from("questions: [{parts: [{name: R, answer: 1}]}]", MIT).notation.renames
 
 
 def test_two_notations_in_one_process_do_not_mix():
-    def first_of_each():
-        return [shown(of_kind(t, 1, every_kind(t, MIT)[0].kind, 1)[0]) for t in TOPICS]
+    def first_of_each(under):
+        kinds = {topic: every_kind(topic, MIT)[0].kind for topic in TOPICS}
+        return [shown(of_kind(t, 1, kind, 1, notation=under)[0]) for t, kind in kinds.items()]
 
-    usual = first_of_each()
-    with notation(**OWN, x="u", z="s", s="z").applied():
-        assert first_of_each() != usual
-    assert first_of_each() == usual
+    usual = first_of_each(USUAL)
+    assert first_of_each(notation(**OWN, x="u", z="s", s="z")) != usual
+    assert first_of_each(USUAL) == usual
 
 
 def test_the_history_keeps_the_usual_names(enrol, network, tmp_path):

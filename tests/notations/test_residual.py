@@ -11,7 +11,7 @@ from backprop_tutor.banks.builtin.files import FOLDER, lesson
 from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import USUAL
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.explaining import hints
 from backprop_tutor.topics.index import TOPICS
@@ -65,8 +65,7 @@ def test_only_the_residuals_sign_changes_in_any_topic(topic):
             )
         said = [question.text, question.rules]
         said += [hint for part in question.parts for hint in hints(question, part, ())]
-        with question.notation.applied():
-            said += [working.filled(x.says) for step in question.route for x in step.slips]
+        said += [working.filled(x.says) for step in question.route for x in step.slips]
         assert not re.search(r"e\s=\sy\s−|target minus|lowers the residual", " ".join(said))
     for usual in every_kind(topic, USUAL):
         working = turned[usual.kind].working
@@ -94,10 +93,15 @@ def test_the_usual_sign_is_now_the_slip(loss, name, mistake, says):
 
 
 def test_lessons_and_the_glossary_turn_with_it():
-    with TURNED_ROUND.applied():
-        assert "e = f − y, the prediction minus the target" in lesson("forward")
-        assert "e = f − y, ∂R/∂f = 2e. Mind the sign: raising f raises e." in lesson("backprop")
-        assert Glossary().look_up("e").meaning.startswith("The prediction minus the target")
+    assert "e = f − y, the prediction minus the target" in lesson("forward", TURNED_ROUND)
+    assert "e = f − y, ∂R/∂f = 2e. Mind the sign: raising f raises e." in lesson(
+        "backprop", TURNED_ROUND
+    )
+    assert (
+        Glossary(notation=TURNED_ROUND)
+        .look_up("e")
+        .meaning.startswith("The prediction minus the target")
+    )
 
 
 def test_no_topic_types_in_the_residuals_order():

@@ -11,6 +11,7 @@ import pytest
 from pytest import approx
 
 from backprop_tutor.banks.builtin.files import lesson
+from backprop_tutor.notation.course_notation import USUAL
 from tests.topics.reading import draws, given, keys_by_name, right_option
 
 torch = pytest.importorskip("torch")
@@ -402,7 +403,7 @@ def test_large_targets_overflow_the_loss_and_scaling_cures_it():
     "arguments", ["out, y.reshape(-1, 1)", "out, y.unsqueeze(1)", "out.squeeze(1), y"]
 )
 def test_each_cure_in_the_lesson_gives_the_right_loss_with_no_warning(arguments):
-    assert re.search(r"\w+\.\w+\(.*?\)", arguments)[0] in lesson("pytorch-loop")
+    assert re.search(r"\w+\.\w+\(.*?\)", arguments)[0] in lesson("pytorch-loop", USUAL)
     out, y = torch.tensor([[1.0], [2.0], [4.0]]), torch.tensor([1.0, 3.0, 7.0])
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from backprop_tutor.banks.builtin.glossary import Glossary
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.symbols import gradient_sides
 from backprop_tutor.questions.narrowing import narrowed
 from backprop_tutor.questions.parts import ChoicePart, NumberPart
@@ -212,8 +212,8 @@ def test_what_explains_every_symbol_and_gives_no_answer_away(topic):
     for question in (q for level in LEVELS for q in of_every_kind(topic, level, 1)):
         student, working = Student(question), question.working
         for name in sorted(working.names)[:40]:
-            said = student.says(f"what {label(name)}")
-            assert label(name) in said
+            said = student.says(f"what {USUAL.label(name)}")
+            assert USUAL.label(name) in said
             if name in working.steps and name not in question.supplied:
                 assert "Here" not in said
             if not isinstance(question.parts[0], NumberPart) and gradient_sides(name):

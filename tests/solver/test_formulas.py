@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from backprop_tutor.notation.compiling import compiled, quietly
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.formula import Name, call
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash, merged
 from backprop_tutor.notation.numbers import MathError, exact
 from backprop_tutor.notation.operations import FUNCTIONS, evaluate
@@ -29,7 +29,7 @@ from backprop_tutor.notation.symbols import symbol
     ],
 )
 def test_a_name_is_shown_from_its_record(name, shown, timeless):
-    assert (label(name), symbol(name).timeless) == (shown, timeless)
+    assert (USUAL.label(name), symbol(name).timeless) == (shown, timeless)
     assert symbol(name).is_gradient == shown.startswith("∂")
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from backprop_tutor.banks.sets.fingerprints import fingerprint_of
-from backprop_tutor.notation.in_force import USUAL
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.session.exams.exam import Exam
 from backprop_tutor.session.exams.exam_paper import ExamPaper, PaperRecipe
 from backprop_tutor.session.exams.saved_exam import SavedExam
@@ -77,7 +77,7 @@ def test_a_long_exam_is_drawn_as_it_is_sat_and_resumes_as_the_same_paper(home):
     (saved,) = SavedExam.all_in(home)
     paper, state = saved.load()
     assert (len(paper), state.question, state.typed[2]) == (10_000, exam.at, ["7"])
-    expected = map(fingerprint_of, islice(recipe.questions(), 6))
+    expected = map(fingerprint_of, islice(recipe.questions(USUAL), 6))
     assert [fingerprint_of(paper[at]) for at in range(6)] == list(expected)
 
 

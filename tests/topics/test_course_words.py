@@ -4,6 +4,7 @@ import pytest
 
 from backprop_tutor.banks.builtin.files import lesson
 from backprop_tutor.banks.builtin.glossary import Glossary
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.questions.explaining import hints
 from tests.support import run
 from tests.topics.reading import draws
@@ -29,7 +30,7 @@ from tests.topics.reading import draws
     ],
 )
 def test_a_word_is_in_its_lesson_and_in_the_glossary(word, topic, in_its_meaning):
-    assert word.lower() in lesson(topic).lower()
+    assert word.lower() in lesson(topic, USUAL).lower()
     assert in_its_meaning in " ".join(run("learn", *word.split()).out.split())
 
 

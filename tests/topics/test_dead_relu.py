@@ -1,4 +1,4 @@
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL
 from tests.support import of_kind
 from tests.topics.small_floats import (
     PARAMETERS,
@@ -41,7 +41,7 @@ def test_the_right_option_lists_exactly_the_gradients_that_are_zero():
         values = FloatNetwork(question).values()
         assert_keys_match(question, values)
         zero = {name for name in PARAMETERS if abs(values[f"dR/d{name}"]) < 1e-7}
-        assert {name for name in PARAMETERS if label(name) in right_option(question)} == zero
+        assert {name for name in PARAMETERS if USUAL.label(name) in right_option(question)} == zero
 
 
 def test_only_the_examples_that_switch_a_unit_on_train_it():

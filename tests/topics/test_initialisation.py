@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from backprop_tutor.marking.attempt import Attempt
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL
 from tests.support import of_kind
 from tests.topics.small_floats import (
     PARAMETERS,
@@ -35,7 +35,9 @@ def test_the_right_option_lists_exactly_what_moves_from_zero():
     for question in questions(1, "zero-start"):
         values = FloatNetwork(question).values()
         moving = {name for name in PARAMETERS if abs(values[f"dR/d{name}"]) > 1e-7}
-        assert {name for name in PARAMETERS if label(name) in right_option(question)} == moving
+        assert {
+            name for name in PARAMETERS if USUAL.label(name) in right_option(question)
+        } == moving
         seen.add(len(moving))
     assert seen == {1, 3}
 

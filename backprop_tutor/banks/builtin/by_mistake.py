@@ -76,7 +76,8 @@ class ByMistake:
         found = sum(1 for _ in islice(self.dealt(Drills(str(seed), self.course)), enough))
         if not found:
             raise TutorError("No numbers were found that show that mistake. Try another --seed.")
-        return Bank([Entry(self, size if found == enough else found)], seed=seed)
+        entry = Entry(self, size if found == enough else found)
+        return Bank([entry], seed=seed, notation=self.course.notation)
 
 
 def _form(question: Question) -> tuple[str, list[str]]:

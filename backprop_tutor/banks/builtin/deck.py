@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from backprop_tutor.banks.builtin.files import written_entries
 from backprop_tutor.marking.marks import entries_in, with_a_mark_for_each_entry
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Op
-from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.numbers import sign
 from backprop_tutor.questions.parts import FormulaPart, lettered_lines
 from backprop_tutor.questions.question import Question
@@ -36,7 +36,7 @@ def kinds(topic: str, level: int) -> list[str]:
 
 
 @cache
-def _written(topic: str, level: int, kind: str) -> "Template":
+def _written(topic: str, level: int, kind: str, notation: Notation) -> "Template":
     # pydantic is slow to import, and most first questions do without it.
     from backprop_tutor.banks.entries.templates import Template
     from backprop_tutor.banks.reading.fields import validated
@@ -46,7 +46,7 @@ def _written(topic: str, level: int, kind: str) -> "Template":
     spec = validated(EntrySpec, place)
     place.raise_faults()
     assert spec
-    return Template(spec, place, kind)
+    return Template(spec, place, kind, notation)
 
 
 def fingerprint(question: Question) -> Hashable:
@@ -71,8 +71,8 @@ def _work_in(question: Question) -> object:
     pieces = (piece for formula in formulas for piece in formula.walk())
     operations = sorted(p.op for p in pieces if isinstance(p, Op) and p.op != "neg")
     noughts = sum(not sign(question.working[cell]) for cell in question.asked)
-    with USUAL.applied():  # A draft is in the usual names, whatever its original is in.
-        rules = question.unwritten_rules
+    # A draft is in the usual notation, whatever its original is in.
+    rules = question.unwritten_rules(USUAL)
     return tuple(parts), rules, tuple(operations), noughts
 
 
@@ -196,7 +196,8 @@ class Deck:
         if kind in self._makers:
             question = fair_draw(maker or self._makers[kind], self._random, constraints)
         else:
-            question = _written(self.topic, self.level, kind).question(self._random)
+            template = _written(self.topic, self.level, kind, constraints.notation)
+            question = template.question(self._random)
         if any(entries_in(part) > 1 for part in question.parts):
             question = with_a_mark_for_each_entry(question)
         return replace(question, topic=self.topic, level=self.level, kind=kind)

@@ -175,7 +175,7 @@ class Drills:
 
     def _drawn(self, home: Home, loss: Loss | None, activation: Activation | None) -> Question:
         topic, level, kind = home
-        constraints = Constraints(usual_loss=loss)
+        constraints = Constraints(usual_loss=loss, notation=self._course.notation)
         if home in EXTRAS:
             question = fair_draw(EXTRAS[home], self._random, constraints)
             return replace(question, topic=topic, level=level, kind=kind)

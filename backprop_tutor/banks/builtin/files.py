@@ -7,6 +7,7 @@ from typing import Any
 import question_bank
 from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.banks.reading.yaml_tree import parse_yaml
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.placeholders import on_its_own
 
 FOLDER = Path(question_bank.__file__).parent
@@ -24,8 +25,8 @@ def builtin_field(name: str, field: str) -> Any:
     return fields.get(field)
 
 
-def lesson(topic: str) -> str:
-    return on_its_own(builtin_field(f"topics/{topic}", "lesson"))
+def lesson(topic: str, notation: Notation) -> str:
+    return on_its_own(builtin_field(f"topics/{topic}", "lesson"), notation)
 
 
 def written_entries(topic: str, level: int) -> dict[str, Place]:

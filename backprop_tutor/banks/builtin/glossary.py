@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from unicodedata import normalize
 
 from backprop_tutor.banks.builtin.files import builtin_field
 from backprop_tutor.errors import TutorError, suggestion
-from backprop_tutor.notation.in_force import USUAL, in_force
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.placeholders import on_its_own, with_symbols
 from backprop_tutor.notation.symbols import GREEK
 
@@ -28,20 +28,20 @@ def _folded(term: str) -> str:
     return " ".join(lowered.replace("-", " ").split())
 
 
-def _term(key: str, meaning: str) -> tuple[Term, list[str]]:
-    spellings = with_symbols(key).split(" / ")
-    spellings += [in_force().typed(name) for name in _LONE_SYMBOL.findall(key)]
+def _term(key: str, meaning: str, notation: Notation) -> tuple[Term, list[str]]:
+    spellings = with_symbols(key, notation).split(" / ")
+    spellings += [notation.typed(name) for name in _LONE_SYMBOL.findall(key)]
     spellings += [name for name, letter in GREEK.items() if letter in spellings]
-    return Term(spellings[0], on_its_own(meaning)), spellings
+    return Term(spellings[0], on_its_own(meaning, notation)), spellings
 
 
-def _terms(written: Mapping[str, str]) -> dict[str, Term]:
+def _terms(written: Mapping[str, str], notation: Notation) -> dict[str, Term]:
     """A new name that another symbol has elsewhere gets both meanings."""
-    notation = in_force()
-    new_names = {_folded(way) for old, new in notation.renames for way in (label(old), new)}
+    ways = (way for old, new in notation.renames for way in (notation.label(old), new))
+    new_names = set(map(_folded, ways))
     terms: dict[str, Term] = {}
     for key, meaning in written.items():
-        term, spellings = _term(key, meaning)
+        term, spellings = _term(key, meaning, notation)
         for folded, spelling in {_folded(one): one for one in spellings}.items():
             other = terms.get(folded) if folded in new_names else None
             terms[folded] = _either(spelling, other, term) if other else term
@@ -59,23 +59,29 @@ class Glossary:
     A Greek letter is also found by its name.
     """
 
-    def __init__(self, own: Mapping[str, str] | None = None) -> None:
+    def __init__(self, own: Mapping[str, str] | None = None, notation: Notation = USUAL) -> None:
         self._written = {**builtin_field("glossary", "glossary"), **(own or {})}
-        self._by_notation: dict[tuple[object, ...], dict[str, Term]] = {}
+        self._notation = notation
+        self._others: dict[Notation, Glossary] = {}
 
-    @property
+    def in_notation(self, notation: Notation) -> "Glossary":
+        """Returns the same terms in another notation, such as one question's."""
+        notation = replace(notation, lettered="")  # No term shows it, so questions can share one.
+        if notation == self._notation:
+            return self
+        if notation not in self._others:
+            self._others[notation] = Glossary(self._written, notation)
+        return self._others[notation]
+
+    @cached_property
     def _terms(self) -> dict[str, Term]:
-        notation = in_force()
-        if (key := (notation.renames, notation.turns_residual)) not in self._by_notation:
-            self._by_notation[key] = _terms(self._written)
-        return self._by_notation[key]
+        return _terms(self._written, self._notation)
 
     def of_symbol(self, stem: str) -> Term | None:
         """By its id, since a notation may give two symbols of different questions one name."""
-        with USUAL.applied():
-            usual = self.find(stem)
-            keys = [key for key in self._written if usual and _term(key, "")[0].name == usual.name]
-        return _term(keys[-1], self._written[keys[-1]])[0] if keys else None
+        usual = self.in_notation(USUAL).find(stem)
+        keys = [k for k in self._written if usual and _term(k, "", USUAL)[0].name == usual.name]
+        return _term(keys[-1], self._written[keys[-1]], self._notation)[0] if keys else None
 
     @property
     def spellings(self) -> list[str]:

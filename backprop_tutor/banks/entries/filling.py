@@ -1,12 +1,12 @@
-"""Putting a template's numbers into its problem, parts and figures."""
+"""Putting a template's numbers into its problem and parts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from backprop_tutor.notation.arithmetic import Matrix
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Num, substitute
-from backprop_tutor.questions.figures import Code, Figure, Table, table
-from backprop_tutor.questions.parts import ChoicePart, FormulaPart, OrderPart, Part, lettered_lines
+from backprop_tutor.questions.parts import FormulaPart, OrderPart, Part, lettered_lines
 from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Graph, Problem
 from backprop_tutor.solver.working import Working
@@ -37,35 +37,19 @@ def filled_problem(problem: Problem, working: Working) -> Problem:
     return replace(problem, layers=layers, x=x, y=y, margin=margin)
 
 
-def filled_part(part: Part, working: Working) -> Part:
-    filled = working.filled
-    part = replace(part, prompt=filled(part.prompt))
-    if isinstance(part, ChoicePart):
-        options = (replace(o, text=filled(o.text), says=filled(o.says)) for o in part.options)
-        part = replace(part, options=tuple(options))
-    elif isinstance(part, OrderPart):
-        misorders = (replace(wrong, says=filled(wrong.says)) for wrong in part.misorders)
-        lines = (filled(line, is_code=part.is_code) for line in part.lines)
-        part = replace(part, lines=tuple(lines), misorders=tuple(misorders))
-    elif isinstance(part, FormulaPart):
-        part = _in_its_symbols(part, working)
-    texts = [text for _, text in lettered_lines(part)]
+def require_distinct(part: Part, working: Working, notation: Notation) -> None:
+    """Refuses numbers that make two of the part's options, or lines to order, read the same."""
+    # New names are left out, since two symbols may share one until the question is written out.
+    working = working.in_notation(Notation(turns_residual=notation.turns_residual))
+    is_code = isinstance(part, OrderPart) and part.is_code
+    texts = [working.filled(text, is_code=is_code) for _, text in lettered_lines(part)]
     require(len(set(texts)) == len(texts), f"two options or lines of '{part.name}' read the same")
-    return part
 
 
-def _in_its_symbols(part: FormulaPart, working: Working) -> FormulaPart:
+def in_its_symbols(part: FormulaPart, working: Working) -> FormulaPart:
     """A variable in the key that is not one of the part's symbols stands for its number."""
     numbers = {name: Num(working[name]) for name in part.key.names if name not in part.symbols}
     if not numbers:
         return part
     slips = (replace(slip, formula=substitute(slip.formula, numbers)) for slip in part.slips)
     return replace(part, key=substitute(part.key, numbers), slips=tuple(slips))
-
-
-def filled_figure(figure: Figure, working: Working) -> Figure:
-    if isinstance(figure, Table):
-        return table(*([working.filled(cell) for cell in row] for row in figure.rows))
-    if isinstance(figure, Code):
-        return Code(working.filled(figure.source, is_code=True).replace("−", "-"))
-    return figure

@@ -13,8 +13,8 @@ from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.banks.schema import MistakeSpec, PartSpec
 from backprop_tutor.errors import TutorError, Unreadable, suggestion
 from backprop_tutor.marking.choices import read_choice, read_lines, read_order
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import USUAL
 from backprop_tutor.notation.reading import (
     Shape,
     describe,
@@ -66,10 +66,12 @@ class BuiltPart:
     wrong_rules: Mapping[Mistake, Place] = field(default_factory=dict)
 
 
-def mistake_from(spec: MistakeSpec, default_id: str, default_did: str = "") -> Mistake:
+def mistake_from(
+    spec: MistakeSpec, default_id: str, notation: Notation, default_did: str = ""
+) -> Mistake:
     identity = spec.id or default_id
     built_in = mistakes.BY_ID.get(identity)
-    is_built_in = built_in and spec.did in ("", built_in.did)
+    is_built_in = built_in and spec.did in ("", built_in.did_in(notation))
     did = built_in.wording if built_in and is_built_in else spec.did or default_did
     return Mistake(identity, did or f"made the slip '{identity}'")
 
@@ -96,11 +98,13 @@ class PartBuilder:
         steps: dict[str, Step],
         givens: Collection[str],
         variables: Collection[str],
+        notation: Notation,
     ) -> None:
         """`givens` are the problem's, and `variables` the entry's own."""
         self._entry_id = entry_id
         self._steps = steps
         self._variables = variables
+        self._notation = notation
         self._known = ChainMap[str, Any](dict.fromkeys((*givens, *variables)), steps)
 
     def build(self, spec: PartSpec, place: Place) -> BuiltPart:
@@ -122,7 +126,8 @@ class PartBuilder:
         self, spec: PartSpec, place: Place
     ) -> Iterator[tuple[Mistake, str, str, Place]]:
         for index, wrong in enumerate(spec.mistakes):
-            mistake = mistake_from(wrong, f"{self._entry_id}.{spec.name}.{index + 1}")
+            default_id = f"{self._entry_id}.{spec.name}.{index + 1}"
+            mistake = mistake_from(wrong, default_id, self._notation)
             yield mistake, wrong.answer, wrong.says, place.at("mistakes", index, "answer")
 
     def _array(self, text: str, place: Place) -> tuple[list[Formula], Shape]:
@@ -178,7 +183,7 @@ class PartBuilder:
             raise TutorError("for e^x write exp(x). If e is a symbol here, list it in 'symbols'")
 
         def read(text: str, here: Place, known: Collection[str]) -> Formula:
-            with here.catching(), USUAL.applied():
+            with here.catching():
                 spelt = read_name(text)
                 others = (name for name in known if name in spelt)
                 return read_typed_formula(text, dict.fromkeys((*symbols, *others)))
@@ -209,7 +214,8 @@ class PartBuilder:
         options = []
         for index, option in enumerate(spec.options):
             default_id = f"{self._entry_id}.{spec.name}.{index + 1}"
-            mistake = mistake_from(option, default_id, f"chose “{option.text.rstrip('.')}”")
+            chose = f"chose “{option.text.rstrip('.')}”"
+            mistake = mistake_from(option, default_id, self._notation, chose)
             is_explained = option.says or option.id
             options.append(Option(option.text, mistake if is_explained else None, option.says))
         part = ChoicePart(**self._common(spec), options=tuple(options), right=0)

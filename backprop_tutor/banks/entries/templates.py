@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from random import Random
 
-from backprop_tutor.banks.entries.filling import filled_figure, filled_part, filled_problem
+from backprop_tutor.banks.entries.filling import filled_problem, in_its_symbols, require_distinct
 from backprop_tutor.banks.entries.parts import BuiltPart, PartBuilder, mistake_from, quantity_from
 from backprop_tutor.banks.entries.variables import pool_of
 from backprop_tutor.banks.notations import read_notation
@@ -19,8 +19,8 @@ from backprop_tutor.errors import TutorError, suggestion
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.equality import has_equality
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import USUAL, Notation, in_force
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.notation.numbers import ONE, MathError, Value, sign
 from backprop_tutor.notation.operations import evaluate
@@ -28,6 +28,7 @@ from backprop_tutor.notation.placeholders import placeholders
 from backprop_tutor.notation.reading import read_name
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.asking import layer_parts
+from backprop_tutor.questions.drafts import written_out
 from backprop_tutor.questions.figures import Code, Figure, Plot, series, table
 from backprop_tutor.questions.from_problem import problem_question, whole_parts
 from backprop_tutor.questions.parts import (
@@ -45,7 +46,7 @@ from backprop_tutor.solver.graph import has_arrays
 from backprop_tutor.solver.problems import Graph
 from backprop_tutor.solver.steps import Mistake, Slip, Step
 from backprop_tutor.solver.working import Cycle, NoValue, Values, Working
-from backprop_tutor.topics.random_draws import Constraints, Draw, Redraw, drafted, fair_draw
+from backprop_tutor.topics.random_draws import MOST_TRIES, Constraints, Draw, Redraw, fair_draft
 
 UNTYPEABLE_CURE = "A formula needs a value, a count a whole number, and a tolerance some width"
 
@@ -59,24 +60,17 @@ class UnmetCondition(Redraw):
 class Template:
     """Checks the entry once, raising its faults, and then makes questions from it."""
 
-    def __init__(self, spec: EntrySpec, place: Place, entry_id: str) -> None:
+    def __init__(self, spec: EntrySpec, place: Place, entry_id: str, notation: Notation) -> None:
+        """`notation` is the bank's, which holds unless the entry has its own."""
         self.place = place
         self._spec = spec
         self._entry_id = entry_id
-        self._notation = own_notation(spec, place)
-        """None where the bank's holds, or the course's."""
-        with self._in_force.applied():
-            self._build()
-
-    @property
-    def _in_force(self) -> Notation:
-        return self._notation or in_force()
-
-    def _build(self) -> None:
-        spec, place = self._spec, self.place
-        self._problem = problem_from(spec.problem, place.at("problem")) if spec.problem else None
-        base = solved_working(self._problem, place.at("problem")) if self._problem else None
-        self._base = base or Working.of({})
+        self._notation = own_notation(spec, place) or notation
+        self._problem, self._base = None, Working.of({})
+        if spec.problem:
+            here = place.at("problem")
+            self._problem = problem_from(spec.problem, here, self._notation)
+            self._base = solved_working(self._problem, here, self._notation).in_notation(USUAL)
         self.pools = self._pools()
         self._steps = self._own_steps()
         self._parts = self._built_parts()
@@ -149,13 +143,11 @@ class Template:
         return steps
 
     def _step(self, name: str, spec: StepSpec) -> Step:
-        slips = tuple(
-            Slip(
-                mistake_from(wrong, f"{self._entry_id}.{name}.{at + 1}"), wrong.formula, wrong.says
-            )
-            for at, wrong in enumerate(spec.mistakes)
-        )
-        step = Step(name, spec.formula, spec.meaning, spec.why, spec.skill, slips, spec.near)
+        slips = []
+        for number, wrong in enumerate(spec.mistakes, 1):
+            mistake = mistake_from(wrong, f"{self._entry_id}.{name}.{number}", self._notation)
+            slips.append(Slip(mistake, wrong.formula, wrong.says))
+        step = Step(name, spec.formula, spec.meaning, spec.why, spec.skill, tuple(slips), spec.near)
         # One of the problem's own steps, written out again, keeps its operations' slips.
         if (own := self._base.steps.get(name)) and own.formula == step.formula:
             return step.with_slips_from(lambda: map(Slip.as_rare, own.slips))
@@ -168,7 +160,7 @@ class Template:
                 self.place.report("this asks nothing. Add 'parts', a 'problem' or a 'topic'")
             every = whole_parts(self._problem, steps) if self._problem else map(ask, steps)
             return list(map(BuiltPart, every))
-        builder = PartBuilder(self._entry_id, steps, self._base.givens, self.pools)
+        builder = PartBuilder(self._entry_id, steps, self._base.givens, self.pools, self._notation)
         parts: dict[str, BuiltPart] = {}
         for index, spec in enumerate(self._part_specs(steps)):
             with self.place.at("parts", index).catching() as here:
@@ -194,7 +186,7 @@ class Template:
             for spec in self._spec.parts
             if not spec.cells and (has_arrays(problem) or _names_no_step(spec, steps))
         }
-        every = layer_parts(problem) if unlisted else []
+        every = layer_parts(problem, self._notation) if unlisted else []
         arrays = {part.name: part.quantity for part in every if part.quantity.shape}
         for spec in self._spec.parts:
             if spec.name in unlisted and (array := arrays.get(spec.name)):
@@ -236,18 +228,20 @@ class Template:
         return {name: random.choice(pool) for name, pool in self.pools.items()}
 
     def with_values(self, values: Values, random: Random) -> Question:
-        """Raises Redraw or MathError where these values make no question."""
+        """Returns a draft. Raises Redraw or MathError where these values make no question."""
         working = self._working.extended(givens=values) if self.varies else self._working
         for index, condition in enumerate(self._spec.where):
             if not sign(evaluate(condition, working.values)):
                 raise UnmetCondition(index)
         for name in self._steps:
             working.figures(name)
-        text = working.solved().filled(self._spec.text).strip()
+        working.solved()
+        for built in self._parts:
+            require_distinct(built.part, working, self._notation)
+        text, figures = self._spec.text.strip(), tuple(self._figures)
         parts = [_as_asked(built, working, self._spec.where, random) for built in self._parts]
-        figures = [filled_figure(figure, working) for figure in self._figures]
         if self._problem is None:
-            return Question(text, tuple(parts), working, tuple(self._shown), tuple(figures))
+            return Question(text, tuple(parts), working, tuple(self._shown), figures)
         problem = filled_problem(self._problem, working) if values else self._problem
         return problem_question(
             problem,
@@ -271,11 +265,11 @@ class Template:
         return sorted(of_operations.difference(written))
 
     def question(self, random: Random) -> Question:
-        with self._in_force.applied():
-            if self.varies:
-                return fair_draw(self, random, Constraints())
-            _, written_out = drafted(self, Draw(random, Constraints()))
-            return written_out()
+        if self.varies:
+            draft = fair_draft(self, random, Constraints(), MOST_TRIES)
+        else:
+            draft = self.with_values(self.values(random), random)
+        return written_out(draft, self._notation)
 
     def check(self) -> None:
         """Reports what is wrong with a question that has no numbers to draw."""
@@ -339,8 +333,9 @@ def _names_no_step(spec: PartSpec, steps: dict[str, Step]) -> bool:
 
 
 def _as_asked(built: BuiltPart, working: Working, where: Sequence[Formula], random: Random) -> Part:
-    part = filled_part(built.part, working)
+    part = built.part
     if isinstance(part, FormulaPart):
+        part = in_its_symbols(part, working)
         # A draw with w*x == 6 does not make 6 a formula for w*x.
         limits = (condition for condition in where if not has_equality([condition]))
         return replace(part, where=(*part.where, *limits))

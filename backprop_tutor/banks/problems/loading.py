@@ -11,6 +11,7 @@ from backprop_tutor.banks.problems.update_rules import update_from
 from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.banks.reading.fields import validated
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.symbols import symbol, whole_of
 from backprop_tutor.solver.problems import Graph, Network, Problem
@@ -22,17 +23,19 @@ LARGEST_RUN = 600_000
 """The size of a pass times the update steps."""
 
 
-def read_problem(place: Place) -> Problem:
+def read_problem(place: Place, notation: Notation = USUAL) -> Problem:
     if spec := validated(spec_for(place.node), place):
-        problem = problem_from(spec, place)
-        solved_working(problem, place)
+        problem = problem_from(spec, place, notation)
+        solved_working(problem, place, notation)
     place.raise_faults()
     return problem
 
 
-def problem_from(spec: NetworkSpec | GraphSpec, place: Place) -> Problem:
+def problem_from(spec: NetworkSpec | GraphSpec, place: Place, notation: Notation) -> Problem:
     problem = (
-        network_from(spec, place) if isinstance(spec, NetworkSpec) else graph_from(spec, place)
+        network_from(spec, place, notation)
+        if isinstance(spec, NetworkSpec)
+        else graph_from(spec, place)
     )
     if spec.update:
         problem = replace(problem, update=update_from(spec.update, place.at("update")))
@@ -45,9 +48,9 @@ def problem_from(spec: NetworkSpec | GraphSpec, place: Place) -> Problem:
     return problem
 
 
-def solved_working(problem: Problem, place: Place) -> Working:
+def solved_working(problem: Problem, place: Place, notation: Notation) -> Working:
     try:
-        working = working_of(problem).solved()
+        working = working_of(problem, notation).solved()
     except NoValue as error:
         node = (symbol(error.name).by or symbol(error.name)).base
         is_input = isinstance(problem, Graph) and node in dict(problem.inputs)

@@ -7,6 +7,7 @@ from backprop_tutor.banks.problems.network_schema import LayerSpec, NetworkSpec,
 from backprop_tutor.banks.problems.network_shapes import shaped
 from backprop_tutor.banks.reading.faults import Place
 from backprop_tutor.notation.arithmetic import Matrix, compare, total
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.numbers import ONE, ZERO, sign
 from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import USUAL_LEAK, Layer, Network
@@ -16,7 +17,7 @@ _NAMES_A_MEAN = re.compile("mse|mae|mean|^(l1|bce|crossentropy|multimargin)loss"
 _NAMES_AN_ACTIVATION = {"sigmoid": "bce|binary", "softmax": "categorical|crossentropyloss"}
 
 
-def network_from(spec: NetworkSpec, place: Place) -> Network:
+def network_from(spec: NetworkSpec, place: Place, notation: Notation) -> Network:
     weights, x, y, by_inputs, reads_both_ways = shaped(spec, place)
     layers = tuple(
         _layer(layer, weights[index], place.at("layers", index))
@@ -39,6 +40,7 @@ def network_from(spec: NetworkSpec, place: Place) -> Network:
         steps=spec.steps,
         margin=ONE if spec.margin is None else spec.margin,
         by_inputs=by_inputs,
+        turns_residual=notation.turns_residual,
         # Those who are set a bank's question have no file to mend.
         reads_both_ways=reads_both_ways and not place.name,
     )

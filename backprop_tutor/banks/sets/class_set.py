@@ -27,6 +27,7 @@ from backprop_tutor.banks.sets.set_file import as_yaml, opening_fields, set_entr
 from backprop_tutor.banks.sets.students import Student, alias
 from backprop_tutor.errors import TutorError
 from backprop_tutor.limits import CLASS_SET_FORMAT
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.questions.question import Question
 
 Read = TypeVar("Read")
@@ -162,20 +163,22 @@ def variant_for(student: Student) -> int:
     return 2 + int(_digest(f"paper/{alias(student.id)}"), 16)
 
 
-def paper_text(student: Student, questions: Sequence[Question], *, with_answers: bool) -> str:
+def paper_text(
+    student: Student, questions: Sequence[Question], notation: Notation, *, with_answers: bool
+) -> str:
     """A handout goes to the whole class, so it names nobody."""
     owner: Mapping[str, object] = {"for": sorted(map(_digest, student.aliases))}
     if with_answers:
         owner = {"student": kept(**asdict(student))}
-    entries = b"".join(set_entry(question, with_answers=with_answers) for question in questions)
+    entries = b"".join(set_entry(q, notation, with_answers=with_answers) for q in questions)
     text = (as_yaml(owner) + b"questions:\n" + entries).decode()
     return "- " + text.replace("\n", "\n  ").removesuffix("  ")
 
 
 def class_set_bytes(opening: Bank, papers: Sequence[str], *, with_answers: bool) -> bytes:
     seed = opening.seed if with_answers else None
-    fields = {"format": CLASS_SET_FORMAT, "students": len(papers)}
-    fields = opening_fields(opening.title, seed, opening.glossary, opening.paper) | fields
+    fields = opening_fields(opening.title, seed, opening.glossary, opening.paper, opening.notation)
+    fields |= {"format": CLASS_SET_FORMAT, "students": len(papers)}
     ordered = {"format": None, "students": None} | fields
     if not with_answers:
         papers = sorted(papers)  # The roster's order would tell whose each is.

@@ -16,10 +16,10 @@ from backprop_tutor.banks.reading.yaml_tree import parse_yaml
 from backprop_tutor.banks.schema import BankSpec, EntrySpec, PartSpec
 from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.banks.sets.set_file import as_yaml, set_entry, set_opening
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula, Num
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.notation.numbers import ONE, Value
-from backprop_tutor.questions.own_notation import in_own_notation
+from backprop_tutor.questions.own_notation import suited_to
 from backprop_tutor.questions.parts import (
     ChoicePart,
     FormulaPart,
@@ -71,33 +71,35 @@ def read_handout(place: Place) -> Handout:
             place.report("this handout is too old to sit here. Export it again from its set")
             place.raise_faults()
         bank = sound_bank(place)
-        with bank.notation.applied():
-            opening = set_opening(bank.title, None, {}, bank.paper)
-            text = opening + b"".join(set_entry(q, with_answers=False) for q in bank.questions())
+        opening = set_opening(bank.title, None, {}, bank.paper, bank.notation)
+        unkeyed = (set_entry(q, bank.notation, with_answers=False) for q in bank.questions())
+        text = opening + b"".join(unkeyed)
         return read_handout(parse_yaml(text.decode(), place.file))
     spec = validated(BankSpec, place)
     place.raise_faults()
     assert spec
-    with bank_notation(spec, place, entries).applied():
-        questions = [_question(here) for here in entries]
+    notation = bank_notation(spec, place, entries, USUAL)
+    questions = [_question(here, notation) for here in entries]
     place.raise_faults()
     paper = PaperDetails(**dict(spec.paper or {}))
     return Handout(spec.title, paper, questions, as_yaml(place.node))
 
 
-def _question(place: Place) -> Unkeyed:
+def _question(place: Place, of_the_set: Notation) -> Unkeyed:
     spec = validated(EntrySpec, place)
     if spec and not (spec.parts and spec.fingerprint):
         place.report("this question is not whole. Get the handout again")
     place.raise_faults()
     assert spec
-    with (own_notation(spec, place) or in_force()).applied():
-        return in_own_notation(lambda: _unkeyed(spec, place))
+    notation = own_notation(spec, place) or of_the_set
+    question = _unkeyed(spec, place, notation)
+    return replace(question, working=question.working.in_notation(suited_to(question, notation)))
 
 
-def _unkeyed(spec: EntrySpec, place: Place) -> Unkeyed:
-    problem = problem_from(spec.problem, place.at("problem")) if spec.problem else None
-    working = solved_working(problem, place.at("problem")) if problem else Working.of({})
+def _unkeyed(spec: EntrySpec, place: Place, notation: Notation) -> Unkeyed:
+    here = place.at("problem")
+    problem = problem_from(spec.problem, here, notation) if spec.problem else None
+    working = solved_working(problem, here, USUAL) if problem else Working.of({})
     parts = tuple(map(_part, spec.parts))
     cells = (cell for p in parts if isinstance(p, NumberPart) for cell in p.quantity.cells)
     working = working.extended(*(Step(c, _NO_KEY) for c in cells if c not in working.steps))

@@ -13,7 +13,7 @@ from backprop_tutor.banks.plain_data import Unquoted, kept
 from backprop_tutor.banks.sets.paper_details import PaperDetails
 from backprop_tutor.banks.sets.writing import entry_data
 from backprop_tutor.limits import BANK_FORMAT
-from backprop_tutor.notation.in_force import USUAL, in_force
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Graph
 
@@ -24,19 +24,27 @@ _NEVER_WRAP = 1_000_000
 
 
 def set_opening(
-    title: str, seed: int | None, glossary: Mapping[str, str], paper: PaperDetails
+    title: str,
+    seed: int | None,
+    glossary: Mapping[str, str],
+    paper: PaperDetails,
+    notation: Notation,
 ) -> bytes:
-    return as_yaml(opening_fields(title, seed, glossary, paper)) + b"questions:\n"
+    return as_yaml(opening_fields(title, seed, glossary, paper, notation)) + b"questions:\n"
 
 
 def opening_fields(
-    title: str, seed: int | None, glossary: Mapping[str, str], paper: PaperDetails
+    title: str,
+    seed: int | None,
+    glossary: Mapping[str, str],
+    paper: PaperDetails,
+    notation: Notation,
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {"format": BANK_FORMAT, "title": title}
     unusual = {name: v for name, v in asdict(paper).items() if v != getattr(PaperDetails, name)}
     fields |= {"paper": unusual} if unusual else {}
     fields |= {} if seed is None else {"seed": seed}
-    fields |= kept(notation=notation_data(in_force()))
+    fields |= kept(notation=notation_data(notation))
     return fields | ({"glossary": dict(glossary)} if glossary else {})
 
 
@@ -49,15 +57,15 @@ def as_yaml(data: Any) -> bytes:
     return _emitted(start, *events, end)
 
 
-def set_entry(question: Question, *, with_answers: bool = True) -> bytes:
-    """For a set that was opened under the notation now in force."""
-    data = entry_data(question, with_answers=with_answers) | _own_notation(question)
+def set_entry(question: Question, notation: Notation, *, with_answers: bool = True) -> bytes:
+    """Returns the question as an entry of a set that has the notation given."""
+    data = entry_data(question, with_answers=with_answers) | _own_notation(question, notation)
     return as_yaml([data])
 
 
-def _own_notation(question: Question) -> dict[str, Any]:
+def _own_notation(question: Question, of_the_set: Notation) -> dict[str, Any]:
     """Where it is not what reading the set would give it."""
-    taken = USUAL if isinstance(question.problem, Graph) else in_force()
+    taken = USUAL if isinstance(question.problem, Graph) else of_the_set
     own = notation_data(question.notation)
     return {} if own == notation_data(taken) else {"notation": own}
 

@@ -9,8 +9,8 @@ from backprop_tutor.banks.problems.graphs import graph_data
 from backprop_tutor.banks.problems.networks import network_data
 from backprop_tutor.banks.problems.update_rules import update_data
 from backprop_tutor.banks.sets.fingerprints import fingerprint_of
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.printing import SOURCE
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
@@ -38,7 +38,6 @@ def problem_data(problem: Problem) -> Data:
     return data | kept(update=update, steps=problem.steps > 1 and problem.steps)
 
 
-@in_its_notation
 def entry_data(question: Question, *, with_answers: bool = True) -> Data:
     given = [" ".join(question.equation(quantity)) for quantity in question.given]
     facts = ", ".join([*given, *question.lookup_texts()])
@@ -73,7 +72,8 @@ def _working_data(question: Question, with_answers: bool) -> Data:
     shown = [_quantity_data(quantity) for quantity in question.given if quantity not in standard]
     variables = {n: numeral(v) for n, v in working.givens.items() if base.givens.get(n) != v}
     own_steps = [] if working.plan is base.plan else working.steps.values()
-    steps = [_step_data(step) for step in own_steps if _differs(step, base.steps.get(step.name))]
+    notation = question.notation
+    steps = [_step_data(s, notation) for s in own_steps if _differs(s, base.steps.get(s.name))]
     if not with_answers:
         is_solvable = not (steps or variables) and all(
             isinstance(p, NumberPart) for p in question.parts
@@ -83,7 +83,7 @@ def _working_data(question: Question, with_answers: bool) -> Data:
 
 
 def _differs(step: Step, usual: Step | None) -> bool:
-    return not usual or (step is not usual and _step_data(step) != _step_data(usual))
+    return not usual or (step is not usual and _step_data(step, USUAL) != _step_data(usual, USUAL))
 
 
 def _quantity_data(quantity: Quantity) -> str | Data:
@@ -97,15 +97,15 @@ def _cells(quantity: Quantity) -> list[str] | list[list[str]]:
     return rows if len(quantity.shape) == 2 else rows[0]
 
 
-def _mistake_data(mistake: Mistake, says: str, **wrong: str) -> Data:
-    return kept(id=mistake.id, **wrong, did=mistake.did, says=says)
+def _mistake_data(mistake: Mistake, says: str, notation: Notation, **wrong: str) -> Data:
+    return kept(id=mistake.id, **wrong, did=mistake.did_in(notation), says=says)
 
 
 def _source(formula: Formula | None) -> str:
     return SOURCE.text(formula) if formula else ""
 
 
-def _step_data(step: Step) -> Data:
+def _step_data(step: Step, notation: Notation) -> Data:
     return kept(
         name=step.name,
         formula=_source(step.formula),
@@ -114,7 +114,8 @@ def _step_data(step: Step) -> Data:
         skill=step.skill,
         near=_source(step.near),
         mistakes=[
-            _mistake_data(s.mistake, s.says, formula=_source(s.formula)) for s in step.usual_slips
+            _mistake_data(s.mistake, s.says, notation, formula=_source(s.formula))
+            for s in step.usual_slips
         ],
     )
 
@@ -153,20 +154,21 @@ def _part_data(question: Question, part: Part, with_answers: bool) -> Data:
         public = {"type": "formula", "symbols": list(part.symbols)}
         secret["where"] = list(map(_source, part.where))
         secret["mistakes"] = [
-            _mistake_data(slip.mistake, slip.says, answer=_source(slip.formula))
+            _mistake_data(slip.mistake, slip.says, question.notation, answer=_source(slip.formula))
             for slip in part.slips
         ]
     elif isinstance(part, ChoicePart):
         public = {"type": "choice", "options": [option.text for option in part.options]}
         secret["options"] = [
-            {"text": o.text} | (_mistake_data(o.mistake, o.says) if o.mistake else {})
+            {"text": o.text}
+            | (_mistake_data(o.mistake, o.says, question.notation) if o.mistake else {})
             for o in part.options
         ]
     else:
         public = kept(type="order", lines=list(part.lines), shuffled=True, code=part.is_code)
         secret["also"] = [letters(order) for order in part.orders[1:]]
         secret["mistakes"] = [
-            _mistake_data(wrong.mistake, wrong.says, answer=letters(wrong.lines))
+            _mistake_data(wrong.mistake, wrong.says, question.notation, answer=letters(wrong.lines))
             for wrong in part.misorders
         ]
     public |= kept(marks=part.marks != 1 and numeral(Rational(part.marks)))

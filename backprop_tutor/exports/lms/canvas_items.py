@@ -20,7 +20,6 @@ from backprop_tutor.exports.lms.tasks import (
 from backprop_tutor.exports.lms.xml_tree import element
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.web_markup import Attach, maths, paragraph, stem
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import to_figures
 from backprop_tutor.questions.question import Question
 
@@ -49,7 +48,6 @@ def text_item(text: str) -> Element:
     )
 
 
-@in_its_notation
 def items(question: Question, number: int, attach: Attach, notes: Notes) -> Iterator[Element]:
     """Each carries the whole question, so that it can be answered on a page of its own."""
     opening = stem(question, attach)

@@ -30,7 +30,7 @@ from backprop_tutor.exports.lms.xml_tree import DECLARATION, element, inside, se
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.pictures.svg import Picture
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
 from backprop_tutor.marking.marks import marks_in_words
 from backprop_tutor.notation.formula import Name
@@ -73,8 +73,7 @@ def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
             add(element("question", _text("name", "Instructions"), text, type="description"), title)
         for versions in zip(*(paper.questions for paper in papers), strict=True):
             for paper, question in zip(papers, versions, strict=True):
-                with question.notation.applied():
-                    pieces = list(_Writer(question, paper.version, notes).questions())
+                pieces = list(_Writer(question, paper.version, notes).questions())
                 for name, marks, made in pieces:
                     add(made, title, *[f"{name} ({marks_in_words(marks)})"] * bool(paper.version))
     general = [_RANDOM_MARKS] * bool(first.version) + [_NO_TIME_LIMIT] * bool(first.time_allowed)
@@ -198,6 +197,6 @@ def _gaps(task: Task, weight: int) -> str:
             f"<div>{written[0]}</div>" if isinstance(task.answer, Choice) else paragraph(*written)
         )
     quantity = task.answer.part.quantity
-    name = inert(maths(f"{LATEX.text(Name(quantity.name))} ="))
+    name = inert(maths(f"{Latex(task.answer.notation).text(Name(quantity.name))} ="))
     rows = quantity.rows(dict(zip(quantity.cells, written, strict=True)))
     return paragraph(name) + table(rows) if quantity.shape else paragraph(name, *rows[0])

@@ -9,6 +9,7 @@ from backprop_tutor.exports.lms.bands import Band, CellKey, decimal_text
 from backprop_tutor.exports.lms.tasks import Choice, Letters, Numbers, Task, feedback
 from backprop_tutor.exports.lms.xml_tree import element
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.course_notation import Notation
 
 _TOO_FEW_FIGURES = "That is rounded too far. Keep more figures, in every line."
 # The emoticon filter is on by default, and would turn the label (h) into a heart.
@@ -64,8 +65,8 @@ class ClozeGap(NamedTuple):
 
 def gaps(task: Task) -> list[ClozeGap]:
     match task.answer:
-        case Numbers(_, keys):
-            return list(map(_number, keys))
+        case Numbers(_, keys, notation):
+            return [_number(key, notation) for key in keys]
         case Choice(options):
             return [
                 ClozeGap("multichoice", [_Answer(o.is_right, o.text, o.feedback) for o in options])
@@ -76,13 +77,13 @@ def gaps(task: Task) -> list[ClozeGap]:
     return [ClozeGap("shortanswer", [*right, *wrong])]
 
 
-def _number(key: CellKey) -> ClozeGap:
+def _number(key: CellKey, notation: Notation) -> ClozeGap:
     def answer(verdict: Verdict, band: Band, said: str = "") -> _Answer:
         return _Answer(verdict.marks, decimal_text(band.centre), said, decimal_text(band.margin))
 
     right = [answer(Verdict.CORRECT, band) for band in key.right]
     half = [answer(Verdict.IMPRECISE, Band(number), _TOO_FEW_FIGURES) for number in key.half]
-    wrong = [answer(Verdict.WRONG, band, feedback(causes)) for band, causes in key.wrong]
+    wrong = [answer(Verdict.WRONG, band, feedback(causes, notation)) for band, causes in key.wrong]
     return ClozeGap("numerical", [*right, *half, *wrong])
 
 

@@ -10,7 +10,7 @@ from backprop_tutor.exports import statement
 from backprop_tutor.exports.lms.bands import CellKey, cell_keys
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.exports.web_markup import lines_to_order, maths, paragraph, prose, solution
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.equality import agree
@@ -22,8 +22,8 @@ from backprop_tutor.marking.marks import (
     marks_text,
     rounded_together,
 )
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import show
 from backprop_tutor.notation.precision import USUAL_FIGURES
 from backprop_tutor.questions.explaining import worked_solution
@@ -52,6 +52,7 @@ _SEPARATORS = ("", " ", ",", ", ")
 class Numbers:
     part: NumberPart
     keys: Sequence[CellKey]
+    notation: Notation
 
 
 @dataclass(frozen=True)
@@ -117,9 +118,9 @@ def asked_again(stem: str) -> str:
     return stem and f"<details><summary>Show the question again</summary>{stem}</details>"
 
 
-def feedback(diagnosis: Diagnosis) -> str:
+def feedback(diagnosis: Diagnosis, notation: Notation) -> str:
     """A site sees one answer alone, so it is never sure."""
-    return prose(in_words(replace(diagnosis, sureness=Sureness.PROBABLE), "that"))
+    return prose(in_words(replace(diagnosis, sureness=Sureness.PROBABLE), "that", notation))
 
 
 def glossary_notes(paper: Paper) -> list[str]:
@@ -140,7 +141,7 @@ def tasks(question: Question, notes: Notes, *, with_slips: bool) -> Iterator[Tas
         part = worked.part
         answer: Numbers | Choice | Letters | Essay
         if isinstance(part, NumberPart):
-            answer = Numbers(part, next(keys))
+            answer = Numbers(part, next(keys), question.notation)
         elif isinstance(part, ChoicePart):
             answer = _pick(part)
         elif isinstance(part, OrderPart):
@@ -171,7 +172,8 @@ def _instruction(question: Question, part: Part, answer: object) -> str:
     if isinstance(part, FormulaPart):
         if isinstance(answer, Choice):
             return "Pick it from the list."
-        return f"You may use {', '.join(map(label, part.symbols))}." if part.symbols else ""
+        symbols = ", ".join(map(question.notation.label, part.symbols))
+        return f"You may use {symbols}." if part.symbols else ""
     if isinstance(part, NumberPart) and part.tolerance:
         return f"Give it to within {show(part.tolerance)}."
     return question.figures_note(part)
@@ -194,14 +196,15 @@ def _letters(part: OrderPart) -> Letters:
 
 
 def _pick_a_formula(question: Question, part: FormulaPart) -> Choice | None:
-    working = question.working
+    working, notation = question.working, question.notation
+    latex = Latex(notation)
     causes: dict[Formula, list[Cause]] = {part.key: []}
     for slip in part.slips:
         same = next((f for f in causes if agree(working, part, f, slip.formula)), slip.formula)
         cause = Cause(slip.mistake, working.filled(slip.says))
         causes.setdefault(same, []).append(cause)
     wrong = [
-        Alternative(maths(LATEX.text(formula)), False, feedback(Diagnosis.any_of(*found)))
+        Alternative(maths(latex.text(formula)), False, feedback(Diagnosis.any_of(*found), notation))
         for formula, found in causes.items()
         if formula != part.key
     ]
@@ -209,5 +212,5 @@ def _pick_a_formula(question: Question, part: FormulaPart) -> Choice | None:
         return None
     random = Random(f"{question.id}/{working.givens}")
     options = random.sample(wrong, min(len(wrong), _MOST_WRONG_FORMULAS))
-    options.insert(random.randint(0, len(options)), Alternative(maths(LATEX.text(part.key)), True))
+    options.insert(random.randint(0, len(options)), Alternative(maths(latex.text(part.key)), True))
     return Choice(options)

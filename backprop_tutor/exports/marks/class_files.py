@@ -8,6 +8,7 @@ from backprop_tutor.exports.file_names import file_stems
 from backprop_tutor.exports.marks import gradebook
 from backprop_tutor.exports.marks.feedback_page import feedback_page
 from backprop_tutor.files import make_folder, written_together
+from backprop_tutor.notation.course_notation import Notation
 
 
 def page_paths(folder: Path, labels: Sequence[str]) -> list[Path]:
@@ -18,6 +19,7 @@ def write(
     results: Sequence[StudentResult],
     headings: Sequence[str],
     title: str,
+    notation: Notation,
     grades: Path | None,
     pages: Sequence[Path],
     after_each_page: Callable[[], None],
@@ -30,6 +32,6 @@ def write(
             with drafts[grades].open("wb") as file:
                 gradebook.write(headings, results, [page.name for page in pages], file)
         for result, path in zip(results, pages, strict=False):
-            page = feedback_page(result, title or "Your marks")
+            page = feedback_page(result, title or "Your marks", notation)
             drafts[path].write_text(page, "utf-8")
             after_each_page()

@@ -16,10 +16,8 @@ from backprop_tutor.exports.pictures.svg import Picture
 from backprop_tutor.exports.web_markup import escaped, figure_html, paragraph, readable
 from backprop_tutor.marking.marks import marks_text
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import in_its_notation
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.markup.plain import plain
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import OrderPart, Part, lettered_lines
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.graph import whole_nodes
@@ -39,7 +37,7 @@ _VERDICTS = {
 }
 
 
-def feedback_page(result: StudentResult, title: str) -> str:
+def feedback_page(result: StudentResult, title: str, notation: Notation) -> str:
     title, student = escaped(plain(title)), escaped(result.submission.student.in_full)
     questions = {
         number: counted
@@ -50,7 +48,7 @@ def feedback_page(result: StudentResult, title: str) -> str:
         f"<h1>{title}</h1><p>Feedback for <bdi>{student}</bdi></p>",
         f'<p class="score">{marks_text(result.score)} out of {marks_text(result.out_of)}</p>',
         _where_marks_were_lost(questions),
-        *_what_to_practise(result),
+        *_what_to_practise(result, notation),
         *(piece for number, marks in questions.items() for piece in _question(number, marks)),
     ]
     if result.submission.is_set_aside:
@@ -77,11 +75,11 @@ def _where_marks_were_lost(questions: Mapping[int, Sequence[Marked]]) -> str:
     return paragraph(words) if lost and len(questions) > 1 else ""
 
 
-def _what_to_practise(result: StudentResult) -> Iterator[str]:
+def _what_to_practise(result: StudentResult, notation: Notation) -> Iterator[str]:
     if result.is_blank:
         yield paragraph("No answers were received from you. The working is below.")
     named = {
-        command: " and ".join(cause.mistake.did for cause in marked.diagnosis.named)
+        command: " and ".join(cause.mistake.did_in(notation) for cause in marked.diagnosis.named)
         for marked in result.counted
         if "--mistake" in (command := practice_command(marked))
     }
@@ -96,7 +94,7 @@ def _question(number: int, marks: Sequence[Marked]) -> Iterator[str]:
     yield f'<h2 id="question-{number}">Question {number}'
     yield f'<span class="marks">{_tally(*marks)}</span></h2>'
     yield _statement(question)
-    yield from question.notation.applied_to(map(_part, marks))
+    yield from map(_part, marks)
     commands = dict.fromkeys(filter(None, map(practice_command, marks)))
     if commands:
         yield paragraph("To practise:", "<br>".join(map(_code, commands)))
@@ -108,11 +106,11 @@ def _tally(*marks: Marked) -> str:
 
 
 @lru_cache(maxsize=256)
-@in_its_notation
 def _statement(question: Question) -> str:
     nodes = whole_nodes(question.problem) if isinstance(question.problem, Graph) else ()
+    label, style = question.notation.label, question.style
     groups = (
-        [f"{label(name)} = {PLAIN.text(formula)}" for name, formula in nodes],
+        [f"{label(name)} = {style.text(formula)}" for name, formula in nodes],
         [" ".join(question.equation(quantity)) for quantity in question.given],
         question.lookup_texts(),
     )
@@ -150,7 +148,6 @@ def _options(part: Part) -> str:
     return paragraph("<br>".join(f"{at}. {shown(line)}" for at, line in lettered_lines(part)))
 
 
-@in_its_notation
 def _working(question: Question, part: Part, *, is_open: bool) -> str:
     answer, lines = plain_working(question)[part.name]
     steps = "".join(

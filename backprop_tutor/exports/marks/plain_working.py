@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.questions.explaining import answer_in_words, worked_solution
 from backprop_tutor.questions.question import Question
 
@@ -20,7 +19,6 @@ class PlainWorking(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-@in_its_notation
 def plain_working(question: Question) -> dict[str, PlainWorking]:
     """By the name of each part."""
     found = {}

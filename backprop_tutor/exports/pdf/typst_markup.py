@@ -9,11 +9,9 @@ from backprop_tutor.exports.pdf.likely_wrong import likely_wrong
 from backprop_tutor.exports.pdf.typst_text import array, call, flag, joined, literal, maths, prose
 from backprop_tutor.exports.pictures.plot_picture import plot_picture
 from backprop_tutor.exports.pictures.svg import Picture
-from backprop_tutor.exports.typesetting import TYPST
+from backprop_tutor.exports.typesetting import Typst
 from backprop_tutor.marking.marks import marks_in_words, marks_text, worth
 from backprop_tutor.notation.formula import Name, Op
-from backprop_tutor.notation.in_force import in_its_notation
-from backprop_tutor.notation.labels import label
 from backprop_tutor.questions.explaining import Worked, worked_solution
 from backprop_tutor.questions.figures import Code, Figure, Table
 from backprop_tutor.questions.parts import (
@@ -51,14 +49,15 @@ def _figure(figure: Figure) -> str:
 
 
 def _facts(question: Question) -> list[str]:
+    style = Typst(question.notation)
     givens: list[str] = []
     supplied: list[str] = []
     for quantity in question.given:
-        source = statement.equation(question, quantity, TYPST)
+        source = statement.equation(question, quantity, style)
         group = supplied if question.supplied.issuperset(quantity.cells) else givens
         group.append(maths(source, may_overflow=len(quantity.cells) > _MOST_CELLS_UNFITTED))
-    definitions = [maths(source) for source in statement.definitions(question, TYPST)]
-    lookups = [maths(source) for source in statement.lookups(question, TYPST)]
+    definitions = [maths(source) for source in statement.definitions(question, style)]
+    lookups = [maths(source) for source in statement.lookups(question, style)]
     groups = (definitions, givens, supplied, lookups)
     return [call("facts", *map(array, groups))] if any(groups) else []
 
@@ -114,10 +113,11 @@ def _asked(question: Question, index: int, part: Part) -> str:
     rows, columns, width = 1, 1, _BOX_MM["choice"]
     if isinstance(part, NumberPart):
         rows, columns = (1, 1, *part.quantity.shape)[-2:]
-        name = maths(f"{TYPST.text(Name(part.quantity.name))} =")
+        name = maths(f"{Typst(question.notation).text(Name(part.quantity.name))} =")
         width = _BOX_MM["cell" if part.quantity.shape else "number"]
     elif isinstance(part, FormulaPart):
-        note = f"You may use {', '.join(map(label, part.symbols))}." if part.symbols else ""
+        symbols = ", ".join(map(question.notation.label, part.symbols))
+        note = f"You may use {symbols}." if part.symbols else ""
         width = _BOX_MM["formula"]
     elif isinstance(part, OrderPart):
         note = "Write the letters in order."
@@ -141,7 +141,6 @@ def _room(worked: Worked) -> float:
     return min(_ROOM_PER_STEP_MM * steps + _ROOM_PER_OPERATION_MM * operations, _MOST_ROOM_MM)
 
 
-@in_its_notation
 def on_worksheet(question: Question, number: int) -> str:
     """Its pieces, between which a page may end, each with the room that it wants below it."""
     pieces = [_asked(question, index, part) for index, part in enumerate(question.parts)]
@@ -151,14 +150,13 @@ def on_worksheet(question: Question, number: int) -> str:
     return array(map(array, zip(pieces, rooms, strict=True)))
 
 
-@in_its_notation
 def answer_rows(question: Question, number: int) -> str:
-    rows = []
+    rows, style = [], Typst(question.notation)
     for index, part in enumerate(question.parts):
-        answer = statement.typeset_answer(question, part, TYPST)
+        answer = statement.typeset_answer(question, part, style)
         wrong = (
             array([f"${one.answer}$" if one.is_maths else literal(one.answer), prose(one.did)])
-            for one in islice(likely_wrong(question, index, TYPST), _MOST_LIKELY_WRONG)
+            for one in islice(likely_wrong(question, index, style), _MOST_LIKELY_WRONG)
         )
         row = (
             literal(f"{number}{statement.part_label(question, index)}"),
@@ -176,13 +174,13 @@ def _right_letters(question: Question, part: Part) -> str:
 
 
 def _solved(question: Question, index: int, worked: Worked) -> str:
-    part = worked.part
+    part, style = worked.part, Typst(question.notation)
     body = [_lines(part)]
     for line in worked.lines:
         why = prose(line.why) if line.why else "none"
-        body.append(call("worked", why, maths(statement.worked_line(line, TYPST))))
+        body.append(call("worked", why, maths(statement.worked_line(line, style))))
     body += [call("block", prose(remark)) for remark in statement.remarks(worked)]
-    answer = statement.typeset_answer(question, part, TYPST)
+    answer = statement.typeset_answer(question, part, style)
     key = question.key(part)
     is_wide = len(key) > _LONGEST_KEY_BESIDE_TEXT
     shown = maths(answer, may_overflow=is_wide) if answer else literal(key)
@@ -191,7 +189,6 @@ def _solved(question: Question, index: int, worked: Worked) -> str:
     return call("solved", numbered, prompt, shown, flag(is_wide), joined(body))
 
 
-@in_its_notation
 def in_key(question: Question, number: int) -> str:
     parts = (_solved(question, at, worked) for at, worked in enumerate(worked_solution(question)))
     about = f"{question.topic}, level {question.level}" if question.level else question.topic

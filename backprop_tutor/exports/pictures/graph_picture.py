@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from statistics import fmean
 
 from backprop_tutor.exports.pictures.svg import GREY, PALE_BLUE, Drawing, Picture, Point, text_width
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import cached_by_notation
-from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 
 Slot = tuple[str, int]
 """A name and a column. An arrow holds a slot in each column that it skips, under its source."""
@@ -24,8 +24,8 @@ _HEIGHT = 28
 _MARGIN = 4
 
 
-@cached_by_notation
-def graph_picture(nodes: tuple[tuple[str, Formula], ...]) -> Picture | None:
+@lru_cache(maxsize=1024)
+def graph_picture(nodes: tuple[tuple[str, Formula], ...], notation: Notation) -> Picture | None:
     formulas = dict(nodes)
     column_of = _columns(formulas)
     if len(column_of) > _MOST_NAMES or max(column_of.values()) >= _MOST_COLUMNS:
@@ -38,9 +38,9 @@ def graph_picture(nodes: tuple[tuple[str, Formula], ...]) -> Picture | None:
     columns = _ordered([*column_of.items()], routes)
     if max(map(len, columns)) > _MOST_ROWS:
         return None
-    texts = {name: label(name) for name in column_of}
+    texts = {name: notation.label(name) for name in column_of}
     written = texts | {
-        name: f"{texts[name]} = {PLAIN.text(f)}".replace(" · ", "·") for name, f in nodes
+        name: f"{texts[name]} = {Style(notation).text(f)}".replace(" · ", "·") for name, f in nodes
     }
     if sum(_widths(written, column_of)) + _GAP * len(columns) <= _WIDEST_WITH_FORMULAS:
         texts = written
@@ -65,7 +65,7 @@ def graph_picture(nodes: tuple[tuple[str, Formula], ...]) -> Picture | None:
         box = {"x": x, "y": y - _HEIGHT / 2, "width": widths[at], "height": _HEIGHT, "rx": 9}
         drawing.shape("rect", **box, fill=PALE_BLUE if name in formulas else "white", stroke=GREY)
         drawing.text((x + widths[at] / 2, y), texts[name])
-    return drawing.picture(f"The graph that leads to {label(nodes[-1][0])}.")
+    return drawing.picture(f"The graph that leads to {notation.label(nodes[-1][0])}.")
 
 
 def _columns(formulas: dict[str, Formula]) -> dict[str, int]:

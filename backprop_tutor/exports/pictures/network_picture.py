@@ -1,10 +1,10 @@
 """A network as circles and arrows. It shows names alone, so it gives no answer away."""
 
+from functools import lru_cache
 from math import atan2, degrees, hypot
 
 from backprop_tutor.exports.pictures.svg import BLUE, GREY, PALE_BLUE, Drawing, Picture, Point
-from backprop_tutor.notation.in_force import cached_by_notation
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver.networks.layout import Layout
 
@@ -26,14 +26,16 @@ def network_in_words(layout: Layout) -> str:
     return f"A {'–'.join(map(str, layout.sizes))} network: {activations}."
 
 
-@cached_by_notation
-def network_picture(layout: Layout) -> Picture | None:
-    return _Network(layout).picture() if len(layout.activations) <= _MOST_LAYERS else None
+@lru_cache(maxsize=1024)
+def network_picture(layout: Layout, notation: Notation) -> Picture | None:
+    if len(layout.activations) > _MOST_LAYERS:
+        return None
+    return _Network(layout, notation).picture()
 
 
 class _Network:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, notation: Notation) -> None:
+        self._layout, self._label = layout, notation.label
         self._names_weights = layout.is_islp and layout.sizes[1] <= _MOST_UNITS_WITH_NAMED_WEIGHTS
         self._across = 112 if self._names_weights else 104
         self._down = 70 if self._names_weights else 50
@@ -74,7 +76,7 @@ class _Network:
                 self._edge(start, end, name)
         if not layout.is_islp:
             letters = "Wb" if layout.has_biases[layer] else "W"
-            names = ", ".join(label(f"{letter}{layer + 1}") for letter in letters)
+            names = ", ".join(self._label(f"{letter}{layer + 1}") for letter in letters)
             self._drawing.text((self._x(layer) - self._across / 2, 11), names, fill=BLUE)
 
     def _edge(self, start: Point, end: Point, name: str) -> None:
@@ -90,7 +92,7 @@ class _Network:
         self._drawing.arrow(*ends)
         outwards = 11 if start[1] + end[1] > 2 * self._middle + 1 else -12
         at = (start[0] + dx / 2 - outwards * y, start[1] + dy / 2 + outwards * x)
-        self._drawing.text(at, label(name), fill=BLUE, angle=degrees(atan2(dy, dx)))
+        self._drawing.text(at, self._label(name), fill=BLUE, angle=degrees(atan2(dy, dx)))
 
     def _units(self, layer: int) -> None:
         layout, drawing = self._layout, self._drawing
@@ -98,10 +100,10 @@ class _Network:
         for unit, (x, y) in places.items():
             fill = "white" if layer < 0 else PALE_BLUE
             drawing.shape("circle", cx=x, cy=y, r=_RADIUS, fill=fill, stroke=GREY)
-            name = label(symbol(layout.activation(layer, unit, 0)).base)
+            name = self._label(symbol(layout.activation(layer, unit, 0)).base)
             drawing.text((x, y), name, size=12 if len(name) > 3 else 15)
             if self._names_weights and layer >= 0 and layout.has_biases[layer]:
-                bias = f"+ {label(layout.bias(layer, unit))}"
+                bias = f"+ {self._label(layout.bias(layer, unit))}"
                 outwards = _RADIUS + 10 if y > self._middle else -_RADIUS - 12
                 drawing.text((x, y + outwards), bias, fill=BLUE)
         if len(places) < layout.sizes[layer + 1]:

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from backprop_tutor.exports import statement
 from backprop_tutor.exports.pictures.svg import Picture
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.exports.web_markup import escaped, maths, paragraph, stem
 from backprop_tutor.outlines.solution import ending, long_run, opening, staged_lines
 from backprop_tutor.questions.question import Question
@@ -38,7 +38,7 @@ def _working(solution: Solved) -> Iterator[str]:
         for _, line in stage:
             if line.why:
                 yield f'<div style="opacity: 0.75; margin-top: 0.8em">{escaped(line.why)}</div>'
-            worked = maths(statement.worked_line(line, LATEX))
+            worked = maths(statement.worked_line(line, Latex(line.notation)))
             yield f'<div style="margin: 0.5em 0 0.5em 1.5em">{worked}</div>'
     if next(lines, None):
         yield paragraph(

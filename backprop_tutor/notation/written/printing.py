@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.markup.plain import small_letters
 from backprop_tutor.notation.printing import Binding, Piece, Style
@@ -17,7 +18,7 @@ def shown(symbol: Symbol) -> str:
     return f"{'new ' * symbol.is_new}{symbol.stem}{below}{above}"
 
 
-class _Written(Style):
+class WrittenStyle(Style):
     times_between_names = times_between_numbers = "·"
 
     def fraction(self, top: Piece, bottom: Piece) -> Piece:
@@ -85,4 +86,4 @@ class _Written(Style):
         return f"∂{self._atom(top)}/∂{self._atom(by)}", Binding.PRODUCT
 
 
-WRITTEN = _Written()
+WRITTEN = WrittenStyle(USUAL)

@@ -10,7 +10,7 @@ from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.formula import Formula, Name, Num, Op, call, number, substitute, tidied
 from backprop_tutor.notation.numbers import exact, tidy
 from backprop_tutor.notation.printing import PLAIN
-from backprop_tutor.notation.written.printing import WRITTEN
+from backprop_tutor.notation.written.printing import WrittenStyle
 from backprop_tutor.notation.written.tree import Symbol, rewritten
 from backprop_tutor.pages.judging.chains import Chain
 from backprop_tutor.pages.judging.evidence import is_certain
@@ -121,7 +121,7 @@ def _in_symbols(chain: Chain, cell: str) -> str:
                 return applied if op == "unnamed" else call("slope", applied)
         return None
 
-    return WRITTEN.text(rewritten(formula, in_own_names))
+    return WrittenStyle(graph.notation).text(rewritten(formula, in_own_names))
 
 
 def _to_sympy(formula: Formula, atoms: dict[sympy.Symbol, Formula]) -> sympy.Expr:

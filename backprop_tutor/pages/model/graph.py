@@ -7,6 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.formula import NOTHING, UNITY, Formula, Name, Num, Op
 from backprop_tutor.notation.labels import SUBSCRIPTS
 from backprop_tutor.notation.numbers import Value
@@ -91,6 +92,11 @@ class Graph:
         self._work = 0
         """What counts against the limit."""
         self._allowed = inf
+
+    @property
+    def notation(self) -> Notation:
+        """Returns that of the problem that was set. A page alone keeps its own names."""
+        return self.problem.notation if self.problem else USUAL
 
     def spend(self, work: int) -> None:
         self._work += work

@@ -10,8 +10,6 @@ import numpy as np
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.arrays.operations import single
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.in_force import in_force
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.spelling import ids_typed
 from backprop_tutor.notation.symbols import after, gradient_sides, symbol
 from backprop_tutor.notation.written.latex import plain_tokens
@@ -32,7 +30,9 @@ def labels_of(question: Question) -> set[str]:
     """Returns the words of each name that the question has, such as "z" and "scaled y"."""
     names = {side for name in question.working.names for side in gradient_sides(name) or (name,)}
     stems = {symbol(name).stem for name in names}
-    words = {way.replace("_", " ") for stem in stems for way in (*ids_typed(stem), label(stem))}
+    notation = question.notation
+    ways = (way for stem in stems for way in (*ids_typed(stem, notation), notation.label(stem)))
+    words = {way.replace("_", " ") for way in ways}
     stages = (name for name in names if symbol(name).stage in ("clipped", "clamped"))
     return words | {f"{symbol(name).stage} {symbol(name).stem}" for name in stages}
 
@@ -54,7 +54,7 @@ def set_out(question: Question, scope: Scope) -> None:
             graph.first_user |= dict.fromkeys(working.steps[name].formula.names, name)
         elif model and name in working.steps and symbol(name).timeless in model.parameters:
             graph.starts.add(name)
-    if (letter := in_force().activation) and working.plan.activation:
+    if (letter := question.notation.activation) and working.plan.activation:
         scope.activations[letter] = working.plan.activation
         scope.outline.functions.add(letter)
     _bind_names(question, scope)
@@ -90,10 +90,10 @@ def _bind_later_losses(question: Question, scope: Scope) -> None:
 
 
 def _symbols(name: str, question: Question) -> Iterator[Symbol]:
-    labels = labels_of(question)
+    labels, notation = labels_of(question), question.notation
     vocabulary = Vocabulary({one.replace(" ", "") for one in labels})
     vocabulary.stems = set(vocabulary.names)
-    for spelling in dict.fromkeys((label(name), *ids_typed(name))):
+    for spelling in dict.fromkeys((notation.label(name), *ids_typed(name, notation))):
         tokens = plain_tokens(f"{spelling}\n")
         tokens = in_symbols(with_whole_names(tokens, labels), vocabulary)[:-1]
         with suppress(TutorError):

@@ -114,7 +114,7 @@ class Chooser:
                 topic,
                 level,
                 str(self._seed),
-                Constraints(usual_loss=self._course.loss),
+                Constraints.of(self._course),
                 easiest_first=not self._level and not self._state(topic).questions,
                 seen=self._seen,
             )
@@ -169,7 +169,8 @@ class Chooser:
             if is_recurring and has_rested and is_wanted:
                 if question := self._drill(Gap((mistake,), habit.topic, habit.kind)):
                     self._since_return = 0
-                    return Pick(question, f"earlier you {reworded(habit.did)}")
+                    did = reworded(habit.did, self._course.notation)
+                    return Pick(question, f"earlier you {did}")
                 self._cannot_return.add(mistake)
         return None
 

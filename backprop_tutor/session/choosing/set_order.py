@@ -1,5 +1,7 @@
 """Questions in an order that the history has no say in: a bank's, or those for named mistakes."""
 
+from dataclasses import replace
+
 from backprop_tutor.banks.bank import Bank, Entry
 from backprop_tutor.banks.builtin.by_mistake import ByMistake, advice_on
 from backprop_tutor.banks.builtin.deck import fingerprint
@@ -8,6 +10,7 @@ from backprop_tutor.questions.question import Question
 from backprop_tutor.session.choosing.chooser import SAME_AGAIN, Pick
 from backprop_tutor.session.choosing.gaps import gaps_in
 from backprop_tutor.session.turn import Turn
+from backprop_tutor.topics.course import EVERY_TOPIC
 
 
 class SetOrder:
@@ -19,7 +22,7 @@ class SetOrder:
         self._waiting = enumerate(bank.with_entries(), 1)
         self._follows_up = follows_up
         self._entry: Entry | None = None
-        self._drills = Drills(f"{bank.seed}/again")
+        self._drills = Drills(f"{bank.seed}/again", replace(EVERY_TOPIC, notation=bank.notation))
 
     def next(self, last: Turn | None) -> Pick | None:
         entry, self._entry = self._entry, None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from backprop_tutor.banks.bank import bank_of_topics
-from backprop_tutor.notation.in_force import Notation
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.questions.question import Question
 from backprop_tutor.topics.course import EVERY_TOPIC, SquaredLoss
 
@@ -25,8 +25,8 @@ class PaperRecipe:
     seed: int
     loss: SquaredLoss | None
 
-    def questions(self) -> Iterator[Question]:
-        course = replace(EVERY_TOPIC, loss=self.loss)
+    def questions(self, notation: Notation) -> Iterator[Question]:
+        course = replace(EVERY_TOPIC, loss=self.loss, notation=notation)
         return bank_of_topics(
             self.topics, self.level, self.size, self.seed, _RISING_LEVELS, course
         ).questions()
@@ -42,8 +42,7 @@ class ExamPaper:
         self._size = recipe.size if recipe else len(drawn)
         self._to_come: Iterator[Question] = iter(())
         if recipe and not self.is_whole:
-            with notation.applied():
-                self._to_come = recipe.questions()
+            self._to_come = recipe.questions(notation)
             deque(islice(self._to_come, len(drawn)), maxlen=0)
         self._draw_up_to(self._size if self._size <= _MOST_DRAWN_AT_ONCE else 1)
 

@@ -122,8 +122,9 @@ class ExamSitting(Sitting):
         yield events.HandedIn(
             f"Score: {marks_text(marks)} of {marks_text(out_of)} ({round(100 * marks / out_of)}%)",
             [(number, turn) for number, turn in enumerate(turns, 1) if not turn.is_flawless],
-            summarise(exam.answers),
+            summarise(exam.answers, exam.paper.notation),
             turns,
+            exam.paper.notation,
         )
         exam.close()
 

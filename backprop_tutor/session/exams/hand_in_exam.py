@@ -10,7 +10,7 @@ from backprop_tutor.banks.sets.handouts import Handout
 from backprop_tutor.banks.sets.students import alias
 from backprop_tutor.errors import TutorError
 from backprop_tutor.files import read_bytes, written_whole
-from backprop_tutor.notation.in_force import USUAL
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.session.events import Event, Said
 from backprop_tutor.session.exams.exam import Exam
 from backprop_tutor.session.exams.exam_paper import ExamPaper

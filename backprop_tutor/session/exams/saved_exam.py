@@ -68,9 +68,9 @@ class SavedExam:
         return [cls(path) for path in sorted(folder.glob("exam-*.json"))]
 
     def save_paper(self, paper: ExamPaper) -> None:
-        with paper.notation.applied():
-            opening = set_opening("An unfinished exam", None, {}, PaperDetails())
-            self.save_source(chain([opening], map(set_entry, paper.drawn)))
+        opening = set_opening("An unfinished exam", None, {}, PaperDetails(), paper.notation)
+        entries = (set_entry(question, paper.notation) for question in paper.drawn)
+        self.save_source(chain([opening], entries))
         self._questions_saved = len(paper.drawn)
         if paper.recipe:
             self._add(recipe=asdict(paper.recipe))
@@ -84,8 +84,8 @@ class SavedExam:
     def save_answers(self, typed: Mapping[int, list[str]], paper: ExamPaper) -> None:
         """By their questions' places, together with any questions that have been drawn since."""
         new = range(self._questions_saved, len(paper.drawn)) if paper.recipe else ()
-        with paper.notation.applied():
-            self._add(typed=typed, questions={at: set_entry(paper[at]).decode() for at in new})
+        questions = {at: set_entry(paper[at], paper.notation).decode() for at in new}
+        self._add(typed=typed, questions=questions)
         self._questions_saved = len(paper.drawn)
 
     def _add(self, **line: object) -> None:

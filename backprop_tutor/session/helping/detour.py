@@ -7,7 +7,6 @@ from math import isclose
 from backprop_tutor.marking.attempt import Attempt
 from backprop_tutor.marking.marks import Mark
 from backprop_tutor.notation.formula import Formula, Op, operands
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import NumberPart, ask
@@ -69,9 +68,8 @@ class Detour:
         was_split, goal.is_split = goal.is_split, True
         if entries := [cell for cell in cells if others and cell not in self.known]:
             self._ask(entries[:_MOST_ENTRIES_ASKED])
-            return (
-                f"Take {label(goal.part.name)} an entry at a time, or give it whole when you can."
-            )
+            whole = working.notation.label(goal.part.name)
+            return f"Take {whole} an entry at a time, or give it whole when you can."
         if others:
             return ""
         if not was_split and (pieces := split(working, first, self.known)):

@@ -4,9 +4,8 @@ import re
 
 from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.errors import nearest
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import USUAL
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.symbols import GREEK, gradient_name
 from backprop_tutor.questions.explaining import answer_in_words, listed
@@ -38,8 +37,9 @@ def _symbols(turn: Turn, glossary: Glossary | None) -> Symbols:
 
 
 def knows(turn: Turn, subject: str, glossary: Glossary | None) -> bool:
-    is_a_symbol = _symbols(turn, glossary).find(subject) or of_the_activation(subject)
-    return bool(is_a_symbol or (glossary and glossary.find(subject)))
+    is_a_symbol = _symbols(turn, glossary).find(subject)
+    is_a_function = of_the_activation(subject, turn.question.notation)
+    return bool(is_a_symbol or is_a_function or (glossary and glossary.find(subject)))
 
 
 def source_of(turn: Turn, typed: str, glossary: Glossary | None) -> Reply | None:
@@ -54,11 +54,11 @@ def what(turn: Turn, subject: str, glossary: Glossary | None) -> Reply | None:
     symbols = _symbols(turn, glossary)
     if name := symbols.find(subject):
         return Said(symbols.explained(name))
-    if said := of_the_activation(subject):
+    if said := of_the_activation(subject, turn.question.notation):
         return Said(said)
     if sides := re.fullmatch(r"[d∂](\w+) ?/ ?[d∂](\w+)", subject):
-        with USUAL.applied():  # These are the student's names, and not ids.
-            return Said(how_to_read(gradient_name(*sides.groups())))
+        # These are the student's names, and not ids.
+        return Said(how_to_read(gradient_name(*sides.groups()), USUAL))
     term = glossary and glossary.find(subject)
     return Defined(term) if term else None
 
@@ -68,7 +68,7 @@ def not_known(turn: Turn, typed: str, glossary: Glossary | None) -> Reply:
     named = [word for word in re.findall("[a-z]+", typed.lower()) if word in FUNCTIONS]
     if named and re.search("(?i)slope|deriv", typed) and not turn.is_over:
         turn.note_help([turn.part.name])
-        return Said(with_symbols(FUNCTIONS[named[0]].slope_in_words()))
+        return Said(with_symbols(FUNCTIONS[named[0]].slope_in_words(), turn.question.notation))
     for word in re.findall(r"[^\s,?]+", typed[:_LONGEST_SEARCHED])[1:]:
         is_a_symbol = word.lower() not in ("a", "i") and _symbols(turn, glossary).find(word)
         if (is_a_symbol or not word.isascii()) and (found := what(turn, word, glossary)):
@@ -119,7 +119,8 @@ def how_it_was_done(question: Question, part: Part, *, goes_on: bool) -> Reply:
         lines.append(line_with(pieces.working, name, pieces.together))
     moved = nudge(working, name)
     after = f"{moved.words if moved else ''} {more}".strip()
-    return Explained(f"About {label(name)}: {words}", tuple(lines[-_MOST_LINES:]), after)
+    about = f"About {question.notation.label(name)}: {words}"
+    return Explained(about, tuple(lines[-_MOST_LINES:]), after)
 
 
 def lines_so_far(turn: Turn) -> Reply:

@@ -53,4 +53,5 @@ def _is_own_working(typed: str, asked: Asked) -> bool:
         return bool(heads)
     cells = part.quantity.cells
     route = question.working.plan.route(cells, known)
-    return bool(named_by(heads[0], [step.name for step in route if step.name not in cells]))
+    on_the_way = [step.name for step in route if step.name not in cells]
+    return bool(named_by(heads[0], on_the_way, question.notation))

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from backprop_tutor.notation.labels import label
 from backprop_tutor.pages.checking import judged, report_on
 from backprop_tutor.pages.report import PageReport
 from backprop_tutor.questions.parts import Part
@@ -22,9 +21,8 @@ class OwnLines(NamedTuple):
 def checked_lines(question: Question, asked: Part, typed: str) -> OwnLines:
     """Checks the lines against the question. One may be headed "answer". Raises TutorError."""
     if "answer" not in question.working:
-        typed = re.sub(
-            r"(?i)\b(?:final )?ans(?:wer)?(?= *[=≈])", lambda _: label(asked.name), typed
-        )
+        label = question.notation.label(asked.name)
+        typed = re.sub(r"(?i)\b(?:final )?ans(?:wer)?(?= *[=≈])", lambda _: label, typed)
     read = judged(typed, question)
     results: dict[tuple[str, ...], str] = {}
     corrected: set[str] = set()

@@ -5,11 +5,9 @@ from collections.abc import Collection, Sequence
 
 from backprop_tutor.banks.builtin.glossary import Glossary
 from backprop_tutor.marking.chains import named_by
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import in_force
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.placeholders import with_symbols
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import GREEK, gradient_sides, symbol
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart, Part, Quantity
@@ -21,7 +19,8 @@ _LONGEST_FORMULA = 80
 _OF_A_GRADIENT = "how the loss changes with "
 
 
-def how_to_read(gradient: str) -> str:
+def how_to_read(gradient: str, notation: Notation) -> str:
+    label = notation.label
     top, by = map(label, gradient_sides(gradient) or ())
     return f"Read {label(gradient)} as how fast {top} rises when {by} is nudged up."
 
@@ -35,6 +34,7 @@ class Symbols:
         words: Glossary | None,
     ) -> None:
         self._question, self._working, self._known = question, question.working, known
+        self._notation = question.notation
         self._asks_only_numbers = all(isinstance(part, NumberPart) for part in to_come)
         numbers = (part for part in to_come if isinstance(part, NumberPart))
         self._wanted = {cell for part in numbers for cell in part.quantity.cells}
@@ -44,7 +44,7 @@ class Symbols:
         self._arrays = {one.name: one for one in (*question.given, *asked) if one.shape}
 
     def find(self, typed: str) -> str | None:
-        return named_by(typed, (*self._working.names, *self._arrays))
+        return named_by(typed, (*self._working.names, *self._arrays), self._notation)
 
     def showing(self, number: str) -> str | None:
         """The first step on show that has this value, or else a given."""
@@ -59,6 +59,7 @@ class Symbols:
         return " ".join(filter(None, sentences))
 
     def _of_an_array(self, array: Quantity) -> str:
+        label = self._notation.label
         kind = "matrix" if len(array.shape) == 2 else "vector"
         entries = [label(cell) for cell in array.cells]
         is_known = all(map(self._is_on_show, array.cells))
@@ -67,11 +68,11 @@ class Symbols:
         return f"{label(array.name)} is the {kind} of {listed(entries)}.{value} {meaning}"
 
     def _meaning(self, name: str) -> str:
-        steps, shown = self._working.steps, label(name)
+        steps, shown = self._working.steps, self._notation.label(name)
         meaning = steps[name].meaning if name in steps else self._as_its_gradient_has_it(name)
-        said = f"{shown} is {with_symbols(meaning)}." if meaning else ""
+        said = f"{shown} is {with_symbols(meaning, self._notation)}." if meaning else ""
         if gradient_sides(name):
-            return f"{said} {how_to_read(name)}".strip()
+            return f"{said} {how_to_read(name, self._notation)}".strip()
         term = self._glossary and self._glossary.of_symbol(symbol(name).stem)
         if not said and term:
             return f"{shown}, {term.name}: {term.meaning}"
@@ -87,14 +88,14 @@ class Symbols:
     def _formula(self, name: str) -> str:
         """A formula, a choice or an order that is still to come may be about this very one."""
         step, problem = self._working.steps.get(name), self._question.problem
-        if not step or PLAIN.text(step.formula) == name:
+        if not step or self._question.style.text(step.formula) == name:
             return ""
         if not step.formula.names or step.formula.size > _LONGEST_FORMULA:
             return ""
         is_stated = problem is not None and any(s.name == name for s in model_of(problem).forward)
         is_an_answer = name in self._wanted or step.formula.size == 1
         if is_stated or (self._asks_only_numbers and (name in self._known or not is_an_answer)):
-            return f"Its formula is {PLAIN.text(step.formula)}."
+            return f"Its formula is {self._question.style.text(step.formula)}."
         return "Type hint when it is asked, to be led to its formula." * (name in self._wanted)
 
     def _value(self, name: str) -> str:
@@ -116,9 +117,8 @@ class Symbols:
         return is_drawn or bool(re.search(stated, question.text))
 
 
-def of_the_activation(typed: str) -> str:
+def of_the_activation(typed: str, notation: Notation) -> str:
     """What g, g(z) or g′ is, where the question shows its activation function as g."""
-    notation = in_force()
     letter = GREEK.get(notation.activation, notation.activation)
     asked = rf"(?:{letter}|{notation.activation})(['′]?)(?: ?\([^()]*\))?"
     if not notation.lettered or not (found := re.fullmatch(asked, typed.strip())):
@@ -126,5 +126,5 @@ def of_the_activation(typed: str) -> str:
     function = FUNCTIONS[notation.lettered]
     if found[1]:
         words = f"{letter}′ is the slope of the activation function {letter}."
-        return f"{words} {with_symbols(function.slope_in_words())}"
-    return f"{letter} is the activation function. {with_symbols(function.in_words)}"
+        return f"{words} {with_symbols(function.slope_in_words(), notation)}"
+    return f"{letter} is the activation function. {with_symbols(function.in_words, notation)}"

@@ -15,7 +15,7 @@ def greeting(plan: StudyPlan, resumed: Miss | None) -> str:
     where = "You last sat an exam" if resumed and resumed.mode == EXAM else f"You were on {latest}"
     if resumed:
         left = (
-            f"you {reworded(resumed.did)}"
+            f"you {reworded(resumed.did, plan.course.notation)}"
             if resumed.did
             else resumed.skill or f"a miss in {latest}"
         )

@@ -98,7 +98,8 @@ def progress_of(learner: Learner, now: float, course: Course = EVERY_TOPIC) -> P
         topics=topics,
         trend=[recent[start : start + TREND_BLOCK].count("1") / TREND_BLOCK for start in starts],
         mistakes=[
-            MistakeProgress(name, reworded(h.did), h.times, h.is_mended) for name, h in habits
+            MistakeProgress(name, reworded(h.did, course.notation), h.times, h.is_mended)
+            for name, h in habits
         ],
         due=list(filter(plan.is_due, states)),
         weakest=weakest,

@@ -2,22 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from backprop_tutor.notation.in_force import USUAL, in_force
+from backprop_tutor.notation.course_notation import USUAL, Notation
 
 if TYPE_CHECKING:
     from backprop_tutor.solver.steps import Mistake
 
 
 def as_recorded(mistake: "Mistake") -> str:
-    with USUAL.applied():
-        return mistake.did
+    return mistake.did_in(USUAL)
 
 
-def reworded(recorded: str) -> str:
-    """In the notation in force."""
-    if not in_force().renames:
+def reworded(recorded: str, notation: Notation) -> str:
+    """Returns what the history says of a mistake, in the notation."""
+    if not notation.renames:
         return recorded
     from backprop_tutor.solver.mistakes import BY_ID
 
     in_symbols = (mistake for mistake in BY_ID.values() if "{@" in mistake.wording)
-    return next((one.did for one in in_symbols if as_recorded(one) == recorded), recorded)
+    matches = (one.did_in(notation) for one in in_symbols if as_recorded(one) == recorded)
+    return next(matches, recorded)

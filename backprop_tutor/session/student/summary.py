@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.session.student.answers import EXAM, SHOWN, Answer
 from backprop_tutor.session.student.recorded_words import reworded
 
@@ -47,7 +48,7 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
-def summarise(answers: Sequence[Answer]) -> Summary:
+def summarise(answers: Sequence[Answer], notation: Notation = USUAL) -> Summary:
     parts = [answer for answer in answers if answer.is_evidence]
     by_skill: defaultdict[str, list[Answer]] = defaultdict(list)
     for answer in parts:
@@ -71,7 +72,7 @@ def summarise(answers: Sequence[Answer]) -> Summary:
         shown=sum(answer.verdict == SHOWN for answer in parts),
         strong=strong[:_MOST_SKILLS],
         weak=weak[:_MOST_SKILLS],
-        slips=_slips(answers),
+        slips=_slips(answers, notation),
         weakest=(worst.topic, worst.level) if worst else None,
         mistake=next(iter(worst.mistakes), "") if worst else "",
         is_open=bool(still_open),
@@ -127,10 +128,11 @@ def _habits(counts: Counter[str]) -> list[str]:
     return [did for did, count in counts.most_common(_MOST_OLD_HABITS) if count > 1]
 
 
-def _slips(answers: Sequence[Answer]) -> list[str]:
+def _slips(answers: Sequence[Answer], notation: Notation) -> list[str]:
     """The commonest and the latest, so that neither crowds the other out."""
     counts = _counts(answers)
     latest = (did for answer in reversed(answers) for did in answer.mistakes.values())
     chosen = list(dict.fromkeys((*_habits(counts), *latest)))[:_MOST_SLIPS]
     shown = sorted(chosen, key=lambda did: -counts[did])
-    return [f"{reworded(did)} {times(counts[did])}".replace("twice once", "twice") for did in shown]
+    slips = (f"{reworded(did, notation)} {times(counts[did])}" for did in shown)
+    return [slip.replace("twice once", "twice") for slip in slips]

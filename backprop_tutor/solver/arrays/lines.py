@@ -70,6 +70,7 @@ class ArrayLines:
             listed(list(map(Num, values.values())), group.shape),
             numbers_are_exact=filler.is_exact or not numbers,
             value_is_exact=is_exact,
+            notation=working.notation,
         )
 
     def _common_step(self, group: Group) -> Step | None:

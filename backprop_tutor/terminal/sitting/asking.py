@@ -33,7 +33,8 @@ class Asker:
         """New terms are explained beside the prompt, as soon as there is room."""
         if prompt.explains_terms and (glossary := self._sitting.glossary):
             words = " . ".join([" ".join(line.plain for line in message), *texts])
-            new = [term for term in glossary.terms_in(words) if term not in self._met]
+            terms = glossary.in_notation(prompt.turn.question.notation).terms_in(words)
+            new = [term for term in terms if term not in self._met]
             self._met.update(new)
             self._waiting += new
 

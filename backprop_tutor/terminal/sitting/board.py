@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from backprop_tutor.notation.formula import Op
-from backprop_tutor.notation.in_force import Notation, in_its_notation
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.explaining import own_line
@@ -43,17 +41,12 @@ class Board:
     """If so, a working follows, and nothing needs listing to help towards it."""
 
     @property
-    def notation(self) -> Notation:
-        return self.question.notation
-
-    @property
     def _asked(self) -> Sequence[str]:
         return self.part.quantity.cells if isinstance(self.part, NumberPart) else ()
 
     def roomy(self) -> Lines:
         return next(self.forms())
 
-    @in_its_notation
     def forms(self) -> Iterator[Lines]:
         full = self._diagram(with_gradients=self._has_gradients)
         blocks = [self._words(), full.lines + self._figures(PLOT_HEIGHT), self._numbers(full)]
@@ -70,7 +63,7 @@ class Board:
 
     @property
     def _rules_name_activations(self) -> bool:
-        return label("A1") in self.question.rules
+        return self.question.notation.label("A1") in self.question.rules
 
     @property
     def _has_gradients(self) -> bool:
@@ -105,6 +98,7 @@ class Board:
             given = [q for q in question.given if not diagram.values.issuperset(q.cells)]
             lines = givens_lines(question, given)
             lines += [] if self.is_solved else _listed("So far", self._found(diagram))
+        label = question.notation.label
         own = [text(f"{label(name)} = {typed[:40]}") for name, typed in self.own.items()]
         lines += _listed("Yours", own[-_MOST_FOUND_LISTED:])
         return lines + _listed("Table", [text(entry) for entry in self._lookups()])

@@ -6,7 +6,6 @@ from rich.text import Text
 
 from backprop_tutor.marking.marks import earned, marks_in_words, marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.labels import label
 from backprop_tutor.session.events import HandedIn
 from backprop_tutor.session.exams.exam_turn import ExamTurn, score
 from backprop_tutor.terminal.layout import Lines, heading, paragraph, spaced
@@ -18,11 +17,10 @@ from backprop_tutor.terminal.summaries import summary_lines
 
 def result_pages(paper: HandedIn) -> Iterator[Lines]:
     total = paragraph(paper.score, "bold")
-    yield [*heading("Result"), *total, *result_table(paper.turns, paper.summary), Text()]
+    table = result_table(paper.turns, paper.summary, paper.notation)
+    yield [*heading("Result"), *total, *table, Text()]
     for number, turn in paper.reviewed:
-        with turn.question.notation.applied():
-            review = _review(number, turn)
-        yield review
+        yield _review(number, turn)
     if paper.reviewed:
         yield [*heading("In all"), *total, *summary_lines(paper.summary, with_count=False)]
 
@@ -41,7 +39,8 @@ def _review(number: int, turn: ExamTurn) -> Lines:
                 )
                 verdicts += paragraph(words, "notice", "  ")
     if left:
-        verdicts += paragraph(f"Not answered: {', '.join(label(p.name) for p in left)}.", "notice")
+        names = ", ".join(question.notation.label(part.name) for part in left)
+        verdicts += paragraph(f"Not answered: {names}.", "notice")
     marks = f"{marks_text(score(turn))} of {marks_in_words(worth(question))}"
     title = title_lines(question, number, None, marks)
     board = Board(question, question.supplied).roomy()

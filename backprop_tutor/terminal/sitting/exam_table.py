@@ -9,6 +9,7 @@ from rich.text import Text
 
 from backprop_tutor.marking.marks import marks_text, worth
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.session.exams.exam_turn import ExamTurn, score
 from backprop_tutor.session.student.summary import Summary
@@ -25,11 +26,11 @@ _NARROWEST = 12
 Row = tuple[str, str, Sequence[ExamTurn]]
 
 
-def result_table(turns: Sequence[ExamTurn], summary: Summary) -> Lines:
+def result_table(turns: Sequence[ExamTurn], summary: Summary, notation: Notation) -> Lines:
     advice = summary_lines(summary, with_count=False)
     rows = _rows(turns, max(_FEWEST_ROWS, console().height - _LINES_AROUND - len(advice)))
     heads = [text(head, "aside") for head in ("Q", "Topic", "Score", "To practise")]
-    table = [heads, *(_cells(*row) for row in rows)]
+    table = [heads, *(_cells(*row, notation) for row in rows)]
     used = sum(max(row[at].cell_len for row in table) + _GAP for at in range(len(heads) - 1))
     for row in table:
         row[-1] = text(shorten(row[-1].plain, max(_NARROWEST, width() - used), placeholder="..."))
@@ -54,10 +55,11 @@ def _worth(turns: Sequence[ExamTurn]) -> Fraction:
     return worth(*(turn.question for turn in turns))
 
 
-def _cells(number: str, topic: str, turns: Sequence[ExamTurn]) -> list[Text]:
+def _cells(number: str, topic: str, turns: Sequence[ExamTurn], notation: Notation) -> list[Text]:
     misses = [(turn.question, miss) for turn in turns for miss in turn.misses]
     blank = sum(miss.verdict is Verdict.BLANK for _, miss in misses)
-    named = (f"you {plain(cause.mistake.did)}" for _, miss in misses for cause in miss.named)
+    causes = (cause for _, miss in misses for cause in miss.named)
+    named = (f"you {plain(cause.mistake.did_in(notation))}" for cause in causes)
     skills = (question.skill(miss.part) for question, miss in misses if not miss.named)
     first = next(filter(None, (*named, *skills)), "")
     advice = "; ".join(filter(None, [f"{blank} blank" * bool(blank), first]))

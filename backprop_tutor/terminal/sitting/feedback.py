@@ -8,7 +8,7 @@ from rich.text import Text
 from backprop_tutor.marking.diagnosis.wording import did, in_words
 from backprop_tutor.marking.marks import earned
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.labels import label
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.explaining import answer_in_words, own_line, worked_solution
 from backprop_tutor.questions.parts import FormulaPart, NumberPart, Part, ask
@@ -28,7 +28,7 @@ _LONGEST_ECHO = 60
 def line_lines(line: Line, lead: Text | str = _INDENT) -> Lines:
     """A line of working. If it is long, it breaks before an equals sign, and between rows."""
     *stages, (sign, value) = line.stages()
-    name = text(label(line.step.name))
+    name = text(line.label)
     pieces = [text(f"{sign} {stage}") for sign, stage in stages]
     pieces.append(Text.assemble(text(f"{sign} "), text(value, "bold")))
     lead = Text.assemble(lead, name, " ")
@@ -88,7 +88,7 @@ def asked_again(result: Result) -> Lines:
 
 def probing(question: Question, result: Result, *, is_first: bool) -> Lines:
     """While a slip is being looked for, no value that was missed is given away."""
-    name = label(result.part.name)
+    name = question.notation.label(result.part.name)
     if result.is_right:
         lead = text("✓ Correct. ", "right")
         return _own_line(question, result.part, lead) + paragraph(
@@ -126,8 +126,9 @@ def _verdict(question: Question, result: Result) -> Lines:
     lines, opening = [], "✗ Not quite. "
     if result.last_check and result.last_check.is_right:
         lines = _own_line(question, result.last_check.part, text("✓ Correct. ", "right"))
-        opening = "✗ " if result.slip else f"✗ Back to {label(part.name)}: "
-    lines += paragraph(explanation(result), lead=text(opening, "wrong"), hang=_INDENT)
+        opening = "✗ " if result.slip else f"✗ Back to {question.notation.label(part.name)}: "
+    words = explanation(result, question.notation)
+    lines += paragraph(words, lead=text(opening, "wrong"), hang=_INDENT)
     wrong = result.slip or result
     shown = [*_lines_at_fault(wrong), *([wrong.part] if result.slip else []), part]
     return lines + [line for one in shown for line in _own_line(question, one)]
@@ -141,17 +142,17 @@ def _lines_at_fault(result: Result) -> list[Part]:
     return [ask(step) for step in dict.fromkeys(steps) if step not in cells]
 
 
-def explanation(result: Result) -> str:
+def explanation(result: Result, notation: Notation) -> str:
     if not result.slip:
-        return _of_one_answer(result, result)
+        return _of_one_answer(result, result, notation)
     before = _may_be_earlier(result.slip, result)
     article = "The" if result.slip_explains_it else "One"
-    where = f"{article} slip is in {label(result.slip.part.name)}{before}. "
+    where = f"{article} slip is in {notation.label(result.slip.part.name)}{before}. "
     if _lines_at_fault(result.slip):
         where = ""
-    words = where + _of_one_answer(result.slip, result)
+    words = where + _of_one_answer(result.slip, result, notation)
     if result.diagnosis.offered:
-        words += f" There is another slip after it. {_of_one_answer(result, result)}"
+        words += f" There is another slip after it. {_of_one_answer(result, result, notation)}"
     return words
 
 
@@ -159,17 +160,17 @@ def _may_be_earlier(wrong: Result, search: Result) -> str:
     return ", or before it" if search.unchecked and not wrong.diagnosis.named else ""
 
 
-def _of_one_answer(result: Result, search: Result) -> str:
+def _of_one_answer(result: Result, search: Result, notation: Notation) -> str:
     typed, diagnosis = _as_read(result), result.diagnosis
     if not isinstance(result.part, NumberPart | FormulaPart):
         return " ".join(
             [f"You gave {typed}.", *(w for c in diagnosis.named for w in c.says.split())]
         )
     if search.rounded and not diagnosis.offered:
-        names = " and ".join(map(label, search.rounded))
+        names = " and ".join(map(notation.label, search.rounded))
         return f"{typed} may come from rounding {names} too far. Keep more figures."
-    words = in_words(diagnosis, typed) or (result.mark.note if result.mark else "")
-    if earlier := [label(part.name) for part in _lines_at_fault(result)]:
+    words = in_words(diagnosis, typed, notation) or (result.mark.note if result.mark else "")
+    if earlier := [notation.label(part.name) for part in _lines_at_fault(result)]:
         return f"{words} It starts at {' and '.join(earlier)}."
     return words if diagnosis.offered else f"You gave {typed}. {words}".strip()
 
@@ -189,22 +190,21 @@ def working_lines(question: Question, results: Sequence[Result] = ()) -> Lines:
             line for n in worked.notes if n not in said for line in paragraph(n, lead=_INDENT)
         ]
         if miss := missed.get(worked.part.name):
-            lines += _miss_note(miss)
+            lines += _miss_note(miss, question.notation)
     return [text("Working", "heading"), *lines] if lines else []
 
 
-def _as_if(miss: Result) -> str:
+def _as_if(miss: Result, notation: Notation) -> str:
     is_worked = isinstance(miss.part, NumberPart | FormulaPart)
     offered = miss.diagnosis.offered
-    return f", as if you {did(offered[0])}" if is_worked and len(offered) == 1 else ""
+    return f", as if you {did(offered[0], notation)}" if is_worked and len(offered) == 1 else ""
 
 
-def _miss_note(miss: Result) -> Lines:
-    words = f"You gave {_as_read(miss)}{_as_if(miss)}"
-    if miss.slip:
-        words += (
-            f". For {label(miss.slip.part.name)} you gave {_as_read(miss.slip)}{_as_if(miss.slip)}"
-        )
+def _miss_note(miss: Result, notation: Notation) -> Lines:
+    words = f"You gave {_as_read(miss)}{_as_if(miss, notation)}"
+    if slip := miss.slip:
+        name = notation.label(slip.part.name)
+        words += f". For {name} you gave {_as_read(slip)}{_as_if(slip, notation)}"
     note = [text(f"{_INDENT * 2}✗ {plain(words)}.", "wrong")]
     return (
         note if fits(note) else paragraph(f"{words}.", "wrong", text(f"{_INDENT * 2}✗ ", "wrong"))

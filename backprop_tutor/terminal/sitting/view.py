@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from rich.text import Text
 
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.questions.explaining import worked_solution
 from backprop_tutor.questions.question import Question
 from backprop_tutor.session import events
@@ -56,8 +55,7 @@ class View:
 
     def _read(self, prompt: Prompt | Pause) -> str:
         if isinstance(prompt, Prompt):
-            with prompt.turn.question.notation.applied():
-                return self._asker.ask(prompt, self._take_message())
+            return self._asker.ask(prompt, self._take_message())
         self._screen.draw([*self._take_message(), *paragraph(prompt.words)])
         return self._screen.read(lambda typed: "", self._sitting.seconds_left())
 
@@ -67,18 +65,15 @@ class View:
 
     def _draw_all(self, happenings: Iterable[Event]) -> None:
         for event in happenings:
-            # Whatever else is drawn is about the question in view.
-            is_general = isinstance(event, events.Opened | events.Summarised | events.HandedIn)
-            with (in_force() if is_general else self._sitting.notation).applied():
-                self._draw(event)
+            self._draw(event)
 
     def _draw(self, event: Event) -> None:
         screen = self._screen
         match event:
             case events.Opened(title, rules):
                 screen.tell([*heading(title), *paragraph(rules), Text()])
-            case events.Taught(topic):
-                screen.tell(lesson_lines(topic))
+            case events.Taught(topic, notation):
+                screen.tell(lesson_lines(topic, notation))
             case events.Checked(report):
                 from backprop_tutor.terminal.page import page_lines
 

@@ -1,17 +1,17 @@
 """Two classes: one logit, a sigmoid, and cross-entropy."""
 
 from dataclasses import replace
+from functools import cache
 
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import exact
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.parts import ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
-from backprop_tutor.solver.problems import Loss, Network
+from backprop_tutor.solver.problems import Loss
 from backprop_tutor.solver.slips.wrong_slopes import slope_slips
 from backprop_tutor.solver.steps import Mistake, Step, step
 from backprop_tutor.solver.training import working_of
@@ -40,10 +40,11 @@ _LOGISTIC = (
 )
 
 
-@cached_by_notation
-def _sigmoid_steps(loss: Loss = "cross-entropy") -> dict[str, Step]:
+@cache
+def _sigmoid_steps(loss: Loss = "cross-entropy", *, is_turned: bool = False) -> dict[str, Step]:
     names = {"z1_1": "z", "W1_1_1": "w1", "W1_1_2": "w2", "b1_1": "b"}
-    steps = steps_of(layered_model((2, 1), ("sigmoid",), loss), names)
+    model = layered_model((2, 1), ("sigmoid",), loss, turns_residual=is_turned)
+    steps = steps_of(model, names)
     steps["z"] = replace(steps["z"], meaning="the logit")
     steps["f"] = replace(steps["f"], meaning="the probability of class 1")
     steps["dR/dz"] = replace(steps["dR/dz"], meaning="how the loss changes with the logit")
@@ -131,9 +132,8 @@ def hidden_layer(draw: Draw) -> Question:
     regression, _ = draw_network(draw, draw.activation("relu"), small=True)
     hidden, output = regression.layers
     layers = (hidden, replace(output, activation="sigmoid"))
-    network = Network(
-        layers, regression.x, ((exact(draw.one_for_all_tries(0, 1)),),), draw.loss("cross-entropy")
-    )
+    y, loss = exact(draw.one_for_all_tries(0, 1)), draw.loss("cross-entropy")
+    network = replace(regression, layers=layers, y=((y,),), loss=loss)
     working = working_of(network)
     require_moderate(working["s"])
     unit = on_unit(draw, working, "relu")
@@ -149,7 +149,8 @@ def confidently_wrong(draw: Draw) -> Question:
     givens = {"f": to_right_class if y else 1 - to_right_class, "y": y}
     loss = draw.loss("squared", "half-squared")
     as_q = {"dR/df": "dQ/df", "dR/dz": "dQ/dz"}
-    squared = excerpt(_sigmoid_steps(loss), givens, "dR/dz").steps.values()
+    steps = _sigmoid_steps(loss, is_turned=draw.turns_residual)
+    squared = excerpt(steps, givens, "dR/dz").steps.values()
     working = excerpt(_sigmoid_steps(), givens, "dR/dz")
     working = working.extended(*(renamed(one, as_q) for one in squared))
     text = (

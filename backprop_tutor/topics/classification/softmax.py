@@ -1,8 +1,8 @@
 """Several classes: a logit for each, a softmax, and cross-entropy."""
 
 from dataclasses import replace
+from functools import cache
 
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import ONE, ZERO, Value, as_decimal, sign
 from backprop_tutor.questions.parts import ChoicePart, Option, ask
 from backprop_tutor.questions.question import Question
@@ -38,7 +38,7 @@ _SOFTMAX = (
 )
 
 
-@cached_by_notation
+@cache
 def softmax_steps(classes: int = CLASSES) -> dict[str, Step]:
     """A softmax layer on two inputs, with no biases: logits z1, z2, … and weights such as W21."""
     units = range(1, classes + 1)

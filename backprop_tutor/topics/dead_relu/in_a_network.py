@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
@@ -38,15 +38,16 @@ def which_vanish(draw: Draw) -> Question:
     signs = (-1, 1) if off == 1 else (1, -1)
     network, working = draw_network(draw, draw.activation("relu"), signs=signs)
     require(sign(working[f"dR/dw{3 - off}1"]), "the unit that is on gets no gradient")
-    bias, weight, outgoing = (label(name) for name in (f"w{off}0", f"w{off}1", f"beta{off}"))
+    symbols = f"{{@w{off}0}}", f"{{@w{off}1}}", f"{{@beta{off}}}"
+    bias, weight, outgoing = map(written_early, symbols)
     blocked = f"ReLU's slope is 0 at {{z{off}=}}, so nothing gets back to {bias} or {weight}."
     silent = f"The gradient of {outgoing} is {{@dR/df}} times its input, and {{A{off}=}}."
     vanishing = draw.choice(
         "zeros",
         "Which parameters get a gradient of 0 from this example?",
         f"{bias}, {weight} and {outgoing}",
-        Option(f"{bias} and {weight} only", OUTGOING_SURVIVES, working.filled(silent)),
-        Option(f"{weight} and {outgoing} only", BIAS_SURVIVES, working.filled(blocked)),
+        Option(f"{bias} and {weight} only", OUTGOING_SURVIVES, silent),
+        Option(f"{weight} and {outgoing} only", BIAS_SURVIVES, blocked),
         Option(
             f"{bias}, {weight}, {outgoing} and {{@beta0}}",
             OUTPUT_BIAS_STOPPED,
@@ -82,8 +83,8 @@ def across_examples(draw: Draw) -> Question:
     gradients = [f"dR/dw{k}0", f"dR/dw{k}1"]
     require_friendly(working, *gradients, figures=4)
     parts = [
-        ask(sums, f"Find {label(sums.name)} for each of the two examples.", skill=OFF_OR_DEAD),
-        ask(back, f"Find {label(back.name)} for each of the two examples.", skill=OFF_GRADIENTS),
+        ask(sums, f"Find {{@{sums.name}}} for each of the two examples.", skill=OFF_OR_DEAD),
+        ask(back, f"Find {{@{back.name}}} for each of the two examples.", skill=OFF_GRADIENTS),
         *for_skill(OFF_GRADIENTS, *gradients),
         state_part(draw, working, sums.cells, f"What is the state of unit {k}?"),
     ]
@@ -109,8 +110,8 @@ def large_step(draw: Draw) -> Question:
     lesson = "One large step can kill a unit." if state == "dead" else ""
     parts = [
         *for_skill("updates", bias, weight),
-        ask(here, f"Find {label(here)}, at the same input {{@x}}.", skill=OFF_OR_DEAD),
-        ask(there, f"Find {label(there)}, at the other input {{@x_ex2}}.", skill=OFF_OR_DEAD),
+        ask(here, f"Find {{@{here}}}, at the same input {{@x}}.", skill=OFF_OR_DEAD),
+        ask(there, f"Find {{@{there}}}, at the other input {{@x_ex2}}.", skill=OFF_OR_DEAD),
         state_part(draw, working, [here, there], f"What is the state of unit {k} now?", lesson),
     ]
     text = "The training set has two inputs, {@x} and {@x_ex2}. Take one step on {@x} alone."

@@ -1,8 +1,8 @@
 """What a step does: it may overshoot, or switch a ReLU unit on or off."""
 
 from backprop_tutor.notation.arithmetic import compare
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import is_short, sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import ChoicePart, Option, Part, ask
 from backprop_tutor.questions.question import Question
@@ -52,7 +52,7 @@ def _effect_part(draw: Draw, working: Working) -> ChoicePart:
     outcome = _outcome(working)
     require(outcome)
     assert outcome
-    facts = working.filled(
+    facts = written_early(
         "The target is {y}, and {@f} went from {f} to {new_f}. The loss went from {R} to {new_R}."
     )
     lesson = "The gradient gives a direction, not a distance: too large a rate overshoots."
@@ -94,9 +94,8 @@ def _is_on(working: Working, z: str) -> bool:
 
 def _switch_part(draw: Draw, working: Working, z: str, unit: str, lesson: str) -> ChoicePart:
     states = (_is_on(working, z), _is_on(working, f"new_{z}"))
-    facts = working.filled(
-        f"A ReLU unit is on when {{@z}} is above 0, and {label(z)} went from {{{z}}} to "
-        f"{{new_{z}}}."
+    facts = written_early(
+        f"A ReLU unit is on when {{@z}} is above 0, and {{@{z}}} went from {{{z}}} to {{new_{z}}}."
     )
     return draw.choice(
         "switch",

@@ -1,9 +1,8 @@
 """The gradient of a weight that is used in several places, as in a convolution."""
 
 from dataclasses import replace
+from functools import cache
 
-from backprop_tutor.notation.in_force import cached_by_notation, in_force
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, sign
 from backprop_tutor.questions.from_problem import formula_part, problem_question
 from backprop_tutor.questions.parts import Part, ask
@@ -25,8 +24,8 @@ SHARING = "shared weights"
 MISSES = (-3, -2, 2, 3, 4)
 
 
-def _residual(target: str, prediction: str) -> str:
-    return " − ".join((target, prediction)[:: -1 if in_force().turns_residual else 1])
+def _residual(target: str, prediction: str, is_turned: bool) -> str:
+    return f"{prediction} − {target}" if is_turned else f"{target} − {prediction}"
 
 
 def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Working]:
@@ -34,7 +33,7 @@ def _used_twice(draw: Draw, update: Update | None = None) -> tuple[Graph, Workin
     w, x = draw.number((-2, -0.5, 0.5, 2, 3), "weights"), draw.number(SMALL_VALUES, "x")
     b = draw.number((-2, -1, 1, 2, 3), "biases")
     is_halved = draw.loss("squared", "half-squared") == "half-squared"
-    loss = f"{'0.5*' * is_halved}({_residual('y', 'f')})^2"
+    loss = f"{'0.5*' * is_halved}({_residual('y', 'f', draw.turns_residual)})^2"
     nodes = parsed_nodes({"h": "w*x + b", "f": "w*h", "R": loss})
     unaimed = Graph((("w", w),), nodes, (("x", x), ("b", b)), update)
     y = working_of(unaimed)["f"] + draw.number(MISSES)
@@ -51,11 +50,11 @@ def shared_weight(draw: Draw) -> Question:
     return problem_question(graph, text, parts, working=working)
 
 
-@cached_by_notation
-def _convolution_steps(places: int) -> dict[str, Step]:
+@cache
+def _convolution_steps(places: int, turns_residual: bool) -> dict[str, Step]:
     """A kernel of two weights at so many places, under the loss ½Σ(y − z)²."""
     nodes = {f"z{k}": f"w1*x{k} + w2*x{k + 1}" for k in range(1, places + 1)}
-    misses = (_residual(f"y{k}", f"z{k}") for k in range(1, places + 1))
+    misses = (_residual(f"y{k}", f"z{k}", turns_residual) for k in range(1, places + 1))
     nodes["R"] = " + ".join(f"0.5*({miss})^2" for miss in misses)
     inputs = (*numbered("w", 2), *numbered("x", places + 1))
     steps = steps_of(graph_model(inputs, parsed_nodes(nodes)), {})
@@ -67,10 +66,7 @@ def _convolution_steps(places: int) -> dict[str, Step]:
 def _convolution(draw: Draw, places: int) -> tuple[str, dict[str, Value | float]]:
     givens = named(numbered("w", 2), draw.random.sample(SMALL_VALUES, 2))
     givens |= named(numbered("x", places + 1), draw.random.sample(VALUES, places + 1))
-    last = (
-        f"`{label(f'z{places}')} = {{@w1}}·{label(f'x{places}')} + "
-        f"{{@w2}}·{label(f'x{places + 1}')}`"
-    )
+    last = f"`{{@z{places}}} = {{@w1}}·{{@x{places}}} + {{@w2}}·{{@x{places + 1}}}`"
     middle = ", `{@z2} = {@w1}·{@x2} + {@w2}·{@x3}`" if places == 3 else ""
     text = (
         "A convolution slides the kernel {@w} along {@x}: `{@z1} = {@w1}·{@x1} + "
@@ -81,11 +77,11 @@ def _convolution(draw: Draw, places: int) -> tuple[str, dict[str, Value | float]
 
 def _from_outputs(draw: Draw, places: int, *parts: Part) -> Question:
     text, givens = _convolution(draw, places)
-    arriving = entries("dR/dz", places)
+    steps, arriving = _convolution_steps(places, draw.turns_residual), entries("dR/dz", places)
     givens |= named(arriving.cells, draw.random.sample(MISSES, places))
     return question(
         f"{text} The gradient of the loss {{@R}} has come back as far as {{@z}}.",
-        excerpt(_convolution_steps(places), givens, *(part.name for part in parts)),
+        excerpt(steps, givens, *(part.name for part in parts)),
         *parts,
         given=[entries("w", 2), entries("x", places + 1), arriving],
     )
@@ -114,10 +110,10 @@ def shared_step(draw: Draw) -> Question:
 
 def whole_convolution(draw: Draw) -> Question:
     text, givens = _convolution(draw, 3)
-    steps, z, y = _convolution_steps(3), numbered("z", 3), numbered("y", 3)
+    steps, z, y = _convolution_steps(3, draw.turns_residual), numbered("z", 3), numbered("y", 3)
     forward, misses = excerpt(steps, givens, *z), draw.random.sample(MISSES, 3)
     givens |= named(y, [forward[name] + miss for name, miss in zip(z, misses, strict=True)])
-    miss = _residual("{@y}", "{@z}")
+    miss = _residual("{@y}", "{@z}", draw.turns_residual)
     return question(
         f"{text} The loss is `{{@R}} = ½·Σ({miss})²`. Do both passes on paper.",
         excerpt(steps, givens, "dR/dw1", "dR/dw2"),

@@ -1,6 +1,7 @@
 """Two hidden units that start alike, and whether they ever come apart."""
 
 from backprop_tutor.notation.numbers import sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.questions.question import Question
@@ -30,7 +31,7 @@ def _equal_units(
     outgoing = drawn["beta1"]
     other = outgoing if draw.one_for_all_tries(True, True, False) else drawn["beta2"]
     hidden, betas = [(drawn["w10"], drawn["w11"])] * 2, (drawn["beta0"], outgoing, other)
-    network = build(hidden, betas, drawn["x"], drawn["y"], activation, network.loss, update)
+    network = build(draw, hidden, betas, drawn["x"], drawn["y"], activation, network.loss, update)
     working = working_of(network)
     require(0.3 <= abs(working["e"]) <= 5, "the residual is too small or too large")
     require(sign(working["dR/dw11"]) and sign(working["dR/dw21"]), "a unit gets no gradient")
@@ -52,7 +53,7 @@ def _twins_part(draw: Draw, working: Working) -> ChoicePart:
         )
         right, wrong = alike, Option(apart, TWINS_PART, "Equal gradients give equal steps.")
     else:
-        why = working.filled("{beta1=} and {beta2=} differ, so the units get different gradients.")
+        why = written_early("{beta1=} and {beta2=} differ, so the units get different gradients.")
         right, wrong = apart, Option(alike, FALSE_TWINS, why)
     return draw.choice(
         "twins",

@@ -41,7 +41,7 @@ def _all_zero(draw: Draw, activation: Activation, steps: int) -> tuple[Network, 
     require(sign(x) and sign(y), "an input or a target of 0 would hide what moves")
     loss = draw.loss("squared", "squared", "half-squared")
     update = Update(draw.number(_RATES, "rate")) if steps else None
-    network = build([(ZERO, ZERO)] * 2, [ZERO] * 3, x, y, activation, loss, update)
+    network = build(draw, [(ZERO, ZERO)] * 2, [ZERO] * 3, x, y, activation, loss, update)
     network = replace(network, steps=max(steps, 1))
     return network, _with_nothing_moving(working_of(network))
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, number, substitute
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, exact, show, sign
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.parts import FormulaPart, Option, ask
 from backprop_tutor.questions.question import Question
 from backprop_tutor.solver.problems import Update
@@ -44,9 +44,8 @@ def _slope(name: str, well: int, tilt: int) -> Step:
     slope = slope_step(_two_valleys(name, well, tilt), name, DESCENDING)
     untilted = slope_step(_two_valleys(name, well, 0), name, DESCENDING)
     says = f"The last term of the loss is a straight line, whose slope is {show(exact(tilt))}."
-    return replace(slope, meaning=f"the slope at {label(name)}", why=_AT_THIS_THETA).with_slips(
-        LINEAR_TERM_LOST.slip(untilted.formula, says)
-    )
+    slope = replace(slope, meaning=written_early(f"the slope at {{@{name}}}"), why=_AT_THIS_THETA)
+    return slope.with_slips(LINEAR_TERM_LOST.slip(untilted.formula, says))
 
 
 def _draw_valleys(draw: Draw) -> tuple[int, int, list[Value]]:
@@ -210,7 +209,7 @@ def trapped(draw: Draw) -> Question:
 
     def loss_at(name: str, spot: str, why: str) -> Step:
         height = substitute(curve, {"theta": Name(spot)})
-        return step(name, height, f"the loss at {label(spot)}", why, skill=VALLEYS)
+        return step(name, height, written_early(f"the loss at {{@{spot}}}"), why, skill=VALLEYS)
 
     trapped_here = DEEPEST_ASSUMED.slip("R", "The other valley's floor is lower still.")
 

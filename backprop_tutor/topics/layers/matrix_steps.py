@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 from backprop_tutor.notation.formula import Name, call
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.questions.parts import Quantity
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import local_slopes
@@ -54,7 +54,7 @@ def _reworded(old: Step, meaning: str, why: str, says: Mapping[Mistake, str] | N
     return replace(old, meaning=meaning, why=why)
 
 
-@cached_by_notation
+@cache
 def layer_steps(layer: LayerNames) -> dict[str, Step]:
     model = layered_model((1, layer.inputs, layer.units), ("linear", "relu"))
     steps = steps_of(model, layer.from_solver)
@@ -104,7 +104,7 @@ def _jacobian_entry(activation: Step, k: int) -> Step:
     )
 
 
-@cached_by_notation
+@cache
 def batch_steps() -> dict[str, Step]:
     names = {f"W1_{k}_{j}": f"W{k}{j}" for k in (1, 2) for j in (1, 2)}
     names |= {f"b1_{k}": f"b{k}" for k in (1, 2)}

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.from_problem import problem_question
@@ -25,7 +24,7 @@ def _two_layers(draw: Draw) -> tuple[Network, Working]:
     second = Layer(tuple(draw.numbers(2, (-3, -2, 2, 3), "weights") for _ in x), (), "linear")
     require(all(len(set(layer.weights)) == 2 for layer in (first, second)), "two units are alike")
     loss = draw.loss("half-squared", "squared")
-    unaimed = Network((first, second), (x,), (x,), loss)
+    unaimed = Network((first, second), (x,), (x,), loss, turns_residual=draw.turns_residual)
     predictions = working_of(unaimed)
     misses = draw.random.sample((-3, -2, 2, 3), 2)
     y = tuple(predictions[f] + miss for f, miss in zip(("f1", "f2"), misses, strict=True))
@@ -47,7 +46,7 @@ def _row_for(draw: Draw, x: tuple[Value, ...], wanted: int) -> tuple[Value, ...]
 def _gradient_matrix(layer: int) -> NumberPart:
     name = f"dR/dW{layer}"
     cells = matrix(name, [numbered(f"{name}_{k}_", 2) for k in (1, 2)])
-    return ask(cells, f"Find {label(name)}, laid out like {label(f'W{layer}')}.")
+    return ask(cells, f"Find {{@{name}}}, laid out like {{@W{layer}}}.")
 
 
 _TWO_LAYERS = unbroken(

@@ -36,8 +36,8 @@ def _mean(name: str, terms: Sequence[str], meaning: str) -> Step:
     )
 
 
-def _example(loss: Loss, at: int, weight: str = "w") -> tuple[Step, ...]:
-    return line_gradient(loss, at, weight, f"example {at}", AVERAGING)
+def _example(draw: Draw, loss: Loss, at: int, weight: str = "w") -> tuple[Step, ...]:
+    return line_gradient(draw, loss, at, weight, f"example {at}", AVERAGING)
 
 
 def _data(draw: Draw, count: int, weight: Value) -> tuple[dict[str, Value], Table]:
@@ -88,7 +88,7 @@ def step_on_a_batch(draw: Draw) -> Question:
     gradients = numbered("g", size)
     working = Working.of(
         {**data, "w": weight, "B": size, "eta": draw.number((0.01, 0.05, 0.1), "rate")},
-        *(one for at in range(1, size + 1) for one in _example(loss, at)),
+        *(one for at in range(1, size + 1) for one in _example(draw, loss, at)),
         _mean("dR/dw", gradients, "the batch's gradient"),
         *descent_steps(["w"], AVERAGING),
     )
@@ -132,7 +132,7 @@ def loss_of_an_epoch(draw: Draw) -> Question:
     return question(
         "A network is scored on {n} examples, in three batches. Each reports its own mean loss.",
         working,
-        ask("mean", working.filled("What is the mean loss over all {n} examples?")),
+        ask("mean", "What is the mean loss over all {n} examples?"),
         figures=[figure],
     )
 
@@ -144,14 +144,14 @@ def one_epoch_by_hand(draw: Draw) -> Question:
     stale = "The weight moves after every batch, so the second batch starts from {w_t1=}."
     working = Working.of(
         {**data, "w": weight, "B": 2, "eta": draw.number((0.1,), "rate")},
-        *_example(loss, 1),
-        *_example(loss, 2),
+        *_example(draw, loss, 1),
+        *_example(draw, loss, 2),
         _mean("dR/dw", ["g1", "g2"], "the first batch's gradient"),
         renamed(update, {"new_w": "w_t1"}),
         *(
             one.with_slips(STALE_WEIGHT.slip(f"w * x{at}", stale)) if one.name[0] == "f" else one
             for at in (3, 4)
-            for one in _example(loss, at, "w_t1")
+            for one in _example(draw, loss, at, "w_t1")
         ),
         _mean("dR/dw_t1", ["g3", "g4"], "the second batch's gradient"),
         renamed(update, {"w": "w_t1", "new_w": "w_t2", "dR/dw": "dR/dw_t1"}),

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, substitute
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import exact, show, sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.from_problem import formula_part
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
@@ -157,7 +157,7 @@ def catch_the_bug(draw: Draw) -> Question:
         skill=CHECKING,
     )
     text = (
-        f"Someone's backprop code gives `{label(gradient)} = {show(claimed)}`, for a weight whose "
+        f"Someone's backprop code gives `{{@{gradient}}} = {show(claimed)}`, for a weight whose "
         f"input is `{{@x}} = {show(solved['x'])}`. To check it, you run the forward pass twice. "
         "With that weight raised by `{h=}` the loss is {R_up}, and with it lowered by {@h} the "
         "loss is {R_down}."
@@ -200,7 +200,7 @@ def error_of_an_estimate(draw: Draw) -> Question:
         formula,
         slips=(*formula.slips, EXACT_FOR_ESTIMATE.slip(slope.formula, says)),
         hint="Put the nudged values of {@w} into the loss. Multiplying out will help later.",
-        why=f"Multiplied out, that is {written(slope.formula + term)}.",
+        why=written_early(f"Multiplied out, that is {written(slope.formula + term)}."),
         skill=ESTIMATING,
     )
     left = f"Multiplied out, the estimate is the exact gradient plus {written(term)}."
@@ -214,7 +214,7 @@ def error_of_an_estimate(draw: Draw) -> Question:
             for times in (10, 100, 1000)
             if times != shrinks
         ),
-        why=left,
+        why=written_early(left),
         hint="Multiply out your formula, and see which power of {@h} is left in it.",
         skill=CHECKING,
     )
@@ -227,5 +227,5 @@ def error_of_an_estimate(draw: Draw) -> Question:
         f"The slope of {written(curve, '{@R}({@w}) = ')} is estimated by the finite difference "
         f"{rule}."
     )
-    error = working.filled("Find the estimate minus the exact gradient, at {w=} with {h=}.")
+    error = "Find the estimate minus the exact gradient, at {w=} with {h=}."
     return question(text, working, formula, ask("error", error), trend)

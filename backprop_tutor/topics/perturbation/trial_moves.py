@@ -1,6 +1,7 @@
 """Choosing a direction from small trial moves, with no gradient."""
 
 from backprop_tutor.notation.numbers import show, sign
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.figures import table
 from backprop_tutor.questions.parts import Option, ask
 from backprop_tutor.questions.question import Question
@@ -95,7 +96,7 @@ def slope_from_a_nudge(draw: Draw) -> Question:
     )
     rose = sign(working["slope"]) > 0
     way, other = ("smaller", "larger") if rose else ("larger", "smaller")
-    seen = working.filled("Making {@w} larger took the loss from {R} to {new_R}.")
+    seen = written_early("Making {@w} larger took the loss from {R} to {new_R}.")
     direction = draw.choice(
         "direction",
         "Going by this trial alone, how should {@w} change to lower the loss?",

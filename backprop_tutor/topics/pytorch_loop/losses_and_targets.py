@@ -133,4 +133,4 @@ def target_scaling(draw: Draw) -> Question:
         ("rent", "For another flat the model outputs {output}. What rent is that, in pounds?"),
         ("unscaled_loss", "MSELoss on the scaled targets is {loss}. What is it on the real rents?"),
     )
-    return question(text, working, *(ask(name, working.filled(prompt)) for name, prompt in parts))
+    return question(text, working, *(ask(name, prompt) for name, prompt in parts))

@@ -42,8 +42,8 @@ _LINES: dict[Role, str] = {
 }
 
 
-def _gradient_steps(k: int, weight: str) -> tuple[Step, ...]:
-    return line_gradient("squared", k, weight, f"round {k}", DAMAGE)
+def _gradient_steps(draw: Draw, k: int, weight: str) -> tuple[Step, ...]:
+    return line_gradient(draw, "squared", k, weight, f"round {k}", DAMAGE)
 
 
 def _update_steps(k: int, gradient: str, *, clamps: bool) -> list[Step]:
@@ -56,10 +56,10 @@ def _update_steps(k: int, gradient: str, *, clamps: bool) -> list[Step]:
     return [*clamping, replace(move, meaning=f"the value of w after round {k}")]
 
 
-def _two_rounds(bug: Bug, *, clips: bool) -> Plan:
+def _two_rounds(draw: Draw, bug: Bug, *, clips: bool) -> Plan:
     steps: list[Step] = []
     for k in ROUNDS:
-        steps += _gradient_steps(k, f"w{k - 1}")
+        steps += _gradient_steps(draw, k, f"w{k - 1}")
         *clamping, intended = _update_steps(k, f"g{k}", clamps=clips)
         formula = substitute(intended.formula, {one.name: one.formula for one in clamping})
         missed = bug.missed.slip(formula, bug.why)
@@ -111,7 +111,7 @@ def _tracing(draw: Draw, bug: Bug, *earlier: str, clips: bool = False) -> Questi
         text += (
             " With one weight, clip_grad_norm_ clamps a stored gradient to between −{@c} and {@c}."
         )
-    working = Working(_two_rounds(bug, clips=clips), givens)
+    working = Working(_two_rounds(draw, bug, clips=clips), givens)
     require_friendly(working, "w2", "g1", "g2", figures=3)
     require(all(sign(working[f"g{k}"]) for k in ROUNDS), "a gradient is 0")
     require(not clips or abs(as_decimal(working["g1"])) > givens["c"], "nothing needs clipping")
@@ -126,7 +126,7 @@ def gradients_pile_up(draw: Draw) -> Question:
     stays = BACKWARD_MOVES_WEIGHTS
     working = Working.of(
         _one_weight(draw),
-        *(one for k in ROUNDS for one in _gradient_steps(k, "w0")),
+        *(one for k in ROUNDS for one in _gradient_steps(draw, k, "w0")),
         step("stored", "g1 + g2", "", GRADIENTS_ADD, GRADIENT_REPLACED.slip("g2", GRADIENTS_ADD)),
         step("final_w", "w0", "", WEIGHTS_STAY, stays.slip("w0 - stored", WEIGHTS_STAY)),
     )

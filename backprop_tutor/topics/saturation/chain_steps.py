@@ -1,8 +1,9 @@
 """A chain of layers with one unit each, and the gradient's way back along it."""
 
+from functools import cache
+
 from backprop_tutor.notation.formula import Name, call
 from backprop_tutor.notation.functions import FUNCTIONS
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.solver import mistakes
 from backprop_tutor.solver.backward import Path, backward_pass, local_slopes
 from backprop_tutor.solver.slips.wrong_slopes import slope_slips
@@ -34,7 +35,7 @@ def sigmoid_slope(layer: str = "") -> Step:
     ).testing(mistakes.SIGMOID_SLOPE_ONE_FACTOR, mistakes.TANH_SLOPE_FOR_SIGMOID)
 
 
-@cached_by_notation
+@cache
 def sigmoid_chain(depth: int) -> Plan:
     """Its givens are every layer's activation, the weights from w2 on, and the last dR/dA."""
     layers = range(1, depth + 1)

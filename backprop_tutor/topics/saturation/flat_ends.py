@@ -1,9 +1,9 @@
 """A saturated sigmoid unit, and how little gradient gets back through it."""
 
 from backprop_tutor.notation.formula import Name, call
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, exact, show
 from backprop_tutor.notation.operations import evaluate
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.figures import Plot, series
 from backprop_tutor.questions.from_problem import problem_question
 from backprop_tutor.questions.parts import Option, ask
@@ -82,7 +82,7 @@ def _one_unit_saturated(draw: Draw) -> tuple[Network, Working, int]:
         hidden.append((z - weight * x, weight))
     betas = (draw.number((-1, 0.5, 1, 2)), *draw.numbers(2, (-3, -2, 2, 3)))
     loss = draw.loss("squared", "squared", "half-squared")
-    network = build(hidden, betas, x, draw.number(range(-3, 6), "y"), activation, loss)
+    network = build(draw, hidden, betas, x, draw.number(range(-3, 6), "y"), activation, loss)
     working = working_of(network)
     require(0.5 <= abs(as_decimal(working["e"])) <= 5, "the residual is too small or too large")
     return network, working, saturated
@@ -90,8 +90,9 @@ def _one_unit_saturated(draw: Draw) -> tuple[Network, Working, int]:
 
 def saturated_unit(draw: Draw) -> Question:
     network, working, k = _one_unit_saturated(draw)
+    z = written_early(f"{{@z{k}}}")
     why = (
-        f"{label(f'z{k}')} is far from 0, so unit {k} is saturated: its slope {{@A}}(1 − {{@A}}) "
+        f"{z} is far from 0, so unit {k} is saturated: its slope {{@A}}(1 − {{@A}}) "
         f"is tiny, and it learns much more slowly than unit {3 - k}."
     )
     parts = [ask("dR/dz1", skill=SLOPES), ask("dR/dz2", why=why, skill=SLOPES)]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.questions.figures import Figure
 from backprop_tutor.questions.parts import Part, Quantity, ask
 from backprop_tutor.questions.question import Question, quantities
@@ -18,12 +17,9 @@ def question(
     figures: Sequence[Figure] = (),
     excused: Sequence[str] = (),
 ) -> Question:
-    """A question with no network or graph behind it.
-
-    The text may hold {name=} placeholders, and `a formula in backticks` is kept on one line.
-    """
+    """Returns a question with no network or graph behind it."""
     return Question(
-        text=unbroken(working.filled(text)),
+        text=text,
         parts=tuple(map(_part, parts)),
         working=working,
         given=quantities(given),

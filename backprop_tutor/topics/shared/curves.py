@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from backprop_tutor.notation.formula import Formula, Name, add, number
 from backprop_tutor.notation.numbers import Value
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import IN_PROSE
 from backprop_tutor.questions.conventions import unbroken
 from backprop_tutor.solver.graph import graph_model
 from backprop_tutor.solver.steps import Mistake, Step
@@ -20,7 +20,7 @@ def polynomial(name: str, coefficients: Mapping[int, Value | int]) -> Formula:
 
 def written(formula: Formula, before: str = "") -> str:
     """As in a textbook, such as 3θ² − 2θ, and never broken across lines."""
-    return unbroken(f"`{before}{PLAIN.text(formula).replace(' · ', '')}`")
+    return unbroken(f"`{before}{IN_PROSE.text(formula).replace(' · ', '')}`")
 
 
 def slope_step(curve: Formula, name: str, skill: str) -> Step:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.in_force import in_force
 from backprop_tutor.solver.model import Model
 from backprop_tutor.solver.networks.backward import network_model
 from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Activation, Loss
 from backprop_tutor.solver.steps import Slip, Slips, Step
 from backprop_tutor.solver.working import Givens, Plan, Working
+from backprop_tutor.topics.random_draws import Draw
 
 
 def layered_model(
@@ -21,6 +21,7 @@ def layered_model(
     *,
     biases: bool = True,
     examples: int = 1,
+    turns_residual: bool = False,
 ) -> Model:
     layout = Layout(
         sizes,
@@ -31,7 +32,7 @@ def layered_model(
         mean=False,
         has_ridge=False,
         has_plain_descent=False,
-        turns_residual=in_force().turns_residual,
+        turns_residual=turns_residual,
     )
     return network_model(layout)
 
@@ -58,11 +59,16 @@ def excerpt(steps: Mapping[str, Step], givens: Givens, *targets: str) -> Working
     return Working.of(givens, *(replace(s, slips=Slips(partial(possible, s))) for s in route))
 
 
-def line_gradient(loss: Loss, at: int, weight: str, whose: str, skill: str) -> tuple[Step, ...]:
+def line_gradient(
+    draw: Draw, loss: Loss, at: int, weight: str, whose: str, skill: str
+) -> tuple[Step, ...]:
     """From f = w·x on example number `at` to g, the gradient of that example's own loss."""
     names = {name: f"{name}{at}" for name in "xyfe"}
     names |= {"W1_1_1": weight, "dR/df": f"dR{at}/df{at}", "dR/dW1_1_1": f"g{at}"}
-    steps = steps_of(layered_model((1, 1), ("linear",), loss, biases=False), names)
+    model = layered_model(
+        (1, 1), ("linear",), loss, biases=False, turns_residual=draw.turns_residual
+    )
+    steps = steps_of(model, names)
     meanings = (
         f"the prediction for {whose}",
         f"the residual for {whose}",

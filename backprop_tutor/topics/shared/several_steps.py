@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import Value
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.solver.mistakes import STALE_GRADIENT
@@ -38,7 +38,7 @@ def _run(update: Update, givens: Mapping[str, Value], rounds: int, loss: Formula
     return Working(plan, {**at_start, **givens})
 
 
-@cached_by_notation
+@lru_cache(maxsize=1024)
 def _run_plan(recipe: Recipe, rounds: int, loss: Formula | None) -> tuple[Updater, Plan]:
     def before(done: int) -> list[Step]:
         return [in_step(_gradient(loss), done + 1)] if loss and done < rounds else []

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import Value, as_decimal, show, tidy
+from backprop_tutor.notation.placeholders import written_early
 from backprop_tutor.questions.parts import ChoicePart, Option
 from backprop_tutor.solver.steps import Mistake
 from backprop_tutor.solver.working import Working
@@ -23,9 +23,9 @@ def first_wrong_line(draw: Draw, working: Working, names: Sequence[str]) -> Choi
 
     def option(index: int, name: str) -> Option:
         value = theirs[name]
-        line = f"Their {label(name)} {'=' if tidy(value) is value else '≈'} {show(value)}"
+        line = f"Their {{@{name}}} {'=' if tidy(value) is value else '≈'} {show(value)}"
         if index < at:
-            says = f"That line is right. {working.filled(steps[index].why)}"
+            says = f"That line is right. {steps[index].why}"
             return Option(line, RIGHT_LINE_DOUBTED, says)
         if index > at:
             says = "That value is wrong, but only because it is built on a wrong line above it."
@@ -38,7 +38,7 @@ def first_wrong_line(draw: Draw, working: Working, names: Sequence[str]) -> Choi
         options=tuple(option(index, name) for index, name in enumerate(names)),
         right=at,
         hint="Work out each line yourself, from the top, and stop at the first that differs.",
-        why=f"That is what you would get if you {slip.mistake.did}. {working.filled(slip.says)}",
+        why=written_early(f"That is what you would get if you {slip.mistake.wording}. {slip.says}"),
         skill=steps[at].skill,
     )
 

@@ -1,6 +1,7 @@
 """The network with one input, two hidden units and one output, drawn with friendly numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from backprop_tutor.notation.arithmetic import product, total
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
@@ -31,6 +32,7 @@ _TRIES_PER_UNIT = 40
 
 
 def build(
+    draw: Draw,
     hidden: Sequence[tuple[Value, Value]],
     betas: Sequence[Value],
     x: Value,
@@ -42,7 +44,8 @@ def build(
     """`hidden` has each unit's bias and weight; `betas` starts with the output's bias."""
     first = Layer(tuple((w,) for _, w in hidden), tuple(b for b, _ in hidden), activation)
     second = Layer((tuple(betas[1:]),), (betas[0],), "linear")
-    return Network((first, second), ((x,),), ((y,),), loss, update=update)
+    network = Network((first, second), ((x,),), ((y,),), loss, update=update)
+    return replace(network, turns_residual=draw.turns_residual)
 
 
 def draw_network(
@@ -68,13 +71,13 @@ def draw_network(
     require(betas[1] != betas[2], "the output weights are equal")
     require(sign(first) and sign(second), "an output weight of 0 cuts its unit off")
     loss = draw.loss("squared", "squared", "half-squared")
-    prediction = as_decimal(working_of(build(hidden, betas, x, x, activation))["f"])
+    prediction = as_decimal(working_of(build(draw, hidden, betas, x, x, activation))["f"])
     least, most = _RESIDUALS_WITHIN
     nearby = [y for y in TARGETS if least <= abs(y - prediction) <= (3 if small else most)]
     require(nearby, "the prediction is too large")
     y = draw.number(nearby, "y")
     require(abs(as_decimal(y) - prediction) >= least, "the residual is too near 0")
-    network = build(hidden, betas, x, y, activation, loss, update)
+    network = build(draw, hidden, betas, x, y, activation, loss, update)
     return network, working_of(network)
 
 

@@ -1,10 +1,10 @@
 """One step of the solver's update rules on a bare vector θ, with no network behind it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isqrt
 
 from backprop_tutor.notation.formula import Formula, Name, number
-from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.numbers import Value, exact
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.conventions import UPDATE_RULES, clipping_rules
@@ -63,7 +63,7 @@ def vector_update(
     return Working(plan, givens)
 
 
-@cached_by_notation
+@lru_cache(maxsize=1024)
 def _vector_plan(recipe: Recipe, count: int, layers: int) -> tuple[Updater, Plan]:
     def gradient_of(name: str) -> str:
         return name.replace("theta", "g")
