@@ -23,9 +23,7 @@ from backprop_tutor.marking.marks import Diagnosis, Mark
 from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
 from backprop_tutor.marking.precision import Target, typed_number
 from backprop_tutor.marking.verdicts import Verdict
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import Value, is_short, sign
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import Reading, read_numbers, read_typed_formula
 from backprop_tutor.notation.spelling import links, visible
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart, Part
@@ -57,7 +55,7 @@ class Attempt:
         waits: bool = False,
         probes: bool = False,
     ) -> None:
-        self.question, self.notation = question, question.notation
+        self.question = question
         self.known = question.supplied
         """The steps whose values the student has: supplied, answered or shown."""
         self._earlier = Earlier()
@@ -74,7 +72,6 @@ class Attempt:
         # Each answer is weighed again with every later one, and the latest for each check too.
         self._suspects, self._theories = cache(Suspects), lru_cache(maxsize=1)(weighed)
 
-    @in_its_notation
     def answer(self, part: Part, text: str) -> Mark:
         """Marks the answer, and remembers it for the parts that build on it."""
         mark, answered = self._marked(part, text)
@@ -93,7 +90,6 @@ class Attempt:
     def right_cells(self) -> list[str]:
         return list(self._earlier.right)
 
-    @in_its_notation
     def marked_again(self, part: NumberPart) -> Mark:
         """An earlier answer, in the light of the steps that have been asked since."""
         mark, answered = self._marked(part, self._texts[part.name])
@@ -111,11 +107,9 @@ class Attempt:
         script = tuple(map(self._suspects, [*others, answered][-MOST_ANSWERS_WEIGHED:]))
         return self._theories(script, frozenset(self._shown), is_thorough=not self._probes)
 
-    @in_its_notation
     def theories_of(self, part: NumberPart) -> tuple[Answered, Theories]:
         return self._script[part.name], self._weighed(part, self._script[part.name])
 
-    @in_its_notation
     def with_hindsight(self, marks: Mapping[str, Mark]) -> dict[str, Mark]:
         """The marks, by their parts' names, with every answer as evidence for every other."""
         found = dict(
@@ -134,7 +128,6 @@ class Attempt:
         if isinstance(part, NumberPart):
             self.known = self.known.union(part.quantity.cells)
 
-    @in_its_notation
     def mark(self, part: Part, text: str) -> Mark:
         return self._diagnosed(part, *self._marked(part, text))
 
@@ -154,26 +147,26 @@ class Attempt:
         except Unreadable as reason:
             return Mark(Verdict.UNREADABLE, note=f"{reason}."), None
 
-    @in_its_notation
     def work_ahead(self, part: Part) -> None:
         if isinstance(part, NumberPart):
             self._marker(part).work_ahead(self._earlier)
 
-    @in_its_notation
     def preview(self, part: Part, text: str) -> str:
         """How the text reads, with no hint of whether it is right. Raises Unreadable."""
         if isinstance(part, NumberPart):
-            refuse_anothers_label(self.question.working.plan, part, text)
-            return " or ".join(map(read_as, self._readings(part, text)))
+            refuse_anothers_label(self.question.working, part, text)
+            readings = self._readings(part, text)
+            return " or ".join(read_as(one, self.question.style) for one in readings)
         if isinstance(part, FormulaPart):
-            activation = self.question.working.plan.activation
-            return PLAIN.text(read_typed_formula(text, part.symbols, activation))
+            activation, notation = self.question.working.plan.activation, self.question.notation
+            typed = read_typed_formula(text, part.symbols, activation, notation)
+            return self.question.style.text(typed)
         mark = mark_choice(part, text) if isinstance(part, ChoicePart) else mark_order(part, text)
         return mark.read_as
 
     @property
     def _e_is_taken(self) -> bool:
-        usual = (old for old, new in self.notation.renames if new == "e")
+        usual = (old for old, new in self.question.notation.renames if new == "e")
         return any(name in self.question.working for name in ("e", *usual))
 
     def _readings(self, part: NumberPart, text: str) -> Sequence[Reading]:
@@ -202,10 +195,10 @@ class Attempt:
             marks.append(self._following_own_formula(mark))
         best = max(marks, key=lambda mark: mark.verdict.marks)
         if not best.verdict.is_right:
-            refuse_anothers_label(self.question.working.plan, part, text)
+            refuse_anothers_label(self.question.working, part, text)
         if not best.verdict.marks:
             self._refuse_the_ambiguous(part, text, marks)
-        remark = false_link(text) if "=" in text or "≈" in text else ""
+        remark = false_link(text, self.question.style) if "=" in text or "≈" in text else ""
         reading = readings[marks.index(best)]
         written = list(map(Written.of, map(typed_number, reading.values), reading.figures))
         starts = partial(marker.starts, Earlier(astray=dict(self._earlier.astray)))

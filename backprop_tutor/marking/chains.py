@@ -9,18 +9,17 @@ from itertools import pairwise
 
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.precision import typed_number
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.in_force import Notation, in_force
 from backprop_tutor.notation.intervals import Interval, interval_of
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, show
 from backprop_tutor.notation.precision import Precision
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.reading import Reading, read_numbers
 from backprop_tutor.notation.spelling import links, normalised, spellings
 from backprop_tutor.notation.symbols import symbol
 from backprop_tutor.questions.parts import NumberPart
-from backprop_tutor.solver.working import Plan
+from backprop_tutor.solver.working import Plan, Working
 
 _CLEARLY_APART = Decimal("0.05")
 _LONGEST_ECHO = 60
@@ -31,25 +30,26 @@ def _folded(name: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _steps_by_label(plan: Plan, _: Notation) -> dict[str, str]:
-    return {_folded(shown): n for n in plan.steps for shown in spellings(n)}
+def _steps_by_label(plan: Plan, notation: Notation) -> dict[str, str]:
+    return {_folded(shown): n for n in plan.steps for shown in spellings(n, notation)}
 
 
-def named_by(typed: str, names: Collection[str]) -> str | None:
+def named_by(typed: str, names: Collection[str], notation: Notation) -> str | None:
     """The value that goes by this label. Letter case counts only where it has to."""
     with suppress(Unreadable):
         wanted = normalised(typed)
-        fits = [(shown, name) for name in sorted(names) for shown in spellings(name)]
+        fits = [(shown, name) for name in sorted(names) for shown in spellings(name, notation)]
         fits = [(shown, name) for shown, name in fits if _folded(shown) == _folded(wanted)]
         fits.sort(key=lambda fit: fit[0].swapcase()[:1] == wanted[:1])
         return fits[0][1] if fits else None
     return None
 
 
-def refuse_anothers_label(plan: Plan, part: NumberPart, text: str) -> None:
+def refuse_anothers_label(working: Working, part: NumberPart, text: str) -> None:
     """Goes by the names alone, so it gives nothing away."""
+    plan, label = working.plan, working.notation.label
     *earlier, _ = map(_folded, links(text))
-    if not earlier or not (named := _steps_by_label(plan, in_force()).get(earlier[0])):
+    if not earlier or not (named := _steps_by_label(plan, working.notation).get(earlier[0])):
         return
     # People write f for new f, and ∂R/∂f for ∂R/∂β₀, which is a copy of it.
     formulas = (plan.steps[cell].formula for cell in part.quantity.cells)
@@ -59,14 +59,14 @@ def refuse_anothers_label(plan: Plan, part: NumberPart, text: str) -> None:
         raise Unreadable(f"that is {label(named)}, and I am asking for {label(part.name)}")
 
 
-def false_link(text: str) -> str:
+def false_link(text: str, style: Style) -> str:
     """The first link between two numbers that no rounding could make true, in words."""
     for left, right in pairwise(filter(None, map(_number, links(text)))):
         if not _could_be_equal(left, right):
             worked, other = (
                 (right, left) if left.figures[0] and not right.figures[0] else (left, right)
             )
-            sum_, said = (PLAIN.text(side.formula)[:_LONGEST_ECHO] for side in (worked, other))
+            sum_, said = (style.text(side.formula)[:_LONGEST_ECHO] for side in (worked, other))
             value = "" if worked.figures[0] else f" {show(worked.values[0])},"
             return f"On the way, {sum_} is{value} not {said}."
     return ""

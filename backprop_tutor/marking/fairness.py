@@ -10,7 +10,6 @@ from backprop_tutor.marking.equality import plainly_differ
 from backprop_tutor.marking.lines import Lines
 from backprop_tutor.marking.precision import Method, Target, typed_number
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import MathError, Value, sign, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
@@ -28,7 +27,7 @@ class Audit:
 
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._working = question.working
+        self._working, self._label = question.working, question.notation.label
         self._live: dict[Mistake, dict[str, Formula]] = {}
         self._tested: list[Mistake] = []
         self._findings = self._examine()
@@ -106,7 +105,7 @@ class Audit:
                 yield f"the wrong rule '{mistake.id}' gives the right answer"
         for cell in self._parts:
             if self._method(cell).can_come_to_nothing(cell):
-                yield f"rounding can take {label(cell)} to a number that needs no work"
+                yield f"rounding can take {self._label(cell)} to a number that needs no work"
         for part in self._question.parts:
             if isinstance(part, ChoicePart):
                 self._tested += [option.mistake for option in part.options if option.mistake]
@@ -136,12 +135,12 @@ class Audit:
             if not shows:
                 if not self._always_equal(step, slip.formula):
                     rule = slip.mistake.id
-                    yield f"the wrong rule '{rule}' gives the right {label(step.name)}"
+                    yield f"the wrong rule '{rule}' gives the right {self._label(step.name)}"
                 continue
             for other, value in seen:
                 if other != slip.mistake and self._passes_for(step.name, wrong, value):
                     rules = f"'{other.id}' and '{slip.mistake.id}'"
-                    yield f"the wrong rules {rules} give the same {label(step.name)}"
+                    yield f"the wrong rules {rules} give the same {self._label(step.name)}"
             seen.append((slip.mistake, wrong))
 
     def _always_equal(self, step: Step, formula: Formula) -> bool:

@@ -13,7 +13,6 @@ from backprop_tutor.notation.intervals import Interval, Rounded
 from backprop_tutor.notation.numbers import MathError, Value, figures_in
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.precision import USUAL_FIGURES, Precision
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.notation.reading import read_typed_formula
 from backprop_tutor.questions.parts import FormulaPart
 from backprop_tutor.solver.working import Working
@@ -23,7 +22,7 @@ _LEADING_FRACTION = re.compile(r"(?<![\w.^/])[0-9]++/[0-9]++(?![.^])")
 
 def mark_formula(working: Working, part: FormulaPart, text: str) -> Mark:
     typed = _read(working, part, text)
-    read_as = PLAIN.text(typed)
+    read_as = working.style.text(typed)
     if agree(working, part, typed, part.key):
         return Mark(Verdict.CORRECT, read_as=read_as)
     key = _with_rounded_factors(part.key, typed)
@@ -78,11 +77,11 @@ def _read(working: Working, part: FormulaPart, text: str) -> Formula:
     """1/2x could mean two things, but whoever has the key x/2 meant the usual one."""
     activation = working.plan.activation
     try:
-        return read_typed_formula(text, part.symbols, activation)
+        return read_typed_formula(text, part.symbols, activation, working.notation)
     except Unreadable:
         with suppress(Unreadable):
             bracketed = _LEADING_FRACTION.sub(r"(\g<0>)", text)
-            usual = read_typed_formula(bracketed, part.symbols, activation)
+            usual = read_typed_formula(bracketed, part.symbols, activation, working.notation)
             if agree(working, part, usual, part.key):
                 return usual
         raise

@@ -13,7 +13,7 @@ from backprop_tutor.marking.precision import Method, Rival, typed_number
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name, Num, Op
 from backprop_tutor.notation.numbers import Value, show, sign, tidy
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.reading import Reading
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
@@ -64,7 +64,8 @@ class NumberMarker:
         values = dict(zip(self._cells, reading.values, strict=True))
 
         def marked(verdict: Verdict, note: str = "") -> Mark:
-            return Mark(verdict, note=note, read_as=read_as(reading), values=values)
+            shown = read_as(reading, self._working.style)
+            return Mark(verdict, note=note, read_as=shown, values=values)
 
         def in_part(verdict: Verdict, note: str = "") -> Mark:
             entries = _entries(methods, typed, reading.figures, rival) if len(typed) > 1 else ()
@@ -169,15 +170,15 @@ def _entries(
     return tuple(map(verdict_on, range(len(typed))))
 
 
-def read_as(reading: Reading) -> str:
+def read_as(reading: Reading, style: Style) -> str:
     """The answer as understood, with its value if it is a calculation."""
-    text = PLAIN.text(reading.formula)
+    text = style.text(reading.formula)
     parts = reading.formula.walk()
     if all(isinstance(p, Num) or (isinstance(p, Op) and p.op in ("neg", "list")) for p in parts):
         return text
     shown = [show(value, 6) for value in reading.values]
     width = reading.shape[-1] if reading.shape else 1
     rows = [shown[start : start + width] for start in range(0, len(shown), width)]
-    value = PLAIN.array(rows) if reading.shape else shown[0]
+    value = style.array(rows) if reading.shape else shown[0]
     is_exact = all(tidy(value, 6) is value for value in reading.values)
     return text if value == text else f"{text} {'=' if is_exact else '≈'} {value}"

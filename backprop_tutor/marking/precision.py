@@ -15,7 +15,6 @@ from backprop_tutor.marking.lines import Depth, Lines
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import NOTHING, Formula, Name, Num, operands
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import (
     SHORT_FIGURES,
     Value,
@@ -27,7 +26,6 @@ from backprop_tutor.notation.numbers import (
 )
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.precision import USUAL_FIGURES, Precision
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import NumberPart
 
 FEWEST_DIGITS = 2
@@ -352,7 +350,7 @@ class Method:
     ) -> Shortfall:
         keep = self._advice(max(map(self._working.figures, self.cells)))
         if all(one in self.for_free(each) for each, one in zip(self.cells, typed, strict=True)):
-            free = PLAIN.text(self.for_free(cell)[number])
+            free = self._working.style.text(self.for_free(cell)[number])
             return Shortfall(Verdict.ROUNDED_AWAY, f"That cannot be told from {free}. {keep}.")
         if way.rounded(self.key(cell).interval).holds(number):
             return Shortfall(Verdict.IMPRECISE, f"{keep}.")
@@ -360,6 +358,7 @@ class Method:
         if not way.counts_places and way.digits >= figures:
             return Shortfall(Verdict.IMPRECISE, "Small errors grow here. Keep more figures.")
         early = self._lines.first_cut_short(way, self.cells)
+        label = self._working.notation.label
         where = f"at {label(early)}" if early else "before the last operation"
         note = f"Rounding too early, {where}, can lead to that. {self._advice(figures)}"
         return Shortfall(Verdict.IMPRECISE, f"{note}, in every line.")

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import yaml
 
@@ -13,6 +14,7 @@ from backprop_tutor.notation.numbers import exact
 from backprop_tutor.notation.printing import PLAIN, SOURCE
 from backprop_tutor.questions import parts
 from backprop_tutor.questions.from_problem import problem_question
+from backprop_tutor.topics.random_draws import Constraints, Draw
 from backprop_tutor.topics.shared.small_network import build
 
 LONGEST_NOTE = 200
@@ -26,8 +28,9 @@ TYPED_EXAMPLES = [
 
 _TWO, _HALF = exact(2), exact(0.5)
 _KEY = reading.read_formula("-2*e*beta1*A1*(1 - A1)*x")
+_HIDDEN = [(_HALF, -_TWO), (-_TWO, _HALF)]
 QUESTION = problem_question(
-    build([(_HALF, -_TWO), (-_TWO, _HALF)], (_HALF, _TWO, -_HALF), _TWO, _TWO, "sigmoid"),
+    build(Draw(Random(0), Constraints()), _HIDDEN, (_HALF, _TWO, -_HALF), _TWO, _TWO, "sigmoid"),
     parts=[
         "A1",
         parts.ask(parts.vector("z", ["z1", "z2"])),

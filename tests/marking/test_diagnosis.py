@@ -8,6 +8,7 @@ import pytest
 
 from backprop_tutor.marking.diagnosis.wording import in_words
 from backprop_tutor.marking.marks import Sureness
+from backprop_tutor.notation.course_notation import USUAL
 from backprop_tutor.session.choosing.set_order import SetOrder
 from backprop_tutor.session.events import Probed, Settled
 from backprop_tutor.session.practice import Practice
@@ -48,7 +49,7 @@ def marks(problem, answers):
 
 
 def said(problem, answers):
-    return in_words(marks(problem, answers)[-1].diagnosis, [*answers.values()][-1])
+    return in_words(marks(problem, answers)[-1].diagnosis, [*answers.values()][-1], USUAL)
 
 
 @pytest.mark.parametrize(
@@ -214,7 +215,7 @@ def test_an_answer_that_follows_from_a_wrong_nought_starts_no_search():
     turn = Turn(question, RecordKeeper(), probes=True)
     turn.answer("0")
     turn.show()
-    assert "earlier 0" in explanation(turn.answer("0"))
+    assert "earlier 0" in explanation(turn.answer("0"), USUAL)
     assert turn.is_over
 
 
@@ -228,7 +229,7 @@ def practised(answers):
         asked.append(turn.part.name)
         for event in sitting.send(answers.get(turn.part.name, turn.question.key(turn.part))):
             if isinstance(event, Settled):
-                return asked[1:], explanation(event.result), sitting.records.answers
+                return asked[1:], explanation(event.result, USUAL), sitting.records.answers
             assert isinstance(event, Probed)
 
 

@@ -8,7 +8,6 @@ from backprop_tutor.marking.diagnosis.outcomes import Outcomes
 from backprop_tutor.marking.diagnosis.routes import route_to
 from backprop_tutor.marking.equality import agree
 from backprop_tutor.notation.formula import Num
-from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import tidy
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, Part, letters
 from backprop_tutor.questions.question import Question
@@ -20,7 +19,6 @@ class WrongAnswer(NamedTuple):
     is_maths: bool = True
 
 
-@in_its_notation
 def likely_wrong(question: Question, index: int, style: Typeset) -> Iterator[WrongAnswer]:
     """For one part, the likeliest first, from right answers to the parts before it."""
     said: set[str] = set()
@@ -39,15 +37,16 @@ def _wrong_answers(
     elif isinstance(part, FormulaPart):
         for slip in part.slips:
             if not agree(question.working, part, part.key, slip.formula):
-                yield WrongAnswer(style.text(slip.formula), slip.mistake.did)
+                yield WrongAnswer(style.text(slip.formula), slip.mistake.did_in(question.notation))
     elif isinstance(part, ChoicePart):
         for at, option in enumerate(part.options):
             if option.mistake:
-                yield WrongAnswer(letters([at]), option.mistake.did, is_maths=False)
+                did = option.mistake.did_in(question.notation)
+                yield WrongAnswer(letters([at]), did, is_maths=False)
     else:
         for wrong in part.misorders:
             order = letters(wrong.lines).replace(" ", " before ")
-            yield WrongAnswer(order, wrong.mistake.did, is_maths=False)
+            yield WrongAnswer(order, wrong.mistake.did_in(question.notation), is_maths=False)
 
 
 def _numbers(
@@ -68,4 +67,5 @@ def _numbers(
             }
             answer = style.array(quantity.rows(texts)) if quantity.shape else texts[astray[0]]
             causes = outcome.causes(astray[0])
-            yield WrongAnswer(answer, " and ".join(cause.mistake.did for cause in causes))
+            did = " and ".join(cause.mistake.did_in(question.notation) for cause in causes)
+            yield WrongAnswer(answer, did)

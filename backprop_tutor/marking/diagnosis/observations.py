@@ -7,7 +7,6 @@ from math import isclose
 from backprop_tutor.marking.diagnosis.evidence import Answered, Written
 from backprop_tutor.marking.diagnosis.outcomes import Outcomes
 from backprop_tutor.notation.formula import Name, Num, factored
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, exact, show
 from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.explaining import listed
@@ -30,7 +29,7 @@ def observation(answer: Answered) -> str:
         return f"Every entry is off. For the first: {_of_one(answer.written[0], start, 0)}"
     if len(wrong) > _MOST_ENTRIES_LISTED:
         return f"{len(wrong)} of its {len(answer.written)} entries are off."
-    names = listed([label(start.cells[at]) for at in wrong])
+    names = listed([start.working.notation.label(start.cells[at]) for at in wrong])
     one = f" {_of_one(answer.written[wrong[0]], start, wrong[0])}" * (len(wrong) == 1)
     return f"Only {names} {'is' if len(wrong) == 1 else 'are'} off.{one}"
 

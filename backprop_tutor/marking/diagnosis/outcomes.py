@@ -14,7 +14,6 @@ from backprop_tutor.notation.compiling import compiled, quietly
 from backprop_tutor.notation.floats import as_float as estimate
 from backprop_tutor.notation.formula import Formula
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value, is_short
 from backprop_tutor.notation.precision import USUAL_FIGURES
@@ -87,7 +86,8 @@ class Outcome:
         step, *others = telling or (changed or [*slips])[:1]
         says = start.working.filled(slips[step].says, start.pinned)
         if others and len(places) == 1 and len(changed) <= _MOST_LINES_COMPARED:
-            says += f" The same slip is in {listed([*map(label, others)])}."
+            labels = list(map(start.working.notation.label, others))
+            says += f" The same slip is in {listed(labels)}."
         return Cause(slips[step].mistake, says, step)
 
 

@@ -1,23 +1,25 @@
 """A diagnosis in words, the same on a screen and on a website."""
 
 from backprop_tutor.marking.marks import Diagnosis, Explanation, Sureness
+from backprop_tutor.notation.course_notation import Notation
 from backprop_tutor.solver.mistakes import OF_THE_PEN, PLAIN
 
 _MOST_LISTED = 3
 _HOW_SURE = {Sureness.SURE: "almost surely", Sureness.PROBABLE: "probably"}
 
 
-def did(explanation: Explanation) -> str:
-    return " and ".join(cause.mistake.did for cause in explanation)
+def did(explanation: Explanation, notation: Notation) -> str:
+    return " and ".join(cause.mistake.did_in(notation) for cause in explanation)
 
 
-def in_words(diagnosis: Diagnosis, typed: str) -> str:
+def in_words(diagnosis: Diagnosis, typed: str, notation: Notation) -> str:
     """Empty if there is nothing to say."""
     if not diagnosis.explanations:
         return diagnosis.observation
     first, *others = diagnosis.explanations
+    did_first = did(first, notation)
     if diagnosis.sureness is Sureness.GUESS:
-        guess = f"This is only a guess, but you would get {typed} if you {did(first)}."
+        guess = f"This is only a guess, but you would get {typed} if you {did_first}."
         which = (
             first[0].says
             if first[0].mistake in PLAIN and first[0].mistake not in OF_THE_PEN
@@ -27,7 +29,7 @@ def in_words(diagnosis: Diagnosis, typed: str) -> str:
     if len(others) >= _MOST_LISTED:
         return f"Several slips lead to {typed}. Compare each of your steps with the working."
     if others:
-        ways = ", or ".join(map(did, diagnosis.explanations))
+        ways = ", or ".join(did(one, notation) for one in diagnosis.explanations)
         return f"More than one slip leads to {typed}: check whether you {ways}."
     says = " ".join(" ".join(cause.says.split()) for cause in first)
     if all(cause.mistake in OF_THE_PEN for cause in first):
@@ -36,5 +38,5 @@ def in_words(diagnosis: Diagnosis, typed: str) -> str:
     verdict = f"those are {sure} the slips" if len(first) > 1 else f"that is {sure} the slip"
     subject = "That" if typed == "that" else typed
     rounding = "" if diagnosis.is_exact else ", give or take rounding"
-    claim = f"{subject} is what you would get if you {did(first)}{rounding}, so {verdict}."
+    claim = f"{subject} is what you would get if you {did_first}{rounding}, so {verdict}."
     return f"{claim} {says}".strip()

@@ -19,7 +19,7 @@ from backprop_tutor.notation.formula import Formula, Name, Num, Op, operands
 from backprop_tutor.notation.numbers import exact, in_full, rounded, show
 from backprop_tutor.notation.placeholders import with_symbols
 from backprop_tutor.notation.precision import USUAL_FIGURES, figures_written
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.written.printing import WRITTEN
 from backprop_tutor.notation.written.tree import (
     Numeral,
@@ -117,7 +117,7 @@ class _Case:
     def __init__(self, failure: Failure) -> None:
         self._failure, self._chain = failure, failure.chain
         self._scope, self._graph = failure.chain.scope, failure.chain.scope.graph
-        self._record = failure.chain.record
+        self._record, self._notation = failure.chain.record, self._graph.notation
         expected, given = failure.comparison.expected, failure.comparison.given
         assert expected is not None and given is not None
         self._expected, self._given = list(expected.flat), list(given.flat)
@@ -202,9 +202,8 @@ class _Case:
                 # A slip's own words would speak of the sizes that the indices were tried at.
                 says = self._filled(slip) if self._chain.places == [{}] else ""
                 says = says or (repair.says if repair else "")
-                return _one(
-                    "rule", slip.mistake, f"It looks as if you {slip.mistake.did}. {says}".strip()
-                )
+                did = slip.mistake.did_in(self._notation)
+                return _one("rule", slip.mistake, f"It looks as if you {did}. {says}".strip())
         return repair or self._by_two_names() or self._plainly()
 
     def _has_another_gradient(self) -> bool:
@@ -274,7 +273,7 @@ class _Case:
     def _filled(self, slip: Slip) -> str:
         page = self._scope.points.page
         if any(isnan(page[name]) for name in slip.names):
-            sentences = with_symbols(slip.says).split(". ")
+            sentences = with_symbols(slip.says, self._notation).split(". ")
             return " ".join(f"{one.rstrip('.')}." for one in sentences if "{" not in one)
         return working_for(self._graph, page, slip.names).filled(slip.says)
 
@@ -308,7 +307,8 @@ class _Case:
         likeliest = next((cause.mistake for cause in diagnosis.causes), None)
         is_put_in = likeliest == mistakes.WRONG_NUMBER_USED
         if self._number is not None:
-            says = in_words(diagnosis, typed[0].replace("-", "−") if len(cells) == 1 else "that")
+            subject = typed[0].replace("-", "−") if len(cells) == 1 else "that"
+            says = in_words(diagnosis, subject, self._notation)
             is_forward = not likeliest and cells[0] not in graph.backward
             kind: Kind = "arithmetic" if likeliest in mistakes.OF_THE_PEN or is_forward else "rule"
             return Blame("substitution" if is_put_in else kind, says, _ids(diagnosis))
@@ -316,7 +316,7 @@ class _Case:
             return _one("rule", mistakes.SIGN_SLIP, "It has the right size, but the wrong sign.")
         if likeliest in mistakes.PLAIN or not likeliest:
             return Blame("rule", diagnosis.observation) if cells[0] in graph.backward else None
-        return Blame("rule", in_words(diagnosis, "that"), _ids(diagnosis))
+        return Blame("rule", in_words(diagnosis, "that", self._notation), _ids(diagnosis))
 
     def _as_an_answer(self, formula: Formula) -> str:
         """Returns its value, to no more figures than its numbers had."""
@@ -329,7 +329,8 @@ class _Case:
         return in_full(rounded(value, USUAL_FIGURES if is_rounded else 7))
 
     def _quoted(self, formula: Formula) -> str:
-        return PLAIN.text(as_plain(formula)) if formula.size <= _LONGEST_QUOTED else "The line"
+        style = Style(self._notation)
+        return style.text(as_plain(formula)) if formula.size <= _LONGEST_QUOTED else "The line"
 
     def _as_a_result(self) -> Blame | None:
         if (number := self._number) is None:
@@ -366,7 +367,7 @@ class _Case:
             likeliest = next((cause.mistake for cause in diagnosis.causes), None)
             is_put_in = likeliest == mistakes.WRONG_NUMBER_USED
             if is_put_in or (likeliest and likeliest not in mistakes.PLAIN):
-                words = f"{says}. {in_words(diagnosis, 'that')}"
+                words = f"{says}. {in_words(diagnosis, 'that', self._notation)}"
                 return Blame("substitution" if is_put_in else "arithmetic", words, _ids(diagnosis))
         return None
 
