@@ -15,7 +15,6 @@ from backprop_tutor.marking.reach import as_typed
 from backprop_tutor.notation.compiling import compiled, quietly
 from backprop_tutor.notation.floats import as_float
 from backprop_tutor.notation.formula import Formula
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import exact, figures_in, show, to_figures
 from backprop_tutor.questions.parts import ChoicePart, FormulaPart, NumberPart, OrderPart
 from backprop_tutor.questions.question import Question
@@ -62,7 +61,7 @@ class Audit:
     """
 
     def __init__(self, question: Question) -> None:
-        self._question = question
+        self._question, self._label = question, question.notation.label
         self._working = working = question.working
         self._trial = _trial(working.plan, question.asked, question.supplied, question.excused)
         self._givens = {name: as_float(value) for name, value in working.givens.items()}
@@ -156,14 +155,14 @@ class Audit:
                 continue
             if self._passes_for(name, wrong, right):
                 if differ(float(compiled(slip.formula)(self._nudged)), self._nudged[name]):
-                    yield _too_close(slip.mistake, name, wrong, right)
+                    yield _too_close(slip.mistake, self._label(name), wrong, right)
                 continue
             self._live.setdefault(slip.mistake, {}).setdefault(name, slip.formula)
             for other, value in seen:
                 if self._passes_for(name, wrong, value) and other != slip.mistake:
                     rules = f"'{other.id}' and '{slip.mistake.id}'"
                     same = "nearly the same" if differ(wrong, value) else "the same"
-                    yield f"the wrong rules {rules} give {same} {label(name)}"
+                    yield f"the wrong rules {rules} give {same} {self._label(name)}"
             seen.append((slip.mistake, wrong))
 
     @cached_property
@@ -197,11 +196,11 @@ class Audit:
         """Yields each way in which a mistake, or no work at all, could pass for rounding."""
         for cell, part in self._parts.items():
             if self._method(part).can_come_to_nothing(cell):
-                yield f"rounding can take {label(cell)} to a number that needs no work"
+                yield f"rounding can take {self._label(cell)} to a number that needs no work"
         distinct = {(cell, wrong): mistake for mistake, cell, wrong in self._wrong_answers}
         for (cell, wrong), mistake in distinct.items():
             if self._passes_for_rounding(cell, wrong):
-                yield _too_close(mistake, cell, wrong, self._right[cell])
+                yield _too_close(mistake, self._label(cell), wrong, self._right[cell])
 
     def _method(self, part: NumberPart) -> Method:
         if part not in self._methods:
@@ -221,10 +220,8 @@ class Audit:
         return not is_free and method.is_reached(cell, Typed(typed, figures_in(typed)))
 
 
-def _too_close(mistake: Mistake, name: str, wrong: float, right: float) -> str:
+def _too_close(mistake: Mistake, label: str, wrong: float, right: float) -> str:
     if not differ(wrong, right):
-        return f"the wrong rule '{mistake.id}' gives the right {label(name)}"
+        return f"the wrong rule '{mistake.id}' gives the right {label}"
     given, key = (show(exact(as_typed(number)), 6) for number in (wrong, right))
-    return (
-        f"the wrong rule '{mistake.id}' gives {given} for {label(name)}, too near the right {key}"
-    )
+    return f"the wrong rule '{mistake.id}' gives {given} for {label}, too near the right {key}"

@@ -19,11 +19,9 @@ from backprop_tutor.marking.reach import CLOSE_TO_ZERO, Reach, as_typed
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import NOTHING, Formula, Name
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import as_decimal, figures_in, is_short, show, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.precision import Precision
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.solver.rounding import RoundedWork
 
@@ -106,7 +104,7 @@ class Method:
                 short.append((cell, typed.number, precision))
         cell, number, precision = short[0]
         if self.needs_no_work(answer):
-            free = PLAIN.text(self.need_no_work(cell)[number])
+            free = self._working.style.text(self.need_no_work(cell)[number])
             note = f"That cannot be told from {free}. {self._advice(self.cells)}."
             return Shortfall(Verdict.ROUNDED_AWAY, note)
         return Shortfall(Verdict.IMPRECISE, self._note(cell, number, precision))
@@ -193,7 +191,9 @@ class Method:
         if not precision.counts_places and precision.digits >= figures:
             return "Small errors grow here. Keep more figures."
         early = next((name for name in lines if self._is_cut_short(name, precision)), None)
-        where = f"at {label(early)}" if early else "before the last operation"
+        where = (
+            f"at {self._working.notation.label(early)}" if early else "before the last operation"
+        )
         advice = self._advice((*lines, *self.cells))
         return f"Rounding too early, {where}, can lead to that. {advice}, in every line."
 

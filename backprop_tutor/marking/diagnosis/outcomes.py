@@ -14,7 +14,6 @@ from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.policy import Method
 from backprop_tutor.notation.floats import Floats, as_float
 from backprop_tutor.notation.formula import Name
-from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value
 from backprop_tutor.notation.precision import is_coarse, last_digit
@@ -76,7 +75,7 @@ class Outcome:
         step, *others = names
         says = start.said_of(slips[step])
         if others and len(cells) == 1 and is_brief:
-            says += f" The same slip is in {listed([*map(label, others)])}."
+            says += f" The same slip is in {listed([*map(start.working.notation.label, others)])}."
         return Cause(slips[step].mistake, says, step)
 
     def _changed_by(self, rule: WrongRule) -> list[str]:
