@@ -35,6 +35,7 @@ class Reach:
 
     def __init__(self, work: RoundedWork, cell: str, exact: float, size: float) -> None:
         self._exact, self._size, self._figures = exact, size, work.figures_of(cell)
+        self._as_asked = Precision(self._figures)
         self._results = np.full(ways.STUDENTS, work.results(cell))
         self.unrounded = float(self._results[ways.ROUNDS_NOTHING])
         """The result of a student who rounds nothing but their earlier answers."""
@@ -42,41 +43,41 @@ class Reach:
         is_wide = self._extremes[1] - self._extremes[0] > abs(exact)
         if is_wide and _is_chaotic(self._results, exact):
             self._results = np.full(ways.STUDENTS, self.unrounded)
-        self._groups: dict[Precision | None, _Group] = {}
+        self._groups: dict[tuple[Precision | None, Precision], _Group] = {}
 
-    def _group(self, precision: Precision | None) -> "_Group":
+    def _group(self, precision: Precision | None, last_line: Precision) -> "_Group":
         """Returns the results of those with that precision, or with the figures asked for."""
-        if precision not in self._groups:
-            self._groups[precision] = self._new_group(precision)
-        return self._groups[precision]
+        if (precision, last_line) not in self._groups:
+            self._groups[precision, last_line] = self._new_group(precision, last_line)
+        return self._groups[precision, last_line]
 
-    def _new_group(self, precision: Precision | None) -> "_Group":
+    def _new_group(self, precision: Precision | None, last_line: Precision) -> "_Group":
         results = self._results[ways.GROUPS[precision] if precision else ways.AS_ASKED]
         ordered = np.sort(results[np.isfinite(results)]).tolist()
-        unit = _unit(self._exact or 1, precision or Precision(self._figures))
+        unit = _unit(self._exact or 1, last_line)
         limit = max(CLOSE_SHARE * self._size, CLOSE_UNITS * unit) if self._exact else CLOSE_TO_ZERO
         least, most = sorted((self._exact, self.unrounded))
         close = ordered[bisect_left(ordered, least - limit) : bisect_right(ordered, most + limit)]
         below, above = (min(close[0] - least, 0), max(close[-1] - most, 0)) if close else (0, 0)
-        return _Group(ordered, least + ALLOWANCE * below, most + ALLOWANCE * above)
+        return _Group(ordered, last_line, least + ALLOWANCE * below, most + ALLOWANCE * above)
 
     @cached_property
     def as_asked(self) -> list[Interval]:
         """Returns what those who keep the figures asked for get, before they round it."""
         if not isfinite(self._exact + self.unrounded):
             return []
-        results, low, high = self._group(None)
+        results, _, low, high = self._group(None, self._as_asked)
         others = {*results[: bisect_left(results, low)], *results[bisect_right(results, high) :]}
         points = (Interval(point, point) for point in map(as_typed, others))
         return [Interval(as_typed(low), as_typed(high)), *points]
 
     def is_written_as_asked(self, number: float) -> bool:
         """Says whether one who keeps the figures asked for may write the number."""
-        return self._group(None).gives(number, Precision(self._figures))
+        return self._group(None, self._as_asked).gives(number)
 
     def precision_that_gives(self, typed: Decimal, figures: int) -> Precision | None:
         """Returns the finest that gives the number, which was written with so many figures."""
-        number, as_asked = float(typed), Precision(self._figures)
+        number, as_asked = float(typed), self._as_asked
         if not self.is_worth_a_look(number):
             return None
         for precision in (None, *ways.FEWER_DIGITS):
@@ -85,7 +86,7 @@ class Reach:
             if precision and self._figures > USUAL_FIGURES:
                 last_lines.append(as_asked)
             for last in last_lines:
-                if _fits_in(typed, figures, last) and self._group(precision).gives(number, last):
+                if _fits_in(typed, figures, last) and self._group(precision, last).gives(number):
                     return precision or as_asked
         return None
 
@@ -118,14 +119,15 @@ class _Group(NamedTuple):
     """The results of the students who keep one precision, and the range of the close ones."""
 
     ordered: list[float]
+    last_line: Precision
     low: float
     high: float
 
-    def gives(self, number: float, last_line: Precision) -> bool:
+    def gives(self, number: float) -> bool:
         """Says whether a result rounds to the number. Just under 1.0, a unit is a tenth as big."""
-        if not number and not last_line.counts_places:
+        if not number and not self.last_line.counts_places:
             return 0 in self.ordered or self.low <= 0 <= self.high
-        inner, outer = (_HALF * _unit(number * by, last_line) for by in (1 - 1e-9, 1 + 1e-9))
+        inner, outer = (_HALF * _unit(number * by, self.last_line) for by in (1 - 1e-9, 1 + 1e-9))
         least, most = (
             (number - inner, number + outer) if number > 0 else (number - outer, number + inner)
         )

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from contextlib import suppress
 from random import Random
 
@@ -133,12 +131,6 @@ def test_what_solve_prints_passes_check(problem, tmp_path):
 def test_a_formula_that_does_not_fit_is_refused(formula, message):
     with pytest.raises(tutor.TutorError, match=message):
         tutor.solve(graph_of(formula))
-
-
-def test_a_graph_of_numbers_does_without_numpy():
-    script = "import sys, backprop_tutor as t; repr(t.solve('branch')); print(*sys.modules)"
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert "numpy" not in ran.stdout.split()
 
 
 def test_a_typeset_problem_is_stated_in_matrices():

@@ -114,13 +114,11 @@ class Evidence:
 
     @cached_property
     def chance_by_guessing(self) -> float:
-        chances = (
-            prod(
-                self.written[at].chance_by_guessing(keys[at]) for at in self.wrong_numbers.values()
-            )
-            for keys in (start.keys for start in self.starts)
-        )
-        return max(_LEAST_CHANCE, *chances)
+        def chance(start: Outcomes, at: int) -> float:
+            return self.written[at].chance_by_guessing(start.keys[at], start.value_before(at))
+
+        places = self.wrong_numbers.values()
+        return max(_LEAST_CHANCE, *(prod(chance(one, at) for at in places) for one in self.starts))
 
     def ratio(self, written: Sequence[Written], results: Iterable[Floats]) -> Floats:
         """Returns how much likelier the results make a wrong answer than guessing does."""

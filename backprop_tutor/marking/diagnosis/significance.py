@@ -14,8 +14,11 @@ from backprop_tutor.marking.diagnosis.hypotheses import Candidate, Hypotheses
 from backprop_tutor.marking.diagnosis.luck import luck
 from backprop_tutor.marking.diagnosis.routes import Rules
 from backprop_tutor.solver import mistakes
+from backprop_tutor.solver.variants import differ
 
 MOST_LUCK = 0.02
+MOST_LUCK_FOR_A_USUAL_MISTAKE = 0.1
+"""This holds where its result was rounded, in a problem that was not drawn to show it."""
 MOST_UNEXPLAINED = 1
 """With more answers than this that have no known cause, a usual mistake is no exception."""
 
@@ -57,12 +60,15 @@ class Significance:
 
     def _passes(self, answer: Evidence, candidate: Candidate, unexplained: int) -> bool:
         score, fit, habits = candidate
+        most_luck = MOST_LUCK
         if unexplained <= MOST_UNEXPLAINED and self._is_expected(fit, habits):
-            return True
+            if answer.route.is_generated or _is_in_full(fit):
+                return True
+            most_luck = MOST_LUCK_FOR_A_USUAL_MISTAKE
         # A second habit is one of the same candidates as a first, so it is held to their priors.
         score /= priors.SECOND_HABIT if fit.rules[1:] else 1
         # Each answer with no known cause was another chance of a coincidence.
-        return luck(answer, score / (1 + unexplained), enough=MOST_LUCK) <= MOST_LUCK
+        return luck(answer, score / (1 + unexplained), enough=most_luck) <= most_luck
 
     def _is_expected(self, fit: Fit, habits: Habits) -> bool:
         """Says whether the answer is the very number that a usual mistake gives."""
@@ -73,6 +79,11 @@ class Significance:
             return False
         results = zip(fit.meant, fit.outcome.numbers, strict=True)
         return all(written.is_exactly(result) for written, result in results)
+
+
+def _is_in_full(fit: Fit) -> bool:
+    results = zip(fit.meant, fit.outcome.numbers, strict=True)
+    return bool(fit.pen) or not any(differ(written.value, result) for written, result in results)
 
 
 def _each(fit: Fit) -> list[Rules]:

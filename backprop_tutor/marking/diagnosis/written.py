@@ -73,31 +73,36 @@ class Written:
         is_rounded = (gap <= _HALF * self.unit) & (chance == 0)
         return chance + share * (drifted + EXACT * is_rounded)
 
-    def chance_by_guessing(self, key: float) -> float:
+    def chance_by_guessing(self, key: float, before: float | None) -> float:
         """Returns the chance of this number for the guesser who is likeliest to write it."""
         if not self.unit or not self.number:
             return _CHANCE_OF_A_ROUND_NUMBER
-        return float(max(chances_by_guessing(self.value, self.unit, key)))
+        return float(max(chances_by_guessing(self.value, self.unit, key, before)))
 
 
-def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: int) -> Floats:
+def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: Floats) -> Floats:
     """Returns about what `Written.likelihood` gives for each result's own rounding."""
-    is_in_full = abs(results - numbers) <= _HALF * units / 10 ** max(0, USUAL_FIGURES - figures)
+    finest_units = units / 10 ** np.maximum(0, USUAL_FIGURES - figures)
+    is_in_full = abs(results - numbers) <= _HALF * finest_units
     share = _WRITES_TWO_FIGURES * (figures >= FEWEST_DIGITS)
     return np.where(is_in_full | (units <= 10.0**-USUAL_FIGURES), 1, share) * (EXACT + DRIFTED)
 
 
-def chances_by_guessing(numbers: Floats, units: Floats, key: float) -> tuple[Floats, ...]:
-    """Returns each guesser's chance of writing each number, to its last unit.
+def chances_by_guessing(
+    numbers: Floats, units: Floats, key: float, before: float | None
+) -> tuple[Floats, ...]:
+    """Returns each of five guessers' chances of writing each number, to its last unit.
 
-    One picks evenly among numbers of about the key's size. The second picks any size, the third
-    something close to the key, and the fourth a small whole number or a half.
+    `before` is a weight's value before its update, if the key is its value after.
     """
     size, sizes, gaps = abs(key) or 1, abs(numbers), abs(numbers - key) + units
+    move = abs(key - (before or 0)) or size
     spread = 2 * _DECADES * log(10)
-    return (
-        (sizes <= _TIMES_THE_KEY * size) * units / (2 * _TIMES_THE_KEY * size),
-        units / (spread * sizes),
-        (gaps < size) * units / (spread * gaps),
-        ((sizes <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)) * _CHANCE_OF_A_ROUND_NUMBER,
-    )
+    of_the_keys_size = (sizes <= _TIMES_THE_KEY * size) * units / (2 * _TIMES_THE_KEY * size)
+    is_a_like_move = abs(numbers - (before or 0)) <= _TIMES_THE_KEY * move
+    by_a_like_move = is_a_like_move * units / (2 * _TIMES_THE_KEY * move + units)
+    of_any_size = (sizes > 0) * units / (spread * (sizes + _SMALLEST))
+    close_to_the_key = (gaps < size) * units / (spread * gaps)
+    is_round = (sizes <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)
+    whole_or_half = is_round * _CHANCE_OF_A_ROUND_NUMBER
+    return of_the_keys_size, by_a_like_move, of_any_size, close_to_the_key, whole_or_half
