@@ -19,9 +19,6 @@ from backprop_tutor.notation.compiling import quietly
 from backprop_tutor.notation.floats import Floats
 from backprop_tutor.solver.ways_of_rounding import scale
 
-_REACH_OF_ROUNDING = 0.002
-"""Beyond this share, rounding seldom reproduces a number, and then no cause is named for it."""
-
 
 def luck(answer: Evidence, score: float, *, enough: float = 0) -> float:
     """Returns how often a guess, written as the answer is, would score as much.
@@ -73,10 +70,12 @@ def _measured(
     least_likelihood = score * chances.max(axis=0) / priors[kept]
     on_the_numbers = written.best_likelihood(numbers, results, units, counts).prod(axis=0)
     widths = np.maximum(written.USUAL_DRIFT * abs(numbers), units / 2)
-    peaks = written.DRIFTED * units / widths / pi
+    peaks = written.share_drifted(counts) * units / widths / pi
     # This is the Cauchy tail of `Written.likelihood`, solved for the gap.
     gaps = widths * np.sqrt(np.maximum(peaks / least_likelihood - 1, 0))
-    gaps = np.minimum(gaps, _REACH_OF_ROUNDING * abs(numbers) + units) * (numbers != 0)
+    # No cause is named for a number that is further off than rounding reaches.
+    reaches = np.array(start.drifts)[rows, None] * abs(numbers) + units
+    gaps = np.minimum(gaps, reaches) * (numbers != 0)
     stretches = (on_the_numbers >= least_likelihood) * (1 + 2 * np.floor(gaps / units)).prod(axis=0)
     return float(np.nansum(chances * stretches, axis=1).max())
 

@@ -173,6 +173,15 @@ class Outcomes:
                 outcome.numbers = numbers
         return found
 
+    @cached_property
+    def drifts(self) -> list[float]:
+        """Returns how far keeping the figures asked for moves each cell, as a share of it."""
+        method, found = self.method(), []
+        for cell, key in zip(self.cells, self.keys, strict=True):
+            widths = (float(high - low) for low, high in method.reach(cell).as_asked)
+            found.append(max(widths, default=0) / abs(key) if key else 0)
+        return found
+
     def method(self, accepted: Pins = (), wrong: Outcome | None = None) -> Method:
         """Returns the right method or a wrong one, from the pinned values and those `accepted`."""
         own = {**dict(accepted), **self.pinned}

@@ -16,7 +16,7 @@ EXACT, DRIFTED = 0.7, 0.3
 """The shares of students who write their result's own digits, and who round on the way to it."""
 USUAL_DRIFT, FURTHEST_DRIFT = 0.003, 0.06
 
-_WRITES_TWO_FIGURES = 0.15
+_WRITES_TWO_FIGURES, _FEWER_WITH_MANY_FIGURES = 0.15, 4
 _HALF = 0.51
 _SMALLEST = 1e-280
 _LARGEST_ROUND_NUMBER, _CHANCE_OF_A_ROUND_NUMBER = 20, 1 / 40
@@ -65,7 +65,7 @@ class Written:
         # Rounding on the way mostly moves a result a little, but its errors have a long tail.
         width = max(USUAL_DRIFT * abs(self.value), self.unit / 2)
         cauchy = self.unit / width / pi / (1 + (gap / width) * (gap / width))
-        drifted = DRIFTED * cauchy * (gap <= FURTHEST_DRIFT * abs(self.value))
+        drifted = share_drifted(self.figures) * cauchy * (gap <= FURTHEST_DRIFT * abs(self.value))
         if self.figures >= USUAL_FIGURES:
             return chance + drifted
         is_by_places = self.unit <= 10.0**-USUAL_FIGURES
@@ -78,6 +78,11 @@ class Written:
         if not self.unit or not self.number:
             return _CHANCE_OF_A_ROUND_NUMBER
         return float(max(chances_by_guessing(self.value, self.unit, key, before)))
+
+
+def share_drifted(figures: Floats) -> Floats:
+    """Returns the share who rounded on the way. Few who write many figures have done so."""
+    return DRIFTED / (1 + _FEWER_WITH_MANY_FIGURES * (figures > USUAL_FIGURES + 1))
 
 
 def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: Floats) -> Floats:
