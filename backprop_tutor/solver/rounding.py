@@ -12,8 +12,8 @@ from backprop_tutor.notation.compiling import compiled, in_floats, quietly
 from backprop_tutor.notation.floats import Floats, as_float
 from backprop_tutor.notation.formula import Formula, Op
 from backprop_tutor.notation.intervals import factors_of
-from backprop_tutor.notation.numbers import is_short
-from backprop_tutor.notation.precision import USUAL_FIGURES
+from backprop_tutor.notation.numbers import Value, as_decimal, is_short
+from backprop_tutor.notation.precision import USUAL_FIGURES, is_coarse, last_digit
 from backprop_tutor.solver import ways_of_rounding as ways
 from backprop_tutor.solver.steps import Step
 from backprop_tutor.solver.ways_of_rounding import Result
@@ -44,6 +44,13 @@ class Carried(NamedTuple):
     """How far from what was typed the number that they work on with may be."""
     is_in_full: bool
     """If so, nobody who keeps too few digits is taken to have rounded it."""
+
+    @classmethod
+    def of(cls, typed: Value, right: Value) -> "Carried":
+        """Returns an earlier answer, behind which the student may have kept more digits."""
+        number, is_in_full = as_decimal(typed).normalize(), typed == right
+        leeway = 0 if is_in_full or is_coarse(number) else last_digit(number) / 2
+        return cls(as_float(typed), float(leeway), is_in_full)
 
 
 class RoundedWork:
@@ -104,11 +111,11 @@ class RoundedWork:
     def _starting_value(self, name: str) -> Floats:
         value = self.values[name]
         exact, is_a_step = as_float(value), name in self.working.steps
-        if not is_a_step and is_short(value, MOST_FIGURES):
-            return exact
         self._line_figures = self.figures_of(name)
         if own := self._carried.get(name):
             return self._own_value(own, exact)
+        if not is_a_step and is_short(value, MOST_FIGURES):
+            return exact
         worked = self._perhaps_rounded(exact, Result.LINE | Result.LOOKUP)
         if not is_a_step or worked is exact:
             return worked

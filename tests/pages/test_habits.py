@@ -255,3 +255,22 @@ def test_code_is_never_run(tmp_path):
     report = check_page(f"x = 2\ny = open({str(tmp_path / 'made')!r}, 'w')  # 3\nz = exit(x)  # 4")
     assert not report.passes
     assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("result", "verdict"),
+    [("-0.00113", "correct"), ("0.0015", "imprecise"), ("0.00068", "wrong"), ("-0.00136", "wrong")],
+)
+def test_a_result_far_from_the_right_one_passes_only_if_rounding_gives_it(result, verdict):
+    # f = 1.602633. Kept as 1.60, it makes e = 0.0015.
+    page = "x = 2, y = 1.6015\nA1 = sigmoid(0.7*x + 0.1)\nA2 = sigmoid(-0.4*x + 0.3)\n"
+    assert last(f"{page}f = 1.3*A1 + 0.9*A2 + 0.2\ne = y - f\ne = {result}\n").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("result", "mistake"), [("[-9, 0]", "mask-reversed"), ("[-9, 4.5]", "slope-omitted")]
+)
+def test_a_cause_reproduces_every_entry(result, mistake):
+    page = "z = [-1, 3.5], y = 1, W = [2, -1]\nh = relu(z) = [0, 3.5]\nf = W·h = -3.5\n"
+    page += f"J = ½(f - y)² = 10.125\ndJ/dh = [-9, 4.5]\ndJ/dz = {result}\n"
+    assert list(last(page).mistakes) == [mistake]

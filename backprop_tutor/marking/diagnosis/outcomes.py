@@ -9,14 +9,12 @@ from math import isfinite
 import numpy as np
 
 from backprop_tutor.marking.diagnosis.routes import Catalogue, Route, Rules, WrongRule
-from backprop_tutor.marking.keys import typed_number
 from backprop_tutor.marking.marks import Cause
 from backprop_tutor.marking.policy import Method
 from backprop_tutor.notation.floats import Floats, as_float
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.merging import Clash
 from backprop_tutor.notation.numbers import MathError, Value
-from backprop_tutor.notation.precision import is_coarse, last_digit
 from backprop_tutor.questions.explaining import listed
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
@@ -190,17 +188,10 @@ class Outcomes:
             self.steps if wrong else self._right_steps,
             self._question.line_figures(self.part),
             values=(wrong and wrong.values) or self._right_values,
-            carried={name: _carried(value, self.working[name]) for name, value in own.items()},
+            carried={name: Carried.of(value, self.working[name]) for name, value in own.items()},
             swaps=wrong.swaps if wrong else None,
         )
         return Method(self.part, work)
-
-
-def _carried(typed: Value, right: Value) -> Carried:
-    """Returns an earlier answer, behind which the student may have kept more digits."""
-    number, is_in_full = typed_number(typed).normalize(), typed == right
-    leeway = 0 if is_in_full or is_coarse(number) else last_digit(number) / 2
-    return Carried(as_float(typed), float(leeway), is_in_full)
 
 
 @lru_cache(maxsize=1024)

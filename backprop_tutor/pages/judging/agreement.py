@@ -1,6 +1,7 @@
 """Whether two formulas agree: as functions if both are in symbols, and else to the digits written.
 
-How far rounding may move a number is the marker's to say, in marking/rounding.py and precision.py.
+Near the right value, a number passes if intervals around the page's own digits allow it. Far from
+it, the marker's policy decides.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -12,6 +13,8 @@ from itertools import islice
 from math import isclose, isnan
 
 from backprop_tutor.marking.keys import Key
+from backprop_tutor.marking.policy import MOST_DRIFT
+from backprop_tutor.marking.reach import Reach
 from backprop_tutor.notation import precision
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.intervals import Interval, Rounded, Rounder, interval_of
@@ -28,6 +31,9 @@ from backprop_tutor.notation.written.tree import Numeral, as_written, numerals_i
 from backprop_tutor.pages.judging.record import Record
 from backprop_tutor.pages.model.points import Point
 from backprop_tutor.pages.model.scope import Scope
+from backprop_tutor.solver.rounding import Carried, RoundedWork
+from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.working import Working
 
 _MOST_DIGITS_KEPT = 4
 """Someone who copies nine digits from a calculator may still have put in four."""
@@ -131,7 +137,9 @@ class Comparer:
             return Match.SAME
         is_exact = not has_decimals(given) and not has_decimals(expected)
         if has_values and not (given.names and expected.names and is_exact):
-            return self._by_value(expected, given, *values)
+            match = self._by_value(expected, given, *values)
+            is_far = match is not Match.DIFFERENT and self._is_far(expected, given, *values)
+            return self._if_far(expected, given) if is_far else match
         if has_values and not are_close(*values):
             return Match.DIFFERENT
         if not has_values and not (is_exact and self._are_both_in_symbols(expected, given)):
@@ -228,6 +236,37 @@ class Comparer:
                 Match.DIFFERENT if is_far and abs(value - truth) > 0.01 else Match.ROUNDED_TOO_FAR
             )
         return Match.DIFFERENT
+
+    def _is_far(self, expected: Formula, given: Formula, truth: float, value: float) -> bool:
+        """Says whether a result is over 5% off, from the values written before it too."""
+        number = as_written(given)
+        if number is None or figures_written(number) < FEWEST_DIGITS or are_close(truth, 0):
+            return False
+        is_off = abs(value - truth) > float(MOST_DRIFT) * abs(truth)
+        return is_off and not self._can_meet(expected, given, _unrounded)
+
+    def _if_far(self, expected: Formula, given: Formula) -> Match:
+        """Returns the best that such a result can be, which is that rounding really gives it."""
+        number, written = as_written(given), self._record.written
+        assert number is not None
+        if self.is_own or not isinstance(expected, Name) or precision.is_coarse(number):
+            return Match.ROUNDED_TOO_FAR
+        graph, cell = self._graph, expected.name
+        stops = (written.keys() | graph.values.keys() | graph.starts) - {cell}
+        route = graph.route([cell], stops)
+        if any(isnan(self.page[one]) for one in route):
+            return Match.ROUNDED_TOO_FAR
+        values = {one: exact(f"{self.page[one]:.15g}") for one in route}
+        formulas = {one: graph.formula(one) for one in route if one not in stops}
+        steps = [Step(one, formula) for one, formula in formulas.items() if formula is not None]
+        own = {one: Carried.of(exact(written[one]), values[one]) for one in route if one in written}
+        work = RoundedWork(Working.of({}), steps, values=values, carried=own)
+        reach = Reach(work, cell, self.page[cell], abs(self.page[cell] - self._start))
+        typed = number, figures_written(number)
+        is_reached = reach.precision_that_gives(*typed) or reach.precision_before_the_last_line(
+            *typed
+        )
+        return Match.ROUNDED_TOO_FAR if is_reached else Match.DIFFERENT
 
     @property
     def _start(self) -> float:

@@ -44,7 +44,7 @@ _RUNS_ON = "It goes on from the result before, so the two are not equal. Start a
 _SECOND_RESULT = "The line before has a result already. Write what this number is the value of."
 _IMPRECISE = {
     Match.OFF_AT_THE_END: "It is off in its last digits.",
-    Match.ROUNDED_TOO_FAR: "It is rounded too far. Keep three figures.",
+    Match.ROUNDED_TOO_FAR: "It is rounded too far. Keep more figures.",
 }
 _WORST_FIRST: Sequence[Verdict] = ("wrong", "unchecked", "imprecise", "follow-through", "correct")
 
