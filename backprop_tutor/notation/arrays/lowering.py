@@ -6,14 +6,16 @@ from math import prod
 
 import numpy as np
 
+from backprop_tutor.notation.arrays.axes import labelled_like, stands_as_column
 from backprop_tutor.notation.arrays.operations import Array, Misshapen, is_vector, size_in_words
-from backprop_tutor.notation.arrays.reader import ArrayReader, compares_two
-from backprop_tutor.notation.formula import Formula, Name, Op, call, operands
+from backprop_tutor.notation.arrays.reader import ArrayReader, compares_two, keywords_in
+from backprop_tutor.notation.formula import UNITY, Formula, Name, Op, call, operands
 from backprop_tutor.notation.functions import FUNCTIONS
 from backprop_tutor.notation.reading import Shape
 from backprop_tutor.notation.symbols import cell_names
 
 _NOT_ARRAYS = ("keyword", "stretch", "open")
+_REDUCTIONS = ("sum", "mean", "var", "norm", "max", "min")
 
 
 class Lowering:
@@ -26,6 +28,11 @@ class Lowering:
     def define(self, name: str, shape: Shape, cells: Sequence[str] = ()) -> None:
         names = [Name(cell) for cell in cells or cell_names(name, shape)]
         self._arrays[name] = np.array(names, dtype=object).reshape(shape)
+
+    def define_node(self, name: str, formula: Formula) -> None:
+        """Defines a name that has the formula's shape, and runs along the same axes."""
+        self.define(name, self.shape(formula))
+        self._arrays[name] = labelled_like(self._arrays[name], self._array(formula))
 
     def entries(self, formula: Formula) -> list[Formula]:
         """Row by row. Raises Misshapen."""
@@ -64,6 +71,8 @@ class Lowering:
                 return reduce(self._starred, args)
             case Op("matmul", (_, _, *_)):
                 return reduce(self._matrix_product, args)
+            case Op("softmax" | "log_softmax", (array, option)):
+                self._refuse_a_softmax_of_single_entries(array, option)
         if len(self.shape(found := Op(formula.op, args))) > 2:
             raise Misshapen("an array has rows and columns at most; this has a third axis")
         return found
@@ -82,13 +91,42 @@ class Lowering:
         return reduce(lambda *pair: Op("multiply", pair), arrays) if arrays else Op("*", args)
 
     def _facing_one_way(self, formula: Op) -> Formula:
-        """A row meets a column entry by entry. Written out, that survives any reordering."""
+        """Writes out which way each vector stands, so that reordering cannot change it."""
         args = [formula.args[0]]
         for arg in formula.args[1:]:
-            so_far = self.shape(Op(formula.op, tuple(args)) if len(args) > 1 else args[0])
-            are_vectors = is_vector(self._array(arg)) and self.size(arg) == prod(so_far) in so_far
-            args.append(self.shaped(arg, so_far) if are_vectors else arg)
+            so_far = Op(formula.op, tuple(args)) if len(args) > 1 else args[0]
+            shape = self.shape(so_far)
+            if is_vector(self._array(arg)) and self.size(arg) == prod(shape) in shape:
+                args.append(self.shaped(arg, shape))
+                continue
+            if (turned := self._beside(so_far, arg)) is not so_far:
+                args = [turned]
+            args.append(self._beside(arg, so_far))
         return Op(formula.op, tuple(args))
+
+    def _beside(self, vector: Formula, matrix: Formula) -> Formula:
+        """Returns a vector as the row or column that it is beside a square matrix, if in doubt."""
+        size = self.size(vector)
+        if self.shape(vector) != (size,) or self.shape(matrix) != (size, size):
+            return vector
+        array = self._array(vector)
+        if not stands_as_column(array, self._array(matrix)):
+            unrelated = np.full((size, size), UNITY, dtype=object)
+            return self.shaped(vector, (1, size)) if stands_as_column(array, unrelated) else vector
+        if isinstance(vector, Op) and vector.op in _REDUCTIONS and len(vector.args) == 2:
+            kept = Op(vector.op, (*vector.args, call("keyword", Op("keepdims", ()), 1)))
+            if not compares_two(vector) and self.shape(kept) == (size, 1):
+                return kept
+        return self.shaped(vector, (size, 1))
+
+    def _refuse_a_softmax_of_single_entries(self, array: Formula, option: Formula) -> None:
+        """Raises Misshapen where the axis crosses a lone row or column, which would give all 1s."""
+        axis = keywords_in([option]).get("axis", option)
+        if len(self.shape(array)) == 2 and self.size(call("sum", array, axis)) == self.size(array):
+            raise Misshapen(
+                f"along that axis, {size_in_words(self._array(array))} has one entry to each "
+                "softmax. Use the other axis, or leave it out"
+            )
 
     def shaped(self, array: Formula, shape: Shape) -> Formula:
         """The same entries, row by row."""

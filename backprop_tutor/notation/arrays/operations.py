@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from backprop_tutor.errors import TutorError
+from backprop_tutor.notation.arrays.axes import Array as Array
+from backprop_tutor.notation.arrays.axes import axes_of, labelled, labelled_like, stands_as_column
 from backprop_tutor.notation.formula import NOTHING, Formula, Op, add, call, number
-
-Array: TypeAlias = NDArray[Any]
-"""Of formulas."""
 
 MOST_ENTRIES = 30_000
 """Of any array that is made on the way, such as the products of a matrix product."""
@@ -39,9 +37,13 @@ def is_vector(array: Array) -> bool:
 
 
 def each(make: Callable[..., Formula], *arrays: Array) -> Array:
+    """Returns the result of `make` on each entry of the arrays, broadcast together."""
+    widest = max(arrays, key=np.ndim)
+    arrays = tuple(a.reshape(-1, 1) if stands_as_column(a, widest) else a for a in arrays)
     if np.broadcast(*arrays).size > MOST_ENTRIES:
         raise Misshapen(f"it needs more than {MOST_ENTRIES:,} entries; make the arrays smaller")
-    return np.asarray(np.frompyfunc(make, len(arrays), 1)(*arrays), dtype=object)
+    result = np.frompyfunc(make, len(arrays), 1)(*map(np.asarray, arrays))
+    return labelled_like(np.asarray(result, dtype=object), *arrays)
 
 
 def applied(op: str, *arrays: Array) -> Array:
@@ -60,7 +62,12 @@ def reduced(op: str, array: Array, axis: int | None = None, keepdims: int = 0) -
     rows = moved.reshape(-1, moved.shape[-1])
     entries = [Op(op, tuple(row)) if len(row) > 1 else row[0] for row in rows]
     result = np.array(entries, dtype=object).reshape(moved.shape[:-1])
-    return np.expand_dims(result, axis) if keepdims and axis is not None else result
+    if keepdims and axis is not None:
+        return np.expand_dims(result, axis)
+    if array.ndim == 2 and axis is not None:
+        kept = 1 - axis % 2
+        return labelled(result, axes_of(array)[kept], is_column=kept == 0)
+    return result
 
 
 def lined_up(left: Array, right: Array) -> Iterator[tuple[Array, Array]]:
@@ -68,16 +75,18 @@ def lined_up(left: Array, right: Array) -> Iterator[tuple[Array, Array]]:
     if left.size == 1 or right.size == 1:
         yield (left.reshape(()), right) if left.size == 1 else (left, right.reshape(()))
     elif left.squeeze().shape == right.squeeze().shape:
-        yield left, right.reshape(left.shape)
+        yield left, right if right.shape == left.shape else right.reshape(left.shape)
     elif not (is_vector(left) and is_vector(right)):
-        for pair in ((one, other) for one in _turns(left) for other in _turns(right)):
+        for pair in ((one, other) for one in _turns(left, right) for other in _turns(right, left)):
             with suppress(ValueError):
                 np.broadcast_shapes(pair[0].shape, pair[1].shape)
                 yield pair
 
 
-def _turns(array: Array) -> list[Array]:
-    """A vector may be a row or a column, unless it says which."""
+def _turns(array: Array, other: Array) -> list[Array]:
+    """Returns the ways that an array may stand beside another, the likeliest first."""
+    if stands_as_column(array, other):
+        return [array.reshape(-1, 1), array.reshape(1, -1)]
     return [array, array.reshape(-1, 1)] if array.ndim == 1 else [array]
 
 
@@ -98,7 +107,8 @@ def matrix_products(left: Array, right: Array) -> Iterator[Array]:
         columns = right.reshape(-1, 1) if is_vector(right) else right
         if rows.shape[1] == columns.shape[0]:
             product = reduced("+", applied("*", rows[:, :, None], columns[None, :, :]), 1)
-            yield product.ravel() if 1 in (left.ndim, right.ndim) else product
+            axes = (*axes_of(left)[:-1], *axes_of(right)[1:])
+            yield labelled(product.ravel() if 1 in (left.ndim, right.ndim) else product, *axes)
 
 
 def outer(left: Array, right: Array) -> Array:
@@ -106,7 +116,9 @@ def outer(left: Array, right: Array) -> Array:
 
 
 def transposed(array: Array) -> Array:
-    return array.reshape(1, -1) if array.ndim == 1 else array.T
+    if array.ndim == 1:
+        return array.reshape(1, -1)
+    return labelled(array.T, *reversed(axes_of(array)))
 
 
 def _squared(array: Array) -> Array:

@@ -11,6 +11,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from backprop_tutor.notation.arrays.axes import axes_of, labelled
 from backprop_tutor.notation.arrays.operations import (
     ARRAY_OPERATIONS,
     Array,
@@ -141,6 +142,10 @@ class ArrayReader:
             found = np.array([])
         if not found.size:
             raise Misshapen(f"{size_in_words(array)} has no such entry")
+        if array.ndim == 2 and found.ndim == 1:
+            kept = 0 if _is(places[0], "stretch") else 1
+            if len(found) == array.shape[kept]:
+                return labelled(found, axes_of(array)[kept])
         return found
 
     def _slope(self, inner: Op, args: Sequence[Array]) -> Array:

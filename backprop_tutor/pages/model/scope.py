@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from backprop_tutor.notation.arrays.axes import labelled_like
 from backprop_tutor.notation.arrays.operations import Array, each, single
 from backprop_tutor.notation.formula import Formula, Name, Op
 from backprop_tutor.notation.numbers import Value
@@ -264,7 +265,7 @@ class Scope:
             entries = zip(self._entry_names(name, formulas.shape), key[1], strict=True)
             cells = [Name(self.graph.step(entry, formula)) for entry, formula in entries]
             self._made[key] = np.array(cells, dtype=object).reshape(formulas.shape)
-        return self._made[key]
+        return labelled_like(self._made[key], formulas)
 
     def value_of(self, cell: str) -> Value | None:
         return self.graph.values.get(cell)
