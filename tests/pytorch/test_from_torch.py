@@ -1,6 +1,7 @@
 """What `from_torch` makes of a model is solved as PyTorch solves the model itself."""
 
 from dataclasses import replace
+from importlib import import_module
 from itertools import pairwise, product
 from random import Random
 
@@ -220,3 +221,52 @@ def test_what_cannot_be_taken_is_named(words, changes):
     model = nn.Sequential(SQUARE, given.pop("after", nn.Identity()))
     with pytest.raises(tutor.TutorError, match=words):
         tutor.from_torch(model, **given)
+
+
+def spy(*arguments):
+    return None
+
+
+EVERY_MODULE = import_module("torch.nn.modules.module")
+EVERY_OPTIMISER = import_module("torch.optim.optimizer")
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "words"),
+    [
+        ("weight", "register_hook", r"weight of model\[0\] \(Linear\) has a backward hook"),
+        ("bias", "register_post_accumulate_grad_hook", "bias of .* post-accumulate-grad hook"),
+        ("x", "register_hook", "x has a backward hook"),
+        ("model", "register_forward_pre_hook", r"model \(Sequential\) has a forward pre-hook"),
+        ("layer", "register_full_backward_hook", r"\(Linear\) has a backward hook"),
+        ("layer", "register_full_backward_pre_hook", r"\(Linear\) has a backward pre-hook"),
+        ("dropout", "register_forward_hook", r"model\[1\] \(Dropout\) has a forward hook"),
+        ("loss", "register_forward_hook", "MSELoss has a forward hook"),
+        ("optimiser", "register_step_pre_hook", "SGD has a step pre-hook"),
+        ("optimiser", "register_step_post_hook", "SGD has a step post-hook"),
+        ("modules", "register_module_forward_pre_hook", "global forward pre-hook"),
+        ("modules", "register_module_forward_hook", "global forward hook"),
+        ("modules", "register_module_full_backward_pre_hook", "global backward pre-hook"),
+        ("modules", "register_module_full_backward_hook", "global backward hook"),
+        ("optimisers", "register_optimizer_step_pre_hook", "global step pre-hook"),
+        ("optimisers", "register_optimizer_step_post_hook", "global step post-hook"),
+    ],
+)
+def test_a_hook_is_refused_by_name_until_it_is_removed(owner, method, words):
+    layer, dropout, loss = linear([[1, 2]], [3]), nn.Dropout(), nn.MSELoss()
+    model, x = nn.Sequential(layer, dropout).eval(), tensor([[1, 2]]).requires_grad_()
+    optimiser = optim.SGD(model.parameters(), 0.1)
+    owners = {"weight": layer.weight, "bias": layer.bias, "x": x, "model": model, "layer": layer}
+    owners |= {"dropout": dropout, "loss": loss, "optimiser": optimiser}
+    owners |= {"modules": EVERY_MODULE, "optimisers": EVERY_OPTIMISER}
+    refusal = pytest.raises(tutor.TutorError, match=rf"{words} \(spy\)")
+    with getattr(owners[owner], method)(spy), refusal:
+        tutor.from_torch(model, x, tensor([[0]]), loss, optimiser=optimiser)
+    assert_as_in_pytorch(model, x, tensor([[0]]), loss, optimiser)
+
+
+def test_a_replaced_forward_method_is_refused():
+    layer = linear([[1, 2]], [3])
+    layer.forward = lambda x: 2 * x[:1]
+    with pytest.raises(tutor.TutorError, match="forward method replaced"):
+        tutor.from_torch(layer, tensor([1, 2]))

@@ -5,6 +5,7 @@ from typing import Any
 
 from backprop_tutor.banks.plain_data import Data
 from backprop_tutor.banks.problems.loading import read_problem
+from backprop_tutor.banks.pytorch.hooks import refuse_global_hooks
 from backprop_tutor.banks.pytorch.layers import TorchLayers
 from backprop_tutor.banks.pytorch.losses import loss_fields
 from backprop_tutor.banks.pytorch.optimisers import update_fields
@@ -28,6 +29,7 @@ def from_torch(
         raise TutorError("from_torch needs PyTorch. Install it with 'pip install torch'.") from None
     if (y is None) != (loss_fn is None) or (optimiser is not None and y is None):
         raise TutorError("Gradients need both y and loss_fn, such as nn.MSELoss(). Give both.")
+    refuse_global_hooks()
     layers, x = TorchLayers(torch, model), as_tensor(torch, x, "x")
     outputs = layers.run(x)
     fields: Data = {"layout": "units-by-inputs", "x": rows_of(x, layers.inputs, "x")}

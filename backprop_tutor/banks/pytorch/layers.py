@@ -5,6 +5,7 @@ from typing import Any
 
 from backprop_tutor.banks.plain_data import Data
 from backprop_tutor.banks.problems.loading import MOST_PARAMETERS
+from backprop_tutor.banks.pytorch.hooks import refuse_module_hooks
 from backprop_tutor.banks.pytorch.tensors import number_text, refuse_options, rows_of
 from backprop_tutor.errors import TutorError
 
@@ -55,13 +56,12 @@ class TorchLayers:
     def _flattened(self, module: Any, place: str) -> Iterator[tuple[str, Any]]:
         kind = kind_in(self._torch.nn, module)
         named = f"{place} ({type(module).__name__})"
+        if kind not in ("Sequential", "Dropout", *_TAKEN):
+            raise TutorError(f"{named} is not taken. Use an nn.Sequential of {', '.join(_TAKEN)}.")
+        refuse_module_hooks(module, named)
         if kind == "Dropout":
             if module.training and module.p:
                 raise TutorError(f"{named} is random while it trains. Call model.eval() first.")
-        elif kind not in ("Sequential", *_TAKEN):
-            raise TutorError(f"{named} is not taken. Use an nn.Sequential of {', '.join(_TAKEN)}.")
-        elif module._forward_hooks or module._forward_pre_hooks:
-            raise TutorError(f"{named} has a hook, which may change its values. Remove the hook.")
         elif kind == "Sequential":
             for index, inner in enumerate(module):
                 yield from self._flattened(inner, f"{place}[{index}]")

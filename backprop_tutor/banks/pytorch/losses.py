@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from backprop_tutor.banks.plain_data import Data
+from backprop_tutor.banks.pytorch.hooks import refuse_module_hooks
 from backprop_tutor.banks.pytorch.layers import TorchLayers, kind_in
 from backprop_tutor.banks.pytorch.tensors import number_text, refuse_options, rows_of
 from backprop_tutor.errors import TutorError
@@ -49,6 +50,7 @@ def loss_fields(torch: Any, loss_fn: Any, layers: TorchLayers, outputs: Any, y: 
     """A sigmoid or softmax that the loss applies is moved into the last of the `layers`."""
     module = _as_module(torch, loss_fn)
     name, width = type(module).__name__, len(layers.linears[-1].weight)
+    refuse_module_hooks(module, f"The loss {name}")
     taken = _LOSSES[name]
     options = {"weight": None, "pos_weight": None, "label_smoothing": 0, "p": 1}
     given = {option: getattr(module, option, usual) for option, usual in options.items()}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from backprop_tutor.banks.plain_data import Data
+from backprop_tutor.banks.pytorch.hooks import refuse_hooks
 from backprop_tutor.banks.pytorch.layers import kind_in
 from backprop_tutor.banks.pytorch.tensors import number_text, refuse_options
 from backprop_tutor.errors import TutorError
@@ -15,6 +16,7 @@ def update_fields(torch: Any, optimiser: Any, linears: Sequence[Any]) -> Data:
     name = type(optimiser).__name__
     if kind_in(torch.optim, optimiser) not in _TAKEN:
         raise TutorError(f"The optimiser {name} is not taken. Use one of {', '.join(_TAKEN)}.")
+    refuse_hooks(optimiser, f"This {name}")
     if any(kept is not None for state in optimiser.state.values() for kept in state.values()):
         raise TutorError(f"This {name} has a memory of earlier steps. Make a new one.")
     first, *others = (_rule(optimiser, group) for group in optimiser.param_groups)

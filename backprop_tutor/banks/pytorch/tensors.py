@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from backprop_tutor.banks.problems.schema import LARGEST_PASS
+from backprop_tutor.banks.pytorch.hooks import refuse_hooks
 from backprop_tutor.errors import TutorError
 
 
 def as_tensor(torch: Any, numbers: Any, name: str) -> Any:
     if isinstance(numbers, torch.Tensor):
+        refuse_hooks(numbers, name)
         return numbers.detach()
     try:
         # By way of numpy, Python's floats keep all their digits.
