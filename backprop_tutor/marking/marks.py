@@ -75,7 +75,7 @@ class Mark:
     read_as: str = ""
     values: Values = field(default_factory=dict)
     remark: str = ""
-    """Something false on the way to the answer, which does not change the verdict."""
+    """Something to say that does not change the verdict: a false line on the way, or a tie."""
     entries: tuple[Verdict, ...] = ()
     """For a vector or matrix that is not wholly right, the verdict on each entry."""
 

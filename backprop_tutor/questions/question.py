@@ -36,6 +36,7 @@ from backprop_tutor.questions.parts import (
 from backprop_tutor.solver.problems import Problem
 from backprop_tutor.solver.rounding import RoundedWork, figures_to_keep, whole_question
 from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.ties import TIE_RULE, has_a_tie
 from backprop_tutor.solver.working import Working
 
 TABULATED = ("sigmoid", "tanh", "exp", "ln")
@@ -91,7 +92,8 @@ class Question:
         # A formula or a choice has no route, and may turn on any step.
         has_route = all(isinstance(part, NumberPart) for part in self.parts)
         names = {step.name for step in self.route} if has_route else self.working.steps
-        return conventions(self.problem, names)
+        rules = conventions(self.problem, names)
+        return f"{rules} {TIE_RULE}".strip() if has_a_tie(self.working, self.route) else rules
 
     @cached_property
     def lookups(self) -> tuple[tuple[Formula, Value], ...]:
