@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from backprop_tutor.errors import Unreadable
 from backprop_tutor.marking.chains import false_link, refuse_anothers_label
@@ -21,6 +21,7 @@ from backprop_tutor.marking.formulas import mark_formula, worked_out
 from backprop_tutor.marking.keys import Key, typed_number
 from backprop_tutor.marking.marks import Cause, Diagnosis, Mark
 from backprop_tutor.marking.numbers import Earlier, NumberMarker, read_as
+from backprop_tutor.marking.ties import best_at_a_tie
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.in_force import in_its_notation
 from backprop_tutor.notation.numbers import Value, is_short, sign
@@ -210,12 +211,18 @@ class Attempt:
     def _marker(self, part: NumberPart) -> NumberMarker:
         return _marker(self.question, part, self.known.difference(part.quantity.cells))
 
+    def _against(
+        self, part: NumberPart, reading: Reading, is_repeated: bool, question: Question
+    ) -> Mark:
+        marker = _marker(question, part, self.known.difference(part.quantity.cells))
+        return marker.mark(reading, self._earlier, is_repeated=is_repeated)
+
     def _mark_numbers(self, part: NumberPart, text: str) -> tuple[Mark, Evidence]:
         marker, sent_back = self._marker(part), self._sent_back
         marks, readings = [], self._readings(part, text)
         for reading in readings:
             is_repeated = sent_back == dict(zip(part.quantity.cells, reading.values, strict=True))
-            mark = marker.mark(reading, self._earlier, is_repeated=is_repeated)
+            mark = best_at_a_tie(self.question, partial(self._against, part, reading, is_repeated))
             marks.append(self._following_own_formula(mark))
         best = max(marks, key=lambda mark: mark.verdict.marks)
         if not best.verdict.is_right:
@@ -227,7 +234,7 @@ class Attempt:
         evidence = marker.evidence(reading, self._earlier, is_wrong=best.holds_a_slip)
         if best.holds_a_slip and self._is_set_up_rightly(part, text):
             best = replace(best, diagnosis=_SET_UP_RIGHTLY)
-        return replace(best, remark=remark) if remark else best, evidence
+        return replace(best, remark=f"{best.remark} {remark}".strip()) if remark else best, evidence
 
     def _is_set_up_rightly(self, part: NumberPart, chain: str) -> bool:
         """As in z = 2*3 + 1 = 8, where the sum before the last link would have been right."""

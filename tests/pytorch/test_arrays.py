@@ -6,7 +6,9 @@ import pytest
 import yaml
 
 import backprop_tutor as tutor
+from backprop_tutor.marking.attempt import Attempt
 from tests.arrays.support import OPERATIONS, graph_of
+from tests.marking.test_ties import question_on
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
@@ -63,3 +65,25 @@ def test_each_example(model):
     written = yaml.safe_load((EXAMPLES / f"{name}.yaml").read_text(encoding="utf-8"))
     inputs = tensors(written["inputs"])
     assert_agrees(name, model(**inputs, **tensors(written["constants"])), inputs)
+
+
+@pytest.mark.parametrize(
+    ("formula", "in_torch"),
+    [
+        ("maxpool(X, 2)", lambda X: F.max_pool2d(X[None], 2)),
+        ("maxpool(relu(X), 2, stride=1)", lambda X: F.max_pool2d(X[None].relu(), 2, 1)),
+        ("max(X, axis=1)", lambda X: X.max(1).values),
+        ("max(X, axis=1)", lambda X: X.amax(1)),
+        ("min(X, axis=0)", lambda X: X.min(0).values),
+        ("max(0, X)", lambda X: X.clamp(min=0)),
+        ("max(X, 0)", lambda X: X.clamp(min=0)),
+        ("max(0, X)", lambda X: X.relu()),
+    ],
+)
+def test_pytorchs_gradient_at_a_tie_is_marked_right(formula, in_torch):
+    inputs = {"X": [[1, 2, 2, 0], [2, 2, 2, 0], [-1, 0, 3, 1], [-1, 0, 3, 3]]}
+    (X,) = tensors(inputs).values()
+    (in_torch(X) + 1).square().sum().backward()
+    problem = {"inputs": inputs, "nodes": {"P": formula, "L": "sum((P + 1)^2)"}}
+    question = question_on(problem, "dL/dX")
+    assert Attempt(question).answer(question.parts[0], str(X.grad.tolist())).verdict.is_right
