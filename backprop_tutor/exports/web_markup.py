@@ -38,6 +38,7 @@ _WITHIN_A_LINE = {
     "split": "aligned",
 }
 _ENVIRONMENT = re.compile(rf"(\\begin|\\end)\{{({'|'.join(_WITHIN_A_LINE)})\*?\}}")
+_MAY_OPEN_MATHS = re.compile(r"\$(?=\$)|\\")
 _CODE_STYLE = "background: #f7f7f7; color: #1c1c1c; white-space: pre-wrap"
 
 
@@ -47,6 +48,11 @@ def escaped(text: str) -> str:
 
 def maths(latex: str) -> str:
     return rf"\({escaped(latex)}\)"
+
+
+def _literal(text: str) -> str:
+    """Returns text that MathJax leaves alone, since a delimiter cannot span two elements."""
+    return _MAY_OPEN_MATHS.sub(r'<span class="nolink">\g<0></span>', escaped(text))
 
 
 def prose(text: str) -> str:
@@ -67,7 +73,7 @@ def readable(text: str) -> str:
 
 def _span(span: Stretch) -> str:
     if span.kind == "words":
-        return escaped(span.text)
+        return _literal(span.text)
     if span.kind == "code":
         return f"<code>{escaped(span.text)}</code>"
     if span.kind == "listing":
@@ -112,7 +118,9 @@ def _highlighted(source: str) -> str:
 
 
 def _image(picture: Picture, attach: Attach) -> str:
+    # Moodle's filter would put a tag around $$…$$, even inside an attribute.
     description = html.escape(printable(picture.description))
+    description = _MAY_OPEN_MATHS.sub(lambda sign: f"&#{ord(sign[0])};", description)
     size = f'width="{picture.width}" style="max-width: 100%"'
     return f'<p><img src="{attach(picture)}" alt="{description}" {size}></p>'
 

@@ -86,7 +86,7 @@ def test_canvas_marks_as_the_tutor_does(source):
                 key = part.options[part.right].text.replace("\n", "")
                 assert shown(text_of(option)).endswith(key)
             elif isinstance(part, OrderPart):
-                typed = {re.sub("[ ,]", "", value) for value in right_values(item)}
+                typed = {re.sub("[^A-Z]", "", value) for value in right_values(item)}
                 assert typed == {letters(order).replace(" ", "") for order in part.orders}
         check_numbers(question, lambda part, at, n, own=own: is_right(own[part.name][at], n))
     assert not items

@@ -17,7 +17,7 @@ from tests.exports.test_authors_text import LECTURE
 from tests.exports.test_canvas import items_in
 from tests.exports.test_moodle import gaps_of
 from tests.exports.test_pdf import pages_of, typeset
-from tests.support import questions_from
+from tests.support import questions_from, run
 
 OLD_SET = Path(__file__).parents[1] / "banks" / "format_1" / "set.yaml"
 UNEVEN = """
@@ -33,9 +33,13 @@ UNEVEN = """
 
 
 def moodle_total(questions):
-    """Its importer passes over a cloze's default grade, and adds up the gaps."""
+    return imported_marks(ElementTree.fromstring(written(moodle, questions)[0]))
+
+
+def imported_marks(elements):
+    """Moodle's importer passes over a cloze's default grade, and adds up the gaps."""
     total = 0
-    for found in ElementTree.fromstring(written(moodle, questions)[0]).iterfind("question"):
+    for found in elements:
         if found.get("type") == "cloze":
             text = found.findtext("questiontext/text")
             total += sum(map(int, re.findall(r"\{([0-9]+):[A-Z_]+:", text)))
@@ -67,6 +71,18 @@ def test_every_export_has_the_same_total(name):
     assert moodle_total(questions) == canvas_total(questions) == total
     for data in typeset(questions)[:2]:
         assert f"Total:{float(total):g}marks" in pages_of(data)[0]
+
+
+def test_each_version_imports_into_moodle_with_the_sets_total():
+    exported = run("export", LECTURE, "--variants", 2, "--format", "moodle")
+    quiz = ElementTree.fromstring(exported.out)
+    for ending in ("version 1", "version 2"):
+        own = [found for found in quiz if found.findtext("name/text", "").endswith(ending)]
+        assert imported_marks(own) == worth(*load_bank(LECTURE).questions())
+    categories = [found.text.split("/")[-1] for found in quiz.iterfind("question/category/text")]
+    assert categories[1:3] == [f"chain (5 marks), all of version {at}" for at in (1, 2)]
+    assert "mat (12 marks)" in categories
+    assert "chain: it is in pieces" in exported.err
 
 
 def test_an_entrys_marks_go_to_the_parts_that_have_none():

@@ -48,7 +48,7 @@ def gaps_in(text):
     for kind, body in re.findall(r"\{[0-9]+:([A-Z_]+):(.*?)(?<!\\)\}", text, re.DOTALL):
         answers = []
         for alternative in re.split(r"(?<!\\)~", body):
-            pattern = r"(?:=|%(0|50)%)(.+?)(?:(?<![&\\])(?<!&amp;)#(.*))?"
+            pattern = r"(?:=|%(-?[0-9]+)%)(.+?)(?:(?<![&\\])(?<!&amp;)#(.*))?"
             found = re.fullmatch(pattern, alternative, re.DOTALL)
             answers.append(Answer(int(found[1] or 100) / 100, *map(decoded, found.groups("")[1:])))
         yield kind, answers
@@ -58,7 +58,7 @@ def matched(gap, typed):
     kind, answers = gap
     for answer in answers:
         if kind == "SHORTANSWER":
-            if fnmatchcase(str(typed), answer.text):
+            if fnmatchcase(str(typed).strip().upper(), answer.text.upper()):
                 return answer
         else:
             assert re.fullmatch(r"-?[0-9.]+(e[-+][0-9]+)?:[0-9.]+(e[-+][0-9]+)?", answer.text)

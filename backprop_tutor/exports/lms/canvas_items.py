@@ -7,8 +7,10 @@ from xml.etree.ElementTree import Element
 
 from backprop_tutor.errors import TutorError
 from backprop_tutor.exports.lms.bands import Band, CellKey, decimal_text
+from backprop_tutor.exports.lms.guesses import paying_guesses
 from backprop_tutor.exports.lms.tasks import (
     DECIMALS,
+    GUESS_PAYS,
     Choice,
     Letters,
     Numbers,
@@ -26,6 +28,23 @@ from backprop_tutor.questions.question import Question
 
 _RESPONSE = "response1"
 _WORKING = "general_fb"
+_SEPARATORS = (
+    " ",
+    "",
+    "  ",
+    ",",
+    ", ",
+    "; ",
+    "-",
+    " - ",
+    "->",
+    " -> ",
+    "→",
+    " → ",
+    " > ",
+    " then ",
+)
+"""Canvas has no wildcards, so each way to type an order is listed."""
 _DECIMAL_PLACES = 4
 _LONGEST_TEXT = 16_000
 """Its limit is 16,384, once it has rewritten the addresses of pictures."""
@@ -58,6 +77,8 @@ def items(question: Question, number: int, attach: Attach, notes: Notes) -> Iter
         if isinstance(task.answer, Numbers) and any(map(_scale, task.answer.keys)):
             note = "a small number is asked scaled up, since Canvas keeps four decimal places."
             notes.add(note, question.id)
+        if isinstance(task.answer, Numbers) and paying_guesses(question, task.answer.part):
+            notes.add(GUESS_PAYS, question.id)
         for response, place, points in zip(_responses(task), task.places, task.points, strict=True):
             title = " ".join(filter(None, [f"Question {number}", task.label, place]))
             text = opening + task.prompt + response.instruction
@@ -84,7 +105,9 @@ def _responses(task: Task) -> Iterator[_Response]:
                 [[_test("varequal", name)] for name, option in named.items() if option.is_right],
                 feedback={name: o.feedback for name, o in named.items() if o.feedback},
             )
-        case Letters(spellings):
+        case Letters(orders):
+            joined = [separator.join(order) for order in orders for separator in _SEPARATORS]
+            spellings = [text + ending for text in joined for ending in ("", ".")]
             tests = [_test("varequal", spelling) for spelling in spellings]
             yield _Response("short_answer_question", _typed(), [tests])
         case _:

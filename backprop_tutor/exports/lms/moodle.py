@@ -8,14 +8,15 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
-from math import lcm
 from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import unescape
 
+from backprop_tutor.exports.lms.guesses import paying_guesses, penalties
 from backprop_tutor.exports.lms.moodle_answers import gaps, inert, without_emoticons
 from backprop_tutor.exports.lms.tasks import (
     DECIMALS,
+    GUESS_PAYS,
     Choice,
     Essay,
     Numbers,
@@ -32,7 +33,7 @@ from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.pictures.svg import Picture
 from backprop_tutor.exports.typesetting import LATEX
 from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
-from backprop_tutor.marking.marks import marks_in_words
+from backprop_tutor.marking.marks import marks_in_words, worth
 from backprop_tutor.notation.formula import Name
 from backprop_tutor.notation.markup.plain import plain
 from backprop_tutor.questions.question import Question
@@ -42,6 +43,11 @@ _ASKED_ALONE = (
     "an answer worth a fraction of a mark is a question of its own, since a cloze takes only whole "
     "marks. To keep one cloze, give each answer whole marks."
 )
+_NOT_AT_RANDOM = (
+    "it is in pieces, so each version has a category of its own, to add to a quiz whole. To pick a "
+    "version at random, give each answer whole marks."
+)
+_GUESSING_COSTS = "Entering 0 or an unchanged value as a guess can cost marks."
 _RANDOM_MARKS = "Moodle gives a random question one mark. Set each to the marks in its category."
 _NO_TIME_LIMIT = "The time allowed is stated, but Moodle's time limit is a setting of the quiz."
 _TEXT = re.compile(rb"<text>(.*?)</text>", re.DOTALL)
@@ -75,8 +81,18 @@ def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
             for paper, question in zip(papers, versions, strict=True):
                 with question.notation.applied():
                     pieces = list(_Writer(question, paper.version, notes).questions())
-                for name, marks, made in pieces:
-                    add(made, title, *[f"{name} ({marks_in_words(marks)})"] * bool(paper.version))
+                if not paper.version:
+                    for piece in pieces:
+                        add(piece.element, title)
+                elif sum(piece.element.get("type") != "essay" for piece in pieces) > 1:
+                    # Picked at random, the pieces would come from different versions.
+                    notes.add(_NOT_AT_RANDOM, question.id)
+                    whole = f"{question.id} ({marks_in_words(worth(question))})"
+                    for piece in pieces:
+                        add(piece.element, title, f"{whole}, all of version {paper.version}")
+                else:
+                    for name, marks, made in pieces:
+                        add(made, title, f"{name} ({marks_in_words(marks)})")
     general = [_RANDOM_MARKS] * bool(first.version) + [_NO_TIME_LIMIT] * bool(first.time_allowed)
     return [_NOT_CARRIED, *general, *glossary_notes(first), *notes.texts()]
 
@@ -123,8 +139,7 @@ class _Writer:
         name = self._question.id
         every_task = list(tasks(self._question, self._notes, with_slips=True))
         marked = [task for task in every_task if not isinstance(task.answer, Essay)]
-        # Versions are picked at random, so one that was split could be put together wrongly.
-        for is_whole, run in groupby(marked, lambda t: self._version or t.each.denominator == 1):
+        for is_whole, run in groupby(marked, lambda task: task.each.denominator == 1):
             if not is_whole:
                 self._notes.add(_ASKED_ALONE, name)
                 yield from (made for task in run for made in self._alone(task))
@@ -137,13 +152,32 @@ class _Writer:
             yield self._essay(f"{name} formula" if marked else name, essays)
 
     def _cloze(self, name: str, asked: Sequence[Task]) -> _Made:
-        has_numbers = any(isinstance(task.answer, Numbers) for task in asked)
-        scale = lcm(*(task.each.denominator for task in asked))
-        body = paragraph(f"<em>{DECIMALS}</em>") if has_numbers else ""
-        body += "".join(inert(task.prompt) + _gaps(task, int(task.each * scale)) for task in asked)
+        parts = [task.answer.part for task in asked if isinstance(task.answer, Numbers)]
+        # Every array has the warning, or it would tell which of them hold zeros.
+        has_an_array = any(part.quantity.shape for part in parts)
+        advice = f"{DECIMALS} {_GUESSING_COSTS}" if has_an_array else DECIMALS
+        body = paragraph(f"<em>{advice}</em>") if parts else ""
+        body += "".join(inert(task.prompt) + self._gaps(task) for task in asked)
         return self._made("cloze", name, body, asked, _points(asked))
 
+    def _gaps(self, task: Task) -> str:
+        question, weight = self._question, int(task.each)
+        if not isinstance(task.answer, Numbers):
+            gap = gaps(task)[0].in_a_cloze(weight)
+            return f"<div>{gap}</div>" if isinstance(task.answer, Choice) else paragraph(gap)
+        part = task.answer.part
+        costs = list(penalties(question, part))
+        if not costs and paying_guesses(question, part):
+            self._notes.add(GUESS_PAYS, question.id)
+        written = [gap.in_a_cloze(weight) for gap in gaps(task, costs)]
+        quantity = part.quantity
+        name = inert(maths(f"{LATEX.text(Name(quantity.name))} ="))
+        rows = quantity.rows(dict(zip(quantity.cells, written, strict=True)))
+        return paragraph(name) + table(rows) if quantity.shape else paragraph(name, *rows[0])
+
     def _alone(self, task: Task) -> Iterator[_Made]:
+        if isinstance(task.answer, Numbers) and paying_guesses(self._question, task.answer.part):
+            self._notes.add(GUESS_PAYS, self._question.id)
         for gap, place, points in zip(gaps(task), task.places, task.points, strict=True):
             body = task.prompt + paragraph(
                 place and f"<strong>Give {place} here.</strong>",
@@ -189,15 +223,3 @@ class _Writer:
 
 def _points(asked: Sequence[Task]) -> Fraction:
     return sum((points for task in asked for points in task.points), Fraction())
-
-
-def _gaps(task: Task, weight: int) -> str:
-    written = [gap.in_a_cloze(weight) for gap in gaps(task)]
-    if not isinstance(task.answer, Numbers):
-        return (
-            f"<div>{written[0]}</div>" if isinstance(task.answer, Choice) else paragraph(*written)
-        )
-    quantity = task.answer.part.quantity
-    name = inert(maths(f"{LATEX.text(Name(quantity.name))} ="))
-    rows = quantity.rows(dict(zip(quantity.cells, written, strict=True)))
-    return paragraph(name) + table(rows) if quantity.shape else paragraph(name, *rows[0])

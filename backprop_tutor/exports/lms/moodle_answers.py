@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from math import floor
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from backprop_tutor.exports.lms.bands import Band, CellKey, decimal_text
+from backprop_tutor.exports.lms.guesses import Penalty
 from backprop_tutor.exports.lms.tasks import Choice, Letters, Numbers, Task, feedback
 from backprop_tutor.exports.lms.xml_tree import element
 from backprop_tutor.marking.verdicts import Verdict
@@ -62,28 +65,51 @@ class ClozeGap(NamedTuple):
             )
 
 
-def gaps(task: Task) -> list[ClozeGap]:
+def gaps(task: Task, penalties: Sequence[Penalty] = ()) -> list[ClozeGap]:
+    """Returns a gap for each of the task's answers. Only a cloze can take any `penalties`."""
     match task.answer:
         case Numbers(_, keys):
-            return list(map(_number, keys))
+            return [
+                _number(key, [penalty for penalty in penalties if penalty.entry == entry])
+                for entry, key in enumerate(keys)
+            ]
         case Choice(options):
             return [
                 ClozeGap("multichoice", [_Answer(o.is_right, o.text, o.feedback) for o in options])
             ]
     assert isinstance(task.answer, Letters)
-    right = [_Answer(1, spelling) for spelling in task.answer.right]
-    wrong = [_Answer(0, f"*{'*'.join(lines)}*", said) for lines, said in task.answer.wrong]
-    return [ClozeGap("shortanswer", [*right, *wrong])]
+    return [_order(task.answer)]
 
 
-def _number(key: CellKey) -> ClozeGap:
+def _order(letters: Letters) -> ClozeGap:
+    """Returns a gap that takes the letters in a right order, whatever stands between them."""
+
+    def with_wildcards(lines: Sequence[str]) -> str:
+        return f"*{'*'.join(lines)}*"
+
+    # Moodle shows the first as the right answer. "then" may repeat one of the letters.
+    spelt = [_Answer(1, gap.join(order)) for gap in (" ", " then ") for order in letters.right]
+    # Otherwise ABC ABC ABC would match every order.
+    repeats = [_Answer(0, with_wildcards([letter, letter])) for letter in letters.right[0]]
+    right = [_Answer(1, with_wildcards(order)) for order in letters.right]
+    wrong = [_Answer(0, with_wildcards(lines), said) for lines, said in letters.wrong]
+    return ClozeGap("shortanswer", [*spelt, *repeats, *right, *wrong])
+
+
+def _number(key: CellKey, penalties: Sequence[Penalty]) -> ClozeGap:
     def answer(verdict: Verdict, band: Band, said: str = "") -> _Answer:
         return _Answer(verdict.marks, decimal_text(band.centre), said, decimal_text(band.margin))
 
     right = [answer(Verdict.CORRECT, band) for band in key.right]
     half = [answer(Verdict.IMPRECISE, Band(number), _TOO_FEW_FIGURES) for number in key.half]
     wrong = [answer(Verdict.WRONG, band, feedback(causes)) for band, causes in key.wrong]
-    return ClozeGap("numerical", [*right, *half, *wrong])
+    guessed = []
+    for _, number, share in penalties:
+        said = next((feedback(causes) for band, causes in key.wrong if band.holds(number)), "")
+        exactly = decimal_text(Band.around(number, Decimal(0)).centre)
+        # Older versions of Moodle read only whole percentages.
+        guessed.append(_Answer(-floor(100 * share) / 100, exactly, said, "0"))
+    return ClozeGap("numerical", [*right, *guessed, *half, *wrong])
 
 
 def without_emoticons(html: str) -> str:

@@ -43,9 +43,13 @@ DECIMALS = (
     "significant figures in every line."
 )
 
+GUESS_PAYS = (
+    "an array of zeros, or of unchanged values, earns marks for the entries that it gets right. "
+    "'mark' gives it none."
+)
+
 _FEWEST_WRONG_FORMULAS, _MOST_WRONG_FORMULAS = 2, 5
 _PLACES_IN_POINTS = 4
-_SEPARATORS = ("", " ", ",", ", ")
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Letters:
-    right: Sequence[str]
-    """Each right order, in each way that it may be typed."""
+    right: Sequence[Sequence[str]]
+    """The letters of each right order."""
     wrong: Sequence[tuple[Sequence[str], str]]
     """Letters in an order that shows a mistake, adjacent or not, and the feedback."""
 
@@ -167,7 +171,7 @@ def tasks(question: Question, notes: Notes, *, with_slips: bool) -> Iterator[Tas
 
 def _instruction(question: Question, part: Part, answer: object) -> str:
     if isinstance(part, OrderPart):
-        return question.instruction(part)
+        return "Type all the letters in order, separated by spaces."
     if isinstance(part, FormulaPart):
         if isinstance(answer, Choice):
             return "Pick it from the list."
@@ -188,7 +192,7 @@ def _pick(part: ChoicePart) -> Choice:
 
 
 def _letters(part: OrderPart) -> Letters:
-    right = [letters(order).replace(" ", gap) for order in part.orders for gap in _SEPARATORS]
+    right = [letters(order).split() for order in part.orders]
     wrong = [(letters(wrong.lines).split(), prose(wrong.says)) for wrong in part.misorders]
     return Letters(right, wrong)
 
