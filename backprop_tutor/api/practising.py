@@ -13,7 +13,7 @@ from backprop_tutor.api.selection import (
     seed_or_new,
     topic_ids,
 )
-from backprop_tutor.api.sources import Source, file_or_text, own_paper, read_source
+from backprop_tutor.api.sources import Source, file_or_text, long_set_in, own_paper, read_source
 from backprop_tutor.api.startup import preparations
 from backprop_tutor.banks.bank import Bank
 from backprop_tutor.banks.builtin.by_mistake import ByMistake
@@ -62,7 +62,7 @@ def practice(
     if not isinstance(course, str | os.PathLike | None):
         raise TutorError("'course' takes the name of a course, or its file.")
     mistakes, in_force = mistake_ids(_names("mistake", mistake)), course_in_force(course)
-    bank = own_paper(file, None if student is None else str(student))
+    bank = own_paper(file, None if student is None else str(student)) or long_set_in(file)
     if file is not None:
         with in_force.notation.applied(), stage_shown("Reading the questions"):
             whole = bank or _bank(file, results)

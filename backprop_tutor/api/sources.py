@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from backprop_tutor.api.selection import course_in_force
 from backprop_tutor.banks.builtin.files import examples
 from backprop_tutor.banks.reading.faults import Place
-from backprop_tutor.banks.reading.text_files import is_a_page, is_equations, read_page_file
-from backprop_tutor.banks.reading.yaml_tree import parse_yaml, read_yaml
+from backprop_tutor.banks.reading.text_files import (
+    is_a_page,
+    is_equations,
+    read_page_file,
+    read_text,
+)
+from backprop_tutor.banks.reading.yaml_tree import LARGEST_FILE_MB, parse_yaml, read_yaml
 from backprop_tutor.errors import TutorError
 from backprop_tutor.notation.in_force import Notation
 from backprop_tutor.solver.problems import Problem
@@ -74,6 +79,17 @@ def class_set_in(source: Source | None, student: str | None) -> "ClassSet | None
 def own_paper(source: Source | None, student: str | None) -> "Bank | None":
     found = class_set_in(source, student)
     return found.bank(found.paper_of(student)) if found else None
+
+
+def long_set_in(source: Source | None) -> "Bank | None":
+    """Returns a long exported set with its entries unread, or None for any other source."""
+    path = file_or_text(source) if isinstance(source, str | os.PathLike) else None
+    if not (isinstance(path, Path) and path.is_file()):
+        return None
+
+    from backprop_tutor.banks.sets.long_sets import long_set
+
+    return long_set(read_text(path, LARGEST_FILE_MB), str(path))
 
 
 def in_the_course(source: Source) -> tuple[Problem, Notation]:

@@ -84,7 +84,7 @@ class Entry:
     """The names of those that have marks of their own."""
     has_calculator: bool = False
 
-    def questions(self, seed: int, variant: int = 1) -> Iterator[Question]:
+    def questions(self, seed: int | str, variant: int = 1) -> Iterator[Question]:
         drawn: Iterator[Question]
         drawn = islice(self.source.questions(f"{seed}{self.seed_suffix}", variant), self.count)
         if marks := self.marks:
@@ -122,8 +122,11 @@ class Bank:
 
     def narrowed(self, topics: Sequence[str], level: int | None, most: int | None) -> "Bank":
         """The questions that are kept have the ids and numbers that they had."""
-        labels = (label for e in self.entries for label in islice(e.source.labels(), e.count))
-        fits = [(not topics or topic in topics) and level in (None, at) for topic, at in labels]
+        if topics or level is not None:
+            labels = (label for e in self.entries for label in islice(e.source.labels(), e.count))
+            fits = [(not topics or topic in topics) and level in (None, at) for topic, at in labels]
+        else:
+            fits = [True] * sum(entry.count for entry in self.entries)
         ranks = zip(fits, accumulate(fits), strict=True)
         return replace(self, kept=[fit and rank <= (most or rank) for fit, rank in ranks])
 

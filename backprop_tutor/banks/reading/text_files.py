@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 
@@ -16,7 +17,11 @@ def read_text(path: Path, largest_mb: int) -> str:
 
 
 def as_text(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes  # The first question does without it.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+
+    from charset_normalizer import from_bytes  # It is slow to import, and to run on a long file.
 
     # To the library's own ranking, maths in UTF-8 looks garbled, and Windows-1252 often wins.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
