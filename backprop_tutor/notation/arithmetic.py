@@ -45,17 +45,27 @@ _LARGEST_SIMPLE_DENOMINATOR = 1000
 
 
 def total(*terms: Value) -> Value:
-    if Real not in map(type, terms):
-        top, bottom = 0, 1
-        for term in terms:
+    top, bottom = 0, 1
+    for term in terms:
+        if type(term) is Real:
+            return _inexact_total(terms)
+        if term.q == bottom:
+            top += term.p
+        else:
             shared = lcm(bottom, term.q)
             top, bottom = top * (shared // bottom) + term.p * (shared // term.q), shared
-        return fraction(top, bottom)
+    return fraction(top, bottom)
+
+
+def _inexact_total(terms: tuple[Value, ...]) -> Value:
     numbers, bits = in_binary(terms)
     result = reduce(context_with(bits).add, numbers)
     # Terms that cancel leave rounding noise, and a key of 1e-51 would mark 0 wrong.
     most = abs(result) * _loudest(bits)
-    return ZERO if max(numbers) > most or min(numbers) < -most else inexact(result)
+    for number in numbers:
+        if gmpy2.cmp_abs(number, most) > 0:
+            return ZERO
+    return inexact(result)
 
 
 @cache
@@ -69,13 +79,13 @@ def negative(value: Value) -> Value:
 
 
 def product(*factors: Value) -> Value:
-    if Real not in map(type, factors):
-        top = bottom = 1
-        for factor in factors:
-            top, bottom = top * factor.p, bottom * factor.q
-        return fraction(top, bottom)
-    numbers, bits = in_binary(factors)
-    return inexact(reduce(context_with(bits).mul, numbers))
+    top = bottom = 1
+    for factor in factors:
+        if type(factor) is Real:
+            numbers, bits = in_binary(factors)
+            return inexact(reduce(context_with(bits).mul, numbers))
+        top, bottom = top * factor.p, bottom * factor.q
+    return fraction(top, bottom)
 
 
 def quotient(top: Value, bottom: Value) -> Value:

@@ -33,12 +33,12 @@ def exact(number: Value | int | float | str | Decimal) -> Value:
     """The number as written: 0.1 is one tenth."""
     if isinstance(number, (Real, Rational)):
         return number
-    return _as_written(str(number))
+    return _as_written(number)
 
 
-@lru_cache(maxsize=1024)
-def _as_written(number: str) -> Value:
-    return Rational(*Decimal(number).as_integer_ratio())
+@lru_cache(maxsize=1024, typed=True)
+def _as_written(number: int | float | str | Decimal) -> Value:
+    return Rational(*Decimal(str(number)).as_integer_ratio())
 
 
 def inexact(number: Binary) -> Value:
@@ -72,8 +72,13 @@ def sign(value: Value) -> int:
 
 def as_decimal(value: Value) -> Decimal:
     if value.is_Rational:
-        return _WIDE.divide(value.p, value.q)
+        return _divided(value.p, value.q)
     return _WIDE.divide(*map(int, value.number.as_integer_ratio()))
+
+
+@lru_cache(maxsize=8192)
+def _divided(top: int, bottom: int) -> Decimal:
+    return _WIDE.divide(top, bottom)
 
 
 @cache
@@ -116,9 +121,19 @@ def _is_simple_fraction(value: Value) -> bool:
 
 def in_full(value: Value) -> str:
     """Text that reads back as the same value: a decimal if one ends, or else a fraction."""
-    if value.is_Rational and pow(10, value.q.bit_length(), value.q):
-        return f"{value.p}/{value.q}"
-    number = as_decimal(value).normalize(_WIDE if value.is_Rational else Context(DIGITS))
+    if value.is_Rational:
+        return _fraction_in_full(value.p, value.q)
+    return _decimal_text(as_decimal(value).normalize(Context(DIGITS)))
+
+
+@lru_cache(maxsize=8192)
+def _fraction_in_full(top: int, bottom: int) -> str:
+    if pow(10, bottom.bit_length(), bottom):
+        return f"{top}/{bottom}"
+    return _decimal_text(_divided(top, bottom).normalize(_WIDE))
+
+
+def _decimal_text(number: Decimal) -> str:
     return format(number, "f" if -7 < number.adjusted() < 15 else "e").replace("e+", "e")
 
 

@@ -137,7 +137,7 @@ OPERATIONS: dict[str, Operation] = FUNCTIONS | {
     ),
     # 0ʸ does not move with y, nor x⁰ with x, though the usual slopes have no value there.
     "zero_at": Operation(
-        lambda guard, slope: slope,
+        lambda guard, slope: slope if sign(guard) else ZERO,
         in_floats=lambda guard, slope: np.where(guard == 0, 0.0, slope)[()],
     ),
     # An activation that a page never names. Its second argument tells one from another.

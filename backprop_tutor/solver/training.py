@@ -1,6 +1,6 @@
 """From a problem to its working, and through any number of update steps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -12,6 +12,7 @@ from backprop_tutor.solver.networks.backward import network_model
 from backprop_tutor.solver.networks.layout import Layout
 from backprop_tutor.solver.problems import Network, Problem, Update
 from backprop_tutor.solver.steps import Step
+from backprop_tutor.solver.tape import Tape
 from backprop_tutor.solver.unrolling import unrolled
 from backprop_tutor.solver.updates import Recipe, Updater
 from backprop_tutor.solver.working import Plan, Values, Working
@@ -32,10 +33,11 @@ def model_of(problem: Problem) -> Model:
     return model_of_graph(problem)
 
 
-def _givens(problem: Problem) -> dict[str, Value]:
+def _model_and_givens(problem: Problem) -> tuple[Model, dict[str, Value]]:
     if isinstance(problem, Network):
-        return Layout.of(problem).givens(problem)
-    return dict(problem.inputs + problem.constants)
+        layout = Layout.of(problem)
+        return network_model(layout), layout.givens(problem)
+    return model_of_graph(problem), dict(problem.inputs + problem.constants)
 
 
 @lru_cache(maxsize=256)
@@ -45,15 +47,16 @@ def _updater(model: Model, recipe: Recipe, givens: frozenset[str]) -> Updater:
 
 
 def updater_of(problem: Problem, update: Update) -> Updater:
-    return _updater(model_of(problem), Recipe.of(update), frozenset(_givens(problem)))
+    model, givens = _model_and_givens(problem)
+    return _updater(model, Recipe.of(update), frozenset(givens))
 
 
 def working_of(problem: Problem) -> Working:
     """After one update a name gains new_. With several, w_t2 is w after two of them."""
-    model, givens = model_of(problem), _givens(problem)
+    model, givens = _model_and_givens(problem)
     if problem.update is None:
         return Working(_plan(model, None, 0), givens)
-    updater = updater_of(problem, problem.update)
+    updater = _updater(model, Recipe.of(problem.update), frozenset(givens))
     rounds = _written_rounds(problem)
     givens |= updater.givens(problem.update)
     givens |= updater.clocks_after(0) if rounds == 1 else {}
@@ -108,12 +111,15 @@ def visits(problem: Problem) -> Iterator[Values]:
     model = model_of(problem)
     updater = updater_of(problem, problem.update)
     sources = {name: after(name, 1, 1) for name in updater.carried}
-    route = working.plan.route(sources.values())
+    forward = working.plan.route([model.output])
+    update = working.plan.route(sources.values(), (step.name for step in forward))
+    solve_forward, solve_update = (_solver(route, problem.steps) for route in (forward, update))
     for done in range(1, problem.steps + 1):
         try:
-            values = working.solved(route).values
-            moved = {name: values[source] for name, source in sources.items()}
+            solve_update(working)
+            moved = {name: working[source] for name, source in sources.items()}
             working = Working(working.plan, working.givens | moved | updater.clocks_after(done))
+            solve_forward(working)
             largest = max((working[n] for n in (model.output, *updater.moving)), key=binary_size)
             if as_decimal(largest).adjusted() > LARGEST_RESULT_EXPONENT:
                 raise MathError(f"the numbers have grown past 1e{LARGEST_RESULT_EXPONENT}")
@@ -121,6 +127,13 @@ def visits(problem: Problem) -> Iterator[Values]:
             cure = "Try a smaller rate, fewer steps or another start."
             raise MathError(f"at update step {done}, {error}. {cure}") from None
         yield working.values
+
+
+def _solver(route: Sequence[Step], times: int) -> Callable[[Working], object]:
+    """Returns a function that works out the route. A tape repays its making only in a long run."""
+    return (
+        Tape(route).solve if times > MOST_WRITTEN_STEPS else lambda working: working.solved(route)
+    )
 
 
 @dataclass(frozen=True)

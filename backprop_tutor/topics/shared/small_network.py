@@ -1,6 +1,7 @@
 """The network with one input, two hidden units and one output, drawn with friendly numbers."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from backprop_tutor.notation.arithmetic import product, total
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
@@ -26,7 +27,7 @@ UNITS = (1, 2)
 
 _LARGEST_SIGMOID_INPUT = 3
 _LARGEST_SUM = 9
-_RESIDUALS_WITHIN = (0.3, 5)
+_RESIDUALS_WITHIN = (Decimal("0.3"), 5)
 _TRIES_PER_UNIT = 40
 
 
@@ -64,7 +65,7 @@ def draw_network(
     first = draw.number(weights, "weights")
     taken = float(as_decimal(first))
     second = draw.number([weight for weight in weights if weight != taken], "weights")
-    betas = (_bias(draw, x), first, second)
+    betas = (draw.number(_biases_for(x), "biases"), first, second)
     require(betas[1] != betas[2], "the output weights are equal")
     require(sign(first) and sign(second), "an output weight of 0 cuts its unit off")
     loss = draw.loss("squared", "squared", "half-squared")
@@ -78,18 +79,19 @@ def draw_network(
     return network, working_of(network)
 
 
-def _bias(draw: Draw, x: Value) -> Value:
-    """Multiplying a bias's gradient by 1, or by the bias when it equals x, would hide a slip."""
+def _biases_for(x: Value) -> list[float]:
+    """Returns those that hide no slip, as multiplying by 1, or by a bias that equals x, would."""
     hiding = (1, float(as_decimal(x)))
-    return draw.number([bias for bias in BIASES if bias not in hiding], "biases")
+    return [bias for bias in BIASES if bias not in hiding]
 
 
 def _unit(
     draw: Draw, x: Value, weights: Sequence[float], wanted: int, activation: Activation
 ) -> tuple[Value, Value]:
     limit = _LARGEST_SUM if activation == "relu" else _LARGEST_SIGMOID_INPUT
+    biases = _biases_for(x)
     for _ in range(_TRIES_PER_UNIT):
-        bias, weight = _bias(draw, x), draw.number(weights, "weights")
+        bias, weight = draw.number(biases, "biases"), draw.number(weights, "weights")
         z = total(bias, product(weight, x))
         if sign(z) == wanted and z != x and (size := abs(as_decimal(z))) <= limit and size != 1:
             return bias, weight
