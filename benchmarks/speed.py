@@ -208,6 +208,9 @@ def solving(bench: Bench) -> Rows:
     for examples, steps in ((4, 2_000), (4, 200), (5, 10_000)):
         file.write_text(json.dumps(_adam_run(bench, examples, steps)))
         yield f"solve 2-2-2, {examples} examples, {steps:,} Adam steps", cost(TUTOR, "solve", file)
+    file.write_text(json.dumps(_adam_run(bench, 4, 2_000)))
+    call = f"import backprop_tutor as tutor; print(tutor.solve({str(file)!r}))"
+    yield "solve from Python, 4 examples, 2,000 Adam steps", cost(sys.executable, "-c", call)
 
 
 def _adam_run(bench: Bench, examples: int, steps: int) -> dict[str, object]:

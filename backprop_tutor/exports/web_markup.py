@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
@@ -55,6 +56,7 @@ def _literal(text: str) -> str:
     return _MAY_OPEN_MATHS.sub(r'<span class="nolink">\g<0></span>', escaped(text))
 
 
+@lru_cache(maxsize=2048)
 def prose(text: str) -> str:
     """Nothing in it needs a paragraph to end, so that it can stand in an option too."""
     return "".join(f"<strong>{_span(s)}</strong>" if s.is_bold else _span(s) for s in spans(text))

@@ -100,9 +100,12 @@ def rounded(value: Value, figures: int) -> Value:
 
 def is_short(value: Value, figures: int = SHORT_FIGURES) -> bool:
     """Whether it is a decimal that ends within so many significant figures."""
-    if not value.is_Rational:
-        return False
-    number = as_decimal(value)
+    return bool(value.is_Rational) and _is_short_fraction(value.p, value.q, figures)
+
+
+@lru_cache(maxsize=8192)
+def _is_short_fraction(top: int, bottom: int, figures: int) -> bool:
+    number = _divided(top, bottom)
     return to_figures(number, figures) == number
 
 

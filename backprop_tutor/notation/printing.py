@@ -35,7 +35,8 @@ class Style:
     entrywise_times = " ⊙ "
 
     def text(self, formula: Formula) -> str:
-        times = self.times_between_names if formula.names else self.times_between_numbers
+        has_names = isinstance(formula, Op) and formula.names
+        times = self.times_between_names if has_names else self.times_between_numbers
         return self._piece(formula, times)[0]
 
     def name(self, name: str) -> Piece:

@@ -74,8 +74,11 @@ def without_its_value(line: Line) -> str:
 
 def _line(working: Working, step: Step) -> Line:
     name = step.name
-    filler = filler_for(working, {name: step.formula})
+    filler = Filler(working, 0)
     numbers, value = filler.filled(step.formula), tidy(working[name], working.shown_figures(name))
+    if not filler.is_exact:
+        filler = filler_for(working, {name: step.formula})
+        numbers = filler.filled(step.formula)
     why = working.filled(step.why)
     return Line(step, why, numbers, Num(value), filler.is_exact, value is working[name])
 

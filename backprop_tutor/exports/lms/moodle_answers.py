@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from math import floor
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -121,6 +122,7 @@ def inert(html: str) -> str:
     return without_emoticons(html).replace("{", "&#123;").replace("}", "&#125;")
 
 
+@lru_cache(maxsize=2048)
 def _in_a_gap(html: str) -> str:
     """Moodle decodes entities once as it reads a gap, so HTML is escaped a second time.
 

@@ -23,6 +23,7 @@ from backprop_tutor.marking.marks import (
     rounded_together,
 )
 from backprop_tutor.notation.formula import Formula
+from backprop_tutor.notation.in_force import cached_by_notation
 from backprop_tutor.notation.labels import label
 from backprop_tutor.notation.numbers import show
 from backprop_tutor.notation.precision import USUAL_FIGURES
@@ -121,6 +122,7 @@ def asked_again(stem: str) -> str:
     return stem and f"<details><summary>Show the question again</summary>{stem}</details>"
 
 
+@cached_by_notation
 def feedback(diagnosis: Diagnosis) -> str:
     """A site sees one answer alone, so it is never sure."""
     return prose(in_words(replace(diagnosis, sureness=Sureness.PROBABLE), "that"))

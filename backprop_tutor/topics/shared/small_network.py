@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from math import ceil, floor
 
 from backprop_tutor.notation.arithmetic import product, total
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
@@ -71,7 +72,9 @@ def draw_network(
     loss = draw.loss("squared", "squared", "half-squared")
     prediction = as_decimal(working_of(build(hidden, betas, x, x, activation))["f"])
     least, most = _RESIDUALS_WITHIN
-    nearby = [y for y in TARGETS if least <= abs(y - prediction) <= (3 if small else most)]
+    most = 3 if small else most
+    within = range(ceil(prediction - most), floor(prediction + most) + 1)
+    nearby = [y for y in within if y in TARGETS and abs(y - prediction) >= least]
     require(nearby, "the prediction is too large")
     y = draw.number(nearby, "y")
     require(abs(as_decimal(y) - prediction) >= least, "the residual is too near 0")
