@@ -14,7 +14,7 @@ from backprop_tutor.marking.policy import Method, Shortfall, Typed
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import Name, Num, Op
 from backprop_tutor.notation.numbers import Value, figures_in, show, sign, tidy
-from backprop_tutor.notation.printing import PLAIN
+from backprop_tutor.notation.printing import Style
 from backprop_tutor.notation.reading import Reading
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.questions.question import Question
@@ -64,7 +64,7 @@ class NumberMarker:
         """An answer that `is_repeated` when more figures were asked for was not just rounded."""
         answer = _as_typed(reading)
         values = dict(zip(self._cells, reading.values, strict=True))
-        marked = partial(Mark, read_as=read_as(reading), values=values)
+        marked = partial(Mark, read_as=read_as(reading, self._working.style), values=values)
         for verdict, method in self._right_methods(earlier):
             if method.are_correct(answer):
                 return marked(verdict, note="" if verdict.is_right else _FROM_NOUGHT)
@@ -191,15 +191,15 @@ def _first_shortfall(
     )
 
 
-def read_as(reading: Reading) -> str:
+def read_as(reading: Reading, style: Style) -> str:
     """The answer as understood, with its value if it is a calculation."""
-    text = PLAIN.text(reading.formula)
+    text = style.text(reading.formula)
     parts = reading.formula.walk()
     if all(isinstance(p, Num) or (isinstance(p, Op) and p.op in ("neg", "list")) for p in parts):
         return text
     shown = [show(value, 6) for value in reading.values]
     width = reading.shape[-1] if reading.shape else 1
     rows = [shown[start : start + width] for start in range(0, len(shown), width)]
-    value = PLAIN.array(rows) if reading.shape else shown[0]
+    value = style.array(rows) if reading.shape else shown[0]
     is_exact = all(tidy(value, 6) is value for value in reading.values)
     return text if value == text else f"{text} {'=' if is_exact else '≈'} {value}"

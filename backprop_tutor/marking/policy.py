@@ -15,15 +15,13 @@ from functools import cache
 from typing import NamedTuple
 
 from backprop_tutor.marking.keys import Key, as_written, typed_number
-from backprop_tutor.marking.reach import Reach, as_typed
+from backprop_tutor.marking.reach import CLOSE_TO_ZERO, Reach, as_typed
 from backprop_tutor.marking.verdicts import Verdict
 from backprop_tutor.notation.formula import NOTHING, Formula, Name
 from backprop_tutor.notation.intervals import Interval
-from backprop_tutor.notation.labels import label
-from backprop_tutor.notation.numbers import as_decimal, is_short, show, to_figures
+from backprop_tutor.notation.numbers import as_decimal, figures_in, is_short, show, to_figures
 from backprop_tutor.notation.operations import evaluate
 from backprop_tutor.notation.precision import Precision
-from backprop_tutor.notation.printing import PLAIN
 from backprop_tutor.questions.parts import NumberPart
 from backprop_tutor.solver.rounding import RoundedWork
 
@@ -31,6 +29,8 @@ MOST_DRIFT = Decimal("0.05")
 """An answer that is further than this from the key is never correct."""
 MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
 """The key to one figure earns half, if it is this near."""
+
+_JUST_OVER = Decimal("1.00005")
 
 
 class Typed(NamedTuple):
@@ -70,8 +70,8 @@ class Method:
     def too_few_digits(self, cell: str, typed: Typed, *, is_lenient: bool) -> Precision | None:
         """Returns a precision that leads to the number, if any does.
 
-        Where it `is_lenient`, two less ordinary habits count too: a last line that keeps more
-        digits than the rest, and the key to one figure.
+        Where it `is_lenient`, three less ordinary habits count too: the key to one figure, zeros
+        added at the end, and a last line that keeps more digits than the rest.
         """
         if self._part.is_count:
             return None
@@ -82,7 +82,8 @@ class Method:
         is_near = abs(typed.number - key.number) <= MOST_LOST_TO_ONE_FIGURE * abs(key.number)
         if typed.figures == 1 and is_near and typed.number in Precision(1).rounded(key.interval):
             return Precision(1)
-        return reach.precision_before_the_last_line(*typed)
+        unpadded = reach.precision_that_gives(typed.number, figures_in(typed.number))
+        return unpadded or reach.precision_before_the_last_line(*typed)
 
     def may_give(self, cell: str, typed: Typed) -> bool:
         """Says whether any ordinary way of rounding leads to the number, however far off it is."""
@@ -103,16 +104,16 @@ class Method:
                 short.append((cell, typed.number, precision))
         cell, number, precision = short[0]
         if self.needs_no_work(answer):
-            free = PLAIN.text(self.need_no_work(cell)[number])
+            free = self._working.style.text(self.need_no_work(cell)[number])
             note = f"That cannot be told from {free}. {self._advice(self.cells)}."
             return Shortfall(Verdict.ROUNDED_AWAY, note)
         return Shortfall(Verdict.IMPRECISE, self._note(cell, number, precision))
 
-    def earns_something(self, cell: str, typed: Typed) -> bool:
-        if self.is_correct(cell, typed.number):
+    def is_reached(self, cell: str, typed: Typed) -> bool:
+        """Says whether ordinary rounding leads to the number, with any of the usual precisions."""
+        if self._part.tolerance is not None and self.is_correct(cell, typed.number):
             return True
-        is_free = typed.number in self.need_no_work(cell)
-        return not is_free and bool(self.too_few_digits(cell, typed, is_lenient=False))
+        return bool(self.too_few_digits(cell, typed, is_lenient=False))
 
     def earn_half(self, cell: str) -> list[Decimal]:
         """Returns numbers that are imprecise, nearest first, for a site that needs them listed."""
@@ -126,8 +127,7 @@ class Method:
         free = [number for number in self.need_no_work(cell) if not key.accepts(number)]
         if self._part.is_count or not free:
             return False
-        written = (Precision(key.figures).rounded(one) for one in self.reach(cell).as_asked)
-        return any(interval.holds(number) for interval in written for number in free)
+        return any(self.reach(cell).is_written_as_asked(float(number)) for number in free)
 
     def needs_no_work(self, answer: Sequence[Typed]) -> bool:
         pairs = zip(self.cells, answer, strict=True)
@@ -165,6 +165,8 @@ class Method:
         reach = self.reach(cell)
         exact = Interval(as_typed(float(key.number)), as_typed(float(key.number)))
         reached = [self._as_written(one, key) for one in reach.as_asked if one != exact]
+        if not key.number:
+            return [one for one in reached if max(map(abs, one)) <= 2 * CLOSE_TO_ZERO]
         # The student's own earlier answers, though accepted, may lead somewhat away from the key.
         centres = {key.number, as_typed(reach.unrounded)} if reached else set()
         limits = [Interval(c, c).widened(MOST_DRIFT * abs(c)) for c in sorted(centres)]
@@ -178,9 +180,8 @@ class Method:
         if key.margin is None:
             return written
         # Where the key may be cut short instead of rounded, as in 0.666, so may these.
-        return written.joined(
-            Interval.over(to_figures(r, key.figures, ROUND_DOWN) for r in results)
-        )
+        cut_short = (to_figures(end * _JUST_OVER, key.figures, ROUND_DOWN) for end in results)
+        return written.joined(Interval.over(cut_short))
 
     def _note(self, cell: str, typed: Decimal, precision: Precision) -> str:
         if precision.rounded(self.key(cell).interval).holds(typed):
@@ -190,7 +191,9 @@ class Method:
         if not precision.counts_places and precision.digits >= figures:
             return "Small errors grow here. Keep more figures."
         early = next((name for name in lines if self._is_cut_short(name, precision)), None)
-        where = f"at {label(early)}" if early else "before the last operation"
+        where = (
+            f"at {self._working.notation.label(early)}" if early else "before the last operation"
+        )
         advice = self._advice((*lines, *self.cells))
         return f"Rounding too early, {where}, can lead to that. {advice}, in every line."
 

@@ -42,7 +42,7 @@ def with_ties_broken(working: Working, *, first_wins: bool) -> Working:
         return unshared.get(formula) or Op(formula.op, tuple(map(rewritten, formula.args)))
 
     steps = (replace(step, formula=rewritten(step.formula)) for step in working.steps.values())
-    return Working(Plan(steps), working.givens)
+    return Working(Plan(steps), working.givens, working.notation)
 
 
 def _whole_or_nothing(share: Op, winners: list[Formula]) -> Formula:

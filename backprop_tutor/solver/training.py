@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from backprop_tutor.notation.course_notation import USUAL, Notation
 from backprop_tutor.notation.numbers import MathError, Value, as_decimal, binary_size
 from backprop_tutor.notation.symbols import after
 from backprop_tutor.solver.graph import model_of_graph
@@ -51,11 +52,11 @@ def updater_of(problem: Problem, update: Update) -> Updater:
     return _updater(model, Recipe.of(update), frozenset(givens))
 
 
-def working_of(problem: Problem) -> Working:
+def working_of(problem: Problem, notation: Notation = USUAL) -> Working:
     """After one update a name gains new_. With several, w_t2 is w after two of them."""
     model, givens = _model_and_givens(problem)
     if problem.update is None:
-        return Working(_plan(model, None, 0), givens)
+        return Working(_plan(model, None, 0), givens, notation)
     updater = _updater(model, Recipe.of(problem.update), frozenset(givens))
     rounds = _written_rounds(problem)
     givens |= updater.givens(problem.update)
@@ -63,7 +64,7 @@ def working_of(problem: Problem) -> Working:
     plan = _plan(model, updater, rounds)
     if clashes := givens.keys() & plan.steps.keys():
         raise MathError(f"the name '{min(clashes)}' is needed for a later step; rename it")
-    return Working(plan, givens)
+    return Working(plan, givens, notation)
 
 
 def steadied(problem: Problem) -> Problem:
@@ -100,11 +101,11 @@ def _plan(model: Model, updater: Updater | None, rounds: int) -> Plan:
     return Plan(unrolled(updater, rounds, naming, passes, is_counted=rounds > 1))
 
 
-def visits(problem: Problem) -> Iterator[Values]:
+def visits(problem: Problem, notation: Notation = USUAL) -> Iterator[Values]:
     """The values at the start and after each update, all under the names they had at the start."""
     if isinstance(problem, Network):
         problem = replace(problem, from_logits=True)
-    working = working_of(replace(problem, steps=1))
+    working = working_of(replace(problem, steps=1), notation)
     yield working.values
     if problem.update is None:
         return
@@ -118,7 +119,8 @@ def visits(problem: Problem) -> Iterator[Values]:
         try:
             solve_update(working)
             moved = {name: working[source] for name, source in sources.items()}
-            working = Working(working.plan, working.givens | moved | updater.clocks_after(done))
+            givens = working.givens | moved | updater.clocks_after(done)
+            working = Working(working.plan, givens, notation)
             solve_forward(working)
             largest = max((working[n] for n in (model.output, *updater.moving)), key=binary_size)
             if as_decimal(largest).adjusted() > LARGEST_RESULT_EXPONENT:
@@ -145,11 +147,13 @@ class Solved:
     final: Values
 
 
-def solve(problem: Problem, on_pass: Callable[[], None] = lambda: None) -> Solved:
-    working = working_of(problem).solved()
+def solve(
+    problem: Problem, on_pass: Callable[[], None] = lambda: None, notation: Notation = USUAL
+) -> Solved:
+    working = working_of(problem, notation).solved()
     output = model_of(problem).output
     losses = []
-    for final in visits(problem):
+    for final in visits(problem, notation):
         losses.append(final[output])
         on_pass()
     return Solved(problem, working, tuple(losses), final)

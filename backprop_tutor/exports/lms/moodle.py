@@ -31,7 +31,7 @@ from backprop_tutor.exports.lms.xml_tree import DECLARATION, element, inside, se
 from backprop_tutor.exports.notes import Notes
 from backprop_tutor.exports.paper import Paper
 from backprop_tutor.exports.pictures.svg import Picture
-from backprop_tutor.exports.typesetting import LATEX
+from backprop_tutor.exports.typesetting import Latex
 from backprop_tutor.exports.web_markup import maths, paragraph, stem, table
 from backprop_tutor.marking.marks import marks_in_words, worth
 from backprop_tutor.notation.formula import Name
@@ -79,8 +79,7 @@ def write(papers: Sequence[Paper], file: BinaryIO) -> list[str]:
             add(element("question", _text("name", "Instructions"), text, type="description"), title)
         for versions in zip(*(paper.questions for paper in papers), strict=True):
             for paper, question in zip(papers, versions, strict=True):
-                with question.notation.applied():
-                    pieces = list(_Writer(question, paper.version, notes).questions())
+                pieces = list(_Writer(question, paper.version, notes).questions())
                 if not paper.version:
                     for piece in pieces:
                         add(piece.element, title)
@@ -171,7 +170,7 @@ class _Writer:
             self._notes.add(GUESS_PAYS, question.id)
         written = [gap.in_a_cloze(weight) for gap in gaps(task, costs)]
         quantity = part.quantity
-        name = inert(maths(f"{LATEX.text(Name(quantity.name))} ="))
+        name = inert(maths(f"{Latex(question.notation).text(Name(quantity.name))} ="))
         rows = quantity.rows(dict(zip(quantity.cells, written, strict=True)))
         return paragraph(name) + table(rows) if quantity.shape else paragraph(name, *rows[0])
 

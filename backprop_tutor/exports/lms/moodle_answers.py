@@ -13,6 +13,7 @@ from backprop_tutor.exports.lms.guesses import Penalty
 from backprop_tutor.exports.lms.tasks import Choice, Letters, Numbers, Task, feedback
 from backprop_tutor.exports.lms.xml_tree import element
 from backprop_tutor.marking.verdicts import Verdict
+from backprop_tutor.notation.course_notation import Notation
 
 _TOO_FEW_FIGURES = "That is rounded too far. Keep more figures, in every line."
 # The emoticon filter is on by default, and would turn the label (h) into a heart.
@@ -69,9 +70,9 @@ class ClozeGap(NamedTuple):
 def gaps(task: Task, penalties: Sequence[Penalty] = ()) -> list[ClozeGap]:
     """Returns a gap for each of the task's answers. Only a cloze can take any `penalties`."""
     match task.answer:
-        case Numbers(_, keys):
+        case Numbers(_, keys, notation):
             return [
-                _number(key, [penalty for penalty in penalties if penalty.entry == entry])
+                _number(key, [one for one in penalties if one.entry == entry], notation)
                 for entry, key in enumerate(keys)
             ]
         case Choice(options):
@@ -97,16 +98,17 @@ def _order(letters: Letters) -> ClozeGap:
     return ClozeGap("shortanswer", [*spelt, *repeats, *right, *wrong])
 
 
-def _number(key: CellKey, penalties: Sequence[Penalty]) -> ClozeGap:
+def _number(key: CellKey, penalties: Sequence[Penalty], notation: Notation) -> ClozeGap:
     def answer(verdict: Verdict, band: Band, said: str = "") -> _Answer:
         return _Answer(verdict.marks, decimal_text(band.centre), said, decimal_text(band.margin))
 
     right = [answer(Verdict.CORRECT, band) for band in key.right]
     half = [answer(Verdict.IMPRECISE, Band(number), _TOO_FEW_FIGURES) for number in key.half]
-    wrong = [answer(Verdict.WRONG, band, feedback(causes)) for band, causes in key.wrong]
+    wrong = [answer(Verdict.WRONG, band, feedback(causes, notation)) for band, causes in key.wrong]
     guessed = []
     for _, number, share in penalties:
-        said = next((feedback(causes) for band, causes in key.wrong if band.holds(number)), "")
+        fitting = (causes for band, causes in key.wrong if band.holds(number))
+        said = next((feedback(causes, notation) for causes in fitting), "")
         exactly = decimal_text(Band.around(number, Decimal(0)).centre)
         # Older versions of Moodle read only whole percentages.
         guessed.append(_Answer(-floor(100 * share) / 100, exactly, said, "0"))

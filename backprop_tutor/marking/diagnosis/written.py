@@ -14,14 +14,13 @@ MOST_FIGURES = 7
 """A number that was copied from a program is no stronger evidence than this."""
 EXACT, DRIFTED = 0.7, 0.3
 """The shares of students who write their result's own digits, and who round on the way to it."""
-USUAL_DRIFT, FURTHEST_DRIFT = 0.004, 0.06
+USUAL_DRIFT, FURTHEST_DRIFT = 0.003, 0.06
 
-_WRITES_TWO_FIGURES = 0.15
+_WRITES_TWO_FIGURES, _FEWER_WITH_MANY_FIGURES = 0.15, 4
 _HALF = 0.51
 _SMALLEST = 1e-280
 _LARGEST_ROUND_NUMBER, _CHANCE_OF_A_ROUND_NUMBER = 20, 1 / 40
-_LIKELIEST_GUESS = 0.1
-_WIDTH_AROUND_THE_KEY, _DECADES = 6, 3
+_TIMES_THE_KEY, _DECADES = 3, 5
 
 
 class Written:
@@ -66,7 +65,7 @@ class Written:
         # Rounding on the way mostly moves a result a little, but its errors have a long tail.
         width = max(USUAL_DRIFT * abs(self.value), self.unit / 2)
         cauchy = self.unit / width / pi / (1 + (gap / width) * (gap / width))
-        drifted = DRIFTED * cauchy * (gap <= FURTHEST_DRIFT * abs(self.value))
+        drifted = share_drifted(self.figures) * cauchy * (gap <= FURTHEST_DRIFT * abs(self.value))
         if self.figures >= USUAL_FIGURES:
             return chance + drifted
         is_by_places = self.unit <= 10.0**-USUAL_FIGURES
@@ -74,30 +73,41 @@ class Written:
         is_rounded = (gap <= _HALF * self.unit) & (chance == 0)
         return chance + share * (drifted + EXACT * is_rounded)
 
-    def chance_by_guessing(self, key: float) -> float:
+    def chance_by_guessing(self, key: float, before: float | None) -> float:
+        """Returns the chance of this number for the guesser who is likeliest to write it."""
         if not self.unit or not self.number:
             return _CHANCE_OF_A_ROUND_NUMBER
-        return float(chance_by_guessing(self.value, self.unit, key))
+        return float(max(chances_by_guessing(self.value, self.unit, key, before)))
 
 
-def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: int) -> Floats:
+def share_drifted(figures: Floats) -> Floats:
+    """Returns the share who rounded on the way. Few who write many figures have done so."""
+    return DRIFTED / (1 + _FEWER_WITH_MANY_FIGURES * (figures > USUAL_FIGURES + 1))
+
+
+def best_likelihood(numbers: Floats, results: Floats, units: Floats, figures: Floats) -> Floats:
     """Returns about what `Written.likelihood` gives for each result's own rounding."""
-    is_in_full = abs(results - numbers) <= _HALF * units / 10 ** max(0, USUAL_FIGURES - figures)
+    finest_units = units / 10 ** np.maximum(0, USUAL_FIGURES - figures)
+    is_in_full = abs(results - numbers) <= _HALF * finest_units
     share = _WRITES_TWO_FIGURES * (figures >= FEWEST_DIGITS)
     return np.where(is_in_full | (units <= 10.0**-USUAL_FIGURES), 1, share) * (EXACT + DRIFTED)
 
 
-def chance_by_guessing(numbers: Floats, units: Floats, key: float) -> Floats:
-    """Returns the chance of guessing each number, to its last unit, for whoever is likeliest to.
+def chances_by_guessing(
+    numbers: Floats, units: Floats, key: float, before: float | None
+) -> tuple[Floats, ...]:
+    """Returns each of five guessers' chances of writing each number, to its last unit.
 
-    One guesser picks evenly among numbers of about the key's size. The second picks any size, the
-    third something close to the key, and the fourth a small whole number or a half.
+    `before` is a weight's value before its update, if the key is its value after.
     """
-    size, gaps = abs(key) or 1, np.maximum(abs(numbers - key), units)
-    of_the_keys_size = (abs(numbers) <= size * _WIDTH_AROUND_THE_KEY / 2) / _WIDTH_AROUND_THE_KEY
+    size, sizes, gaps = abs(key) or 1, abs(numbers), abs(numbers - key) + units
+    move = abs(key - (before or 0)) or size
     spread = 2 * _DECADES * log(10)
-    of_any_size, close_to_the_key = 1 / (spread * abs(numbers)), (gaps < size) / (spread * gaps)
-    density = np.maximum(of_the_keys_size / size, np.maximum(of_any_size, close_to_the_key))
-    is_round = (abs(numbers) <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)
-    chance = np.maximum(density * units, is_round * _CHANCE_OF_A_ROUND_NUMBER)
-    return np.minimum(chance, _LIKELIEST_GUESS)
+    of_the_keys_size = (sizes <= _TIMES_THE_KEY * size) * units / (2 * _TIMES_THE_KEY * size)
+    is_a_like_move = abs(numbers - (before or 0)) <= _TIMES_THE_KEY * move
+    by_a_like_move = is_a_like_move * units / (2 * _TIMES_THE_KEY * move + units)
+    of_any_size = (sizes > 0) * units / (spread * (sizes + _SMALLEST))
+    close_to_the_key = (gaps < size) * units / (spread * gaps)
+    is_round = (sizes <= _LARGEST_ROUND_NUMBER) & (numbers % 0.5 == 0)
+    whole_or_half = is_round * _CHANCE_OF_A_ROUND_NUMBER
+    return of_the_keys_size, by_a_like_move, of_any_size, close_to_the_key, whole_or_half
