@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from backprop_tutor.banks.sets.fingerprints import fingerprint_of
+from backprop_tutor.banks.sets.hand_ins import HandIn
 from backprop_tutor.banks.sets.students import Student
 from backprop_tutor.classroom.reading.timestamps import Timestamp, in_order
+from backprop_tutor.classroom.rosters import Roster
 from backprop_tutor.classroom.submissions import Submission
 from backprop_tutor.classroom.version_keys import VersionKeys
 from tests.classroom.support import NO_BIAS, PARTS, RIGHT, marked, scores, written
@@ -178,3 +181,78 @@ def test_a_row_with_no_readable_version_is_marked_on_the_first():
 
 def test_a_lone_set_with_no_number_is_the_version_that_the_rows_name():
     assert scores(written(f"student,version,{PARTS}", f"Ann,3,{RIGHT}")) == [("Ann", 3)]
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "expected"),
+    [
+        ("2,1(a),1(b)", "3,1,2", "3"),
+        ("**q.p0**,q.p\N{ZERO WIDTH SPACE}1,r.p", "1,2,3", "3"),
+        ("1,1(b),2", "1,2,3", "2"),
+        ("(a),1(b),2", "1,2,3", "2"),
+    ],
+)
+def test_a_short_heading_names_a_part_only_if_it_can_name_no_other(top, row, expected):
+    paper = json.loads(set_of(1, 2))
+    paper["questions"].append({"id": "r", "parts": [{"name": "p", "answer": 3}]})
+    written(json.dumps(paper), name="set.yaml")
+    (graded,), _ = marked(written(f"student,{top}", f"Ann,{row}"))
+    assert graded["score"] == graded["out_of"] == expected
+
+
+def test_a_numbered_question_for_the_students_name_is_no_part():
+    written(set_of(4), name="set.yaml")
+    assert scores(written("1. Your name,1. What is it?", "Ann,4")) == [("Ann", 1)]
+
+
+def test_the_version_column_is_the_first_that_holds_any_version():
+    sets = [written(set_of(4 * n, title=f"Quiz, version {n}"), name=f"{n}.yaml") for n in (1, 2)]
+    file = written("student,Version,Which paper?,q.p0", "Ann,,2,8", "Bob,,,4")
+    assert verdicts(*sets, file) == ["correct", "correct"]
+
+
+def test_among_several_sets_one_with_no_number_is_version_one():
+    two = written(set_of(8, title="Quiz, version 2"), name="two.yaml")
+    file = written("student,version,q.p0", "Ann,1,4", "Bob,2,8")
+    assert verdicts(written(set_of(4), name="set.yaml"), two, file) == ["correct", "correct"]
+
+
+def test_times_in_several_zones_or_in_none_are_compared_as_written():
+    times = ["2027-01-05T10:00:00Z", "2027-01-05 09:00"]
+    assert in_order([Timestamp(text, None) for text in times]) == [1, 0]
+
+
+def test_a_column_of_long_numbers_headed_id_holds_the_students_ids():
+    rows = [f"10042,1/1/27 9:00,{NO_BIAS}", f"10042,1/1/27 9:30,{RIGHT}", f"7,1/1/27 9:40,{RIGHT}"]
+    assert scores(written(f"ID,Timestamp,{PARTS}", *rows)) == [("10042", 3), ("7", 3)]
+
+
+def test_a_name_finds_a_student_unless_it_comes_with_another_id():
+    roster = Roster([Student("Ann Lee", "Ann Lee", ids={"NUMBER 1": "42"})])
+    assert roster.place_of(Student("Ann Lee", "Ann Lee")) == 0
+    assert roster.place_of(Student("Ann Lee", "Ann Lee", ids={"EMAIL 1": "a@u"})) == 0
+    assert roster.matches(Student("Ann Lee", "Ann Lee", ids={"NUMBER 1": "43"})) == []
+
+
+def hand_in(name, *answers, is_finished=True):
+    """Writes a hand-in file for the question in set_of(4)."""
+    question = {"fingerprint": fingerprint_of(questions_from(set_of(4))[0]), "answers": answers}
+    fields = {"title": "Quiz", "student": name, "time": "2027-01-05T10:00", "seconds_left": None}
+    saved = HandIn(**fields, is_finished=is_finished, questions=[question])
+    return written(saved.as_bytes().decode(), name=f"in/{name}.json")
+
+
+def test_a_hand_in_is_marked_on_the_paper_that_it_shows_was_sat():
+    sets = [written(set_of(4 * n, title=f"Quiz, version {n}"), name=f"{n}.yaml") for n in (1, 2)]
+    table = written("student,version,q.p0", "Bob,2,8")
+    assert verdicts(*sets, hand_in("Ann", "8"), table) == ["wrong", "correct"]
+
+
+def test_one_bad_hand_in_does_not_stop_the_others_from_being_marked():
+    written(set_of(4), name="set.yaml")
+    hand_in("Ann", "4", is_finished=False)
+    hand_in("Bob", "4", "an answer too many")
+    rows, said = marked("in")
+    assert [(row["student"], row["score"]) for row in rows] == [("Ann", "1")]
+    assert "not finished" in said
+    assert "Bob.json answers other questions" in said
