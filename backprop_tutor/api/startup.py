@@ -1,6 +1,7 @@
 """Keeping imports and garbage collection out of the moments when someone is waiting."""
 
 import gc
+import os
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -12,6 +13,11 @@ _SELDOM = (200_000, 20, 100)
 def collect_garbage_seldom() -> None:
     """Importing sympy makes many lasting objects, which frequent collections would scan in vain."""
     gc.set_threshold(*_SELDOM)
+
+
+def start_no_blas_threads() -> None:
+    """Stops NumPy's import from starting threads, which arrays this small would never use."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _collect_little_and_often() -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from backprop_tutor import __version__
-from backprop_tutor.api.startup import collect_garbage_seldom
+from backprop_tutor.api.startup import collect_garbage_seldom, start_no_blas_threads
 from backprop_tutor.cli import (
     bank,
     check,
@@ -60,6 +60,7 @@ def _start(
 
 def main() -> None:
     collect_garbage_seldom()
+    start_no_blas_threads()
     try:
         with quietly_if_the_terminal_goes():
             app(with_each_mistake_flagged(sys.argv[1:]), prog_name="backprop-tutor")
