@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
+from math import ceil, floor
 
 from backprop_tutor.notation.arithmetic import product, total
 from backprop_tutor.notation.numbers import Value, as_decimal, sign
@@ -27,7 +29,7 @@ UNITS = (1, 2)
 
 _LARGEST_SIGMOID_INPUT = 3
 _LARGEST_SUM = 9
-_RESIDUALS_WITHIN = (0.3, 5)
+_RESIDUALS_WITHIN = (Decimal("0.3"), 5)
 _TRIES_PER_UNIT = 40
 
 
@@ -67,13 +69,15 @@ def draw_network(
     first = draw.number(weights, "weights")
     taken = float(as_decimal(first))
     second = draw.number([weight for weight in weights if weight != taken], "weights")
-    betas = (_bias(draw, x), first, second)
+    betas = (draw.number(_biases_for(x), "biases"), first, second)
     require(betas[1] != betas[2], "the output weights are equal")
     require(sign(first) and sign(second), "an output weight of 0 cuts its unit off")
     loss = draw.loss("squared", "squared", "half-squared")
     prediction = as_decimal(working_of(build(draw, hidden, betas, x, x, activation))["f"])
     least, most = _RESIDUALS_WITHIN
-    nearby = [y for y in TARGETS if least <= abs(y - prediction) <= (3 if small else most)]
+    most = 3 if small else most
+    within = range(ceil(prediction - most), floor(prediction + most) + 1)
+    nearby = [y for y in within if y in TARGETS and abs(y - prediction) >= least]
     require(nearby, "the prediction is too large")
     y = draw.number(nearby, "y")
     require(abs(as_decimal(y) - prediction) >= least, "the residual is too near 0")
@@ -81,18 +85,19 @@ def draw_network(
     return network, working_of(network)
 
 
-def _bias(draw: Draw, x: Value) -> Value:
-    """Multiplying a bias's gradient by 1, or by the bias when it equals x, would hide a slip."""
+def _biases_for(x: Value) -> list[float]:
+    """Returns those that hide no slip, as multiplying by 1, or by a bias that equals x, would."""
     hiding = (1, float(as_decimal(x)))
-    return draw.number([bias for bias in BIASES if bias not in hiding], "biases")
+    return [bias for bias in BIASES if bias not in hiding]
 
 
 def _unit(
     draw: Draw, x: Value, weights: Sequence[float], wanted: int, activation: Activation
 ) -> tuple[Value, Value]:
     limit = _LARGEST_SUM if activation == "relu" else _LARGEST_SIGMOID_INPUT
+    biases = _biases_for(x)
     for _ in range(_TRIES_PER_UNIT):
-        bias, weight = _bias(draw, x), draw.number(weights, "weights")
+        bias, weight = draw.number(biases, "biases"), draw.number(weights, "weights")
         z = total(bias, product(weight, x))
         if sign(z) == wanted and z != x and (size := abs(as_decimal(z))) <= limit and size != 1:
             return bias, weight
