@@ -41,8 +41,9 @@ class Reach:
         """The result of a student who rounds nothing but their earlier answers."""
         self._extremes = _extremes(self._results, exact)
         is_wide = self._extremes[1] - self._extremes[0] > abs(exact)
-        if is_wide and _is_chaotic(self._results, exact):
-            self._results = np.full(ways.STUDENTS, self.unrounded)
+        if exact and is_wide and _is_chaotic(self._results, exact):
+            # Even a float's own rounding may have led anywhere.
+            self._results, self.unrounded = np.full(ways.STUDENTS, exact), exact
         self._groups: dict[tuple[Precision | None, Precision], _Group] = {}
 
     def _group(self, precision: Precision | None, last_line: Precision) -> "_Group":
@@ -149,10 +150,10 @@ def _extremes(results: Floats, exact: float) -> tuple[float, float]:
 
 def _is_chaotic(results: Floats, exact: float) -> bool:
     """Says whether those who keep the figures asked for end all over, as any guess might."""
-    as_asked = results[ways.AS_ASKED]
     with quietly():
-        far_off = as_asked[abs(as_asked - exact) > max(abs(exact) / 2, CLOSE_TO_ZERO)]
-    return len(set(far_off.round(1).tolist())) > _SCATTERED
+        errors = (results[ways.AS_ASKED] - exact) / (exact / 2)
+        far_off = errors[abs(errors) > 1].round(1)
+    return len(set(far_off.tolist())) > _SCATTERED
 
 
 def as_typed(number: float) -> Decimal:

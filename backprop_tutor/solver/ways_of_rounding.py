@@ -76,7 +76,8 @@ _ROUNDS, _TIES, _OTHER = _DRAWS.reshape(3, TURNS, STUDENTS)
 
 _HABIT, _STEADY_TIE, _STEADY_READER = np.array(_STEADY)[_PLACE_IN_GROUP % STEADY].T
 _TIE = np.where(IS_STEADY, _STEADY_TIE, np.where(_TIES < 0.5, _TIE_UP, _TIE_DOWN))
-_SHARE_ROUNDED = np.array([0.5, 0.7, 0.85, 1])[_EVERYONE % 4]
+_SHARES = np.array([0.5, 0.7, 0.85, 1])
+_SHARE_ROUNDED = _SHARES[_EVERYONE % len(_SHARES)]
 READS_PRINTED_VALUES = np.where(IS_STEADY, _STEADY_READER, _OTHER[0] < 0.5) == 1
 HEEDS_A_LINES_FIGURES = KEEPS_WHAT_IS_ASKED | (~IS_STEADY & (_OTHER[1] < 0.5))
 
@@ -122,6 +123,12 @@ def draws(turn: int) -> Floats:
 
 @cache
 def order_of(count: int, turn: int) -> tuple[Floats, Floats]:
-    """Returns an index that puts so many terms or factors in each student's own order."""
+    """Returns an index that puts so many terms or factors in each student's own order.
+
+    Those who round every result each start at another place, so that no two neighbours are missed:
+    many people work out A · (1 − A) first. The others take a random order, unless they are steady.
+    """
     keys = np.array([draws(turn + at) for at in range(count)])
-    return np.argsort(keys, axis=0, kind="stable"), _EVERYONE
+    shuffled = np.argsort(keys, axis=0, kind="stable")
+    rotated = (np.arange(count)[:, None] + _EVERYONE // len(_SHARES)) % count
+    return np.where(~IS_STEADY & (_SHARE_ROUNDED == 1), rotated, shuffled), _EVERYONE

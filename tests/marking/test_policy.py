@@ -10,6 +10,7 @@ import json
 import os
 from decimal import Decimal
 from itertools import groupby
+from math import sin
 from pathlib import Path
 from random import Random
 
@@ -109,9 +110,52 @@ def test_random_numbers_on_an_own_graph_are_seldom_given_a_cause():
     assert all(len(one) == 1 for mark in marks for one in mark.diagnosis.explanations)
 
 
+@pytest.mark.parametrize(
+    ("key", "typed", "verdict"),
+    [
+        ("0.3", "0.30000000000000004", "correct"),
+        ("0.3", "0.3000000001", "wrong"),
+        ("2", "sqrt(2)^2", "correct"),
+        ("0", "1e-25", "wrong"),
+    ],
+)
+def test_noise_is_told_from_digits_that_were_meant(key, typed, verdict):
+    assert verdicts(number_question(key), typed) == [verdict]
+
+
+def test_a_count_is_exact_to_thirty_figures():
+    asked = question("\n  steps: [{name: n, formula: '40'}]\n  parts: [{name: n, type: count}]")
+    assert verdicts(asked, "40 + 1e-25", "40 + 1e-40") == ["wrong", "correct"]
+
+
 def chain(count, formula):
     steps = [f"{{name: s{at + 1}, formula: '{formula.format(f's{at}')}'}}" for at in range(count)]
     return f"\n  variables: {{s0: 1}}\n  steps: [{', '.join(steps)}]\n  parts: [s{count}]"
+
+
+@pytest.mark.parametrize(
+    ("count", "formula", "step", "earns_marks"),
+    [
+        (24, "2*sin(5*{0}) + 2.3", lambda s: 2 * sin(5 * s) + 2.3, True),
+        (32, "3*sin({0}) - sin(3*{0})/7", lambda s: 3 * sin(s) - sin(3 * s) / 7, False),
+    ],
+)
+def test_rounding_is_followed_until_it_could_end_anywhere(count, formula, step, earns_marks):
+    value = 1
+    for _ in range(count):
+        value = float(f"{step(value):.3g}")
+    assert bool(marked(question(chain(count, formula)), str(value)).verdict.marks) == earns_marks
+
+
+@pytest.mark.parametrize(("units", "verdict"), [(25, "imprecise"), (34, "wrong")])
+def test_rounding_is_followed_over_three_thousand_values(units, verdict):
+    # Each unit uses 103 values, and gives σ(0.5) = 0.622, which is 0.62 to two figures.
+    hidden, output = (
+        ([[0.01] * 50] * units, [0] * units, "sigmoid"),
+        ([[1] * units], [-15], "linear"),
+    )
+    asked = on_a_network(hidden, output, f"x: {[1] * 50}, y: 1", "f")
+    assert verdicts(asked, f"{0.62 * units - 15:.2f}") == [verdict]
 
 
 def lines(*formulas):
@@ -135,14 +179,17 @@ RECORDED = {
     "growing errors": last_only(question(chain(7, "1.7*{0} - 0.69*sqrt({0})"))),
     "chaotic": last_only(question(chain(16, "3*sin({0}) - sin(3*{0})/7"))),
     "nearly cancelling": last_only(lines("exp(1)", "sqrt(6.5)", "a - b")),
+    "drifting by 3.8%": last_only(lines("exp(1)", "sqrt(6.9)", "a - b")),
+    "eight factors": last_only(lines("exp(1)*sqrt(2)*sqrt(3)*ln(3)*sqrt(5)*ln(7)*sqrt(7)*ln(11)")),
     "cancelling to 0": last_only(lines("exp(1)/3", "2*exp(1)/3", "7*(2*a - b)")),
     "from accepted answers": (lines("exp(1)", "sqrt(7.3)", "a - b"), ["2.72", "2.7"]),
     "from wrong answers": (
         lines("2", "3", "5", "7", "11", "a + b + c + d + e/7"),
-        ["2.13", "3.3", "5.5", "7.7", "12"],
+        ["2.13", "3.3", "5.5", "7.7", "15"],
     ),
     **{
-        f"the key {key}": last_only(number_question(key)) for key in ("2/3", "1.44", "0.67", "1.24")
+        f"the key {key}": last_only(number_question(key))
+        for key in ("2/3", "1.44", "0.67", "1.24", "1.31")
     },
     "a long exact key": last_only(number_question("1.2345678")),
 }

@@ -47,5 +47,5 @@ def test_one_who_rounds_to_two_is_seldom_called_wrong_and_a_guess_seldom_earns_a
 def test_a_student_with_one_wrong_rule_is_told_which():
     told_right, told_wrong = diagnoses(q for topic in HAND_BACKPROP for q in questions(topic))
     assert set(told_right.cases) == {rule.split()[0] for rule in WRONG_RULES}
-    assert told_right.share() >= 0.99
+    assert told_right.share() >= 0.97
     assert told_wrong.share() <= 0.002

@@ -55,7 +55,7 @@ def code_in(questions):
 
 def old_letters(text, code=""):
     """Prose may call a variable in a listing by its name there."""
-    if re.fullmatch("[A-H ]+", text):
+    if re.fullmatch("(?:[A-H ]|then)+", text):
         return []  # An order of lines.
     text = _NOT_A_SYMBOL.sub("", _NEW_NAME.sub("§", _unjoined(text)))
     in_code = "|".join(set(re.findall(rf"\b(?:[a-z]|(?:{_GREEK_NAMES})[12]?)\b", code))) or "$^"

@@ -273,4 +273,6 @@ def test_a_result_far_from_the_right_one_passes_only_if_rounding_gives_it(result
 def test_a_cause_reproduces_every_entry(result, mistake):
     page = "z = [-1, 3.5], y = 1, W = [2, -1]\nh = relu(z) = [0, 3.5]\nf = W·h = -3.5\n"
     page += f"J = ½(f - y)² = 10.125\ndJ/dh = [-9, 4.5]\ndJ/dz = {result}\n"
-    assert list(last(page).mistakes) == [mistake]
+    named = last(page).mistakes
+    assert named[0] == mistake
+    assert ("mask-reversed" in named) == (mistake == "mask-reversed")

@@ -156,7 +156,7 @@ class Route:
         givens = sorted(self._names.difference(self._plan.steps))
         known = [name for name in self._plan.steps if name in self._known]
         slips = miscopyings(self._plan.steps[cell], [*givens, *known])
-        rules = [WrongRule({cell: slip}, prior) for slip, prior in slips]
+        rules = [WrongRule({cell: slip}, prior, not slip.is_rare) for slip, prior in slips]
         return Catalogue(self, ((rule,) for rule in sorted(rules, key=lambda rule: -rule.prior)))
 
     def swaps(self, rules: Rules) -> Swaps:

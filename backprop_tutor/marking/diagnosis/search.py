@@ -113,6 +113,9 @@ class SlipSearch:
             self.part, self.mark = probe, mark
         elif (again := self._attempt.marked_again(self.part)).verdict is Verdict.WRONG:
             self.mark = again
+        else:
+            # The answer follows from the steps that were asked, so no slip is left to find.
+            self._probes_left = 0
 
     def what_is_left(self) -> Mark:
         """The first answer, marked as if it had come after the steps that were asked."""

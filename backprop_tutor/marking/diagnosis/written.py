@@ -21,6 +21,8 @@ _HALF = 0.51
 _SMALLEST = 1e-280
 _LARGEST_ROUND_NUMBER, _CHANCE_OF_A_ROUND_NUMBER = 20, 1 / 40
 _TIMES_THE_KEY, _DECADES = 3, 5
+_MOST_CHANCE = 0.3
+"""Even 2, for a weight that moves from 2 to 2.06, is some evidence that it was not updated."""
 
 
 class Written:
@@ -77,7 +79,8 @@ class Written:
         """Returns the chance of this number for the guesser who is likeliest to write it."""
         if not self.unit or not self.number:
             return _CHANCE_OF_A_ROUND_NUMBER
-        return float(max(chances_by_guessing(self.value, self.unit, key, before)))
+        chances = chances_by_guessing(self.value, self.unit, key, before)
+        return float(min(max(chances), _MOST_CHANCE))
 
 
 def share_drifted(figures: Floats) -> Floats:
