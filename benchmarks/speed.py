@@ -19,7 +19,7 @@ from timeit import repeat
 from typing import Any
 
 from backprop_tutor import check, solve
-from backprop_tutor.api.startup import preparations
+from backprop_tutor.api.startup import collect_garbage_seldom, preparations
 from backprop_tutor.banks.courses import builtin_courses
 from backprop_tutor.banks.loading import load_bank
 from backprop_tutor.questions.parts import NumberPart
@@ -125,6 +125,10 @@ def drawing(bench: Bench) -> Rows:
             while not turn.is_over:
                 turn.answer(question.key(turn.part)) if is_right else turn.show()
 
+    # The command line does these while the first prompt waits.
+    collect_garbage_seldom()
+    for prepare in preparations():
+        prepare()
     slowest = {topic: percentile(list(islice(waits(topic), 300))) for topic in TOPICS}
     yield _worst("next question, 99th percentile", slowest)
 

@@ -81,7 +81,21 @@ class Audit:
         with quietly():
             for _ in self._findings:
                 pass
-        return list(dict.fromkeys(self._tested))
+        return list(dict.fromkeys((*self._tested, *self._tested_without_numbers)))
+
+    @cached_property
+    def _tested_without_numbers(self) -> list[Mistake]:
+        tested: list[Mistake] = []
+        for part in self._question.parts:
+            if isinstance(part, ChoicePart):
+                tested += [option.mistake for option in part.options if option.mistake]
+            elif isinstance(part, OrderPart):
+                tested += [wrong.mistake for wrong in part.misorders]
+            elif isinstance(part, FormulaPart):
+                for slip in part.slips:
+                    if plainly_differ(self._working, part, slip.formula, part.key):
+                        tested.append(slip.mistake)
+        return tested
 
     def would_show(self, mistake: str) -> bool:
         """Says whether a mistake would change an answer. It may be a rare or a plain one."""
@@ -133,18 +147,6 @@ class Audit:
                 self._tested.append(mistake)
             elif not self._never_shows(swaps):
                 yield f"the wrong rule '{mistake.id}' gives the right answer, or too nearly"
-        for part in self._question.parts:
-            if isinstance(part, ChoicePart):
-                self._tested += [option.mistake for option in part.options if option.mistake]
-            elif isinstance(part, OrderPart):
-                self._tested += [wrong.mistake for wrong in part.misorders]
-            elif isinstance(part, FormulaPart):
-                differing = (
-                    s
-                    for s in part.slips
-                    if plainly_differ(self._working, part, s.formula, part.key)
-                )
-                self._tested += [slip.mistake for slip in differing]
 
     def _examine_step(self, name: str, slips: Iterable[Slip]) -> Iterator[str]:
         right = self._right[name]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from backprop_tutor.notation.numbers import ONE, Value, exact, sign
@@ -159,6 +159,7 @@ def substitute(formula: Formula, replacements: Mapping[str, Formula]) -> Formula
     return formula
 
 
+@lru_cache(maxsize=4096)
 def tidied(formula: Formula) -> Formula:
     """The formula without the zeros and ones that a substitution left in it."""
     if not isinstance(formula, Op):

@@ -55,6 +55,8 @@ class Constraints:
     usual_loss: Loss | None = None
     """Kept to wherever a generator has that choice. Unlike the others, it rules none out."""
     notation: Notation = USUAL
+    is_audited: bool = True
+    """If not, the caller cuts the question down, and audits what is left of it."""
 
     @classmethod
     def of(cls, course: Course) -> "Constraints":
@@ -164,7 +166,7 @@ def fair_draft(maker: Maker, random: Random, constraints: Constraints, tries: in
             draft = maker(draw)
             if ignored := constraints.names - draw.consulted:
                 raise NoFairDraw(f"it has no use for '{min(ignored)}'")
-            if coincidence := Audit(draft).coincidence():
+            if constraints.is_audited and (coincidence := Audit(draft).coincidence()):
                 raise Redraw(coincidence)
         except (Redraw, MathError) as rejection:
             reason = str(rejection)

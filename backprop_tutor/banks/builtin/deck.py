@@ -180,12 +180,15 @@ class Deck:
                     break
         return found[-1] if found else original
 
-    def candidate(self, kind: str, activation: Activation | None = None) -> Question:
-        """One that does not count as seen. It has that activation, if its kind has the choice."""
+    def candidate(
+        self, kind: str, activation: Activation | None = None, *, is_audited: bool = True
+    ) -> Question:
+        """Returns one that does not count as seen, with that activation if its kind allows."""
+        constraints = replace(self._constraints, is_audited=is_audited)
         with suppress(NoFairDraw):
             if activation:
-                return self._draw(kind, replace(self._constraints, activation=activation))
-        return self._draw(kind, self._constraints)
+                return self._draw(kind, replace(constraints, activation=activation))
+        return self._draw(kind, constraints)
 
     def _is_new(self, question: Question) -> bool:
         before = len(self._seen)

@@ -118,7 +118,7 @@ class Drills:
         tried = list(islice(filter(_exists, dict.fromkeys(homes)), _MOST_HOMES_TRIED))
         for home in tried:
             draws = _DRAWS_TO_FIND_A_MISTAKE // len(tried)
-            for question in self._candidates(home, gap or Gap(), draws):
+            for question in self._candidates(home, gap or Gap(), draws, is_audited=True):
                 if mistake in PLAIN_SLIPS:
                     return self._taken(question, question)
                 if whole and Audit(question).would_show(mistake):
@@ -132,7 +132,7 @@ class Drills:
         model = gap.missed and _cut_down(gap.missed, gap)
         best: tuple[tuple[bool, ...], Question, Question] | None = None
         stale, last_draw = 0, _DRAWS_TO_MATCH_A_MISS
-        for count, question in enumerate(self._candidates(home, gap, last_draw)):
+        for count, question in enumerate(self._candidates(home, gap, last_draw, is_audited=False)):
             if count > last_draw or stale > _MOST_STALE_DRAWS:
                 break
             if gap.rules and not model:
@@ -141,23 +141,30 @@ class Drills:
                 drill = _cut_down(question, gap, stepwise)
             # A formula or a choice may be the same whatever the numbers.
             stale = stale + 1 if drill and not self._is_new(drill) else 0
-            if not drill or stale or not _is_fair(drill):
+            if not drill or stale:
                 continue
-            shown = list(map(Audit(drill).would_show, gap.rules))
+            try:
+                shown = list(map(Audit(drill).would_show, gap.rules))
+                same = _likeness(drill, model) if model else ()
+            except MathError:
+                continue
             if shown and not shown[0]:
                 continue
             shown += [_changes_an_answer(drill, *wrong) for wrong in gap.fitting]
-            same = _likeness(drill, model) if model else ()
             likeness = (*same[:_TRAITS_OF_FORM], *shown, *same[_TRAITS_OF_FORM:])
-            if not best or likeness > best[0]:
-                best = likeness, question, drill
+            # The audit costs the most, so it is kept for a draw that would be the best so far.
+            if (best and likeness <= best[0]) or not _is_fair(drill):
+                continue
+            best = likeness, question, drill
             if all(likeness):
                 break
             if all((*same[:_TRAITS_OF_FORM], *shown)):
                 last_draw = min(last_draw, count + _DRAWS_TO_BETTER_A_MATCH)
         return self._taken(best[1], best[2]) if best else None
 
-    def _candidates(self, home: Home, gap: Gap, most: int) -> Iterator[Question]:
+    def _candidates(
+        self, home: Home, gap: Gap, most: int, *, is_audited: bool
+    ) -> Iterator[Question]:
         """New questions, under the conventions of the one that was missed."""
         problem = gap.missed.problem if gap.missed else None
         loss: Loss | None = self._course.loss
@@ -167,13 +174,15 @@ class Drills:
         repeats = 0
         with suppress(NoFairDraw):
             for _ in range(most):
-                question = self._drawn(home, loss, activation)
+                question = self._drawn(home, loss, activation, is_audited)
                 if self._is_new(question):
                     yield question
                 elif (repeats := repeats + 1) > most // 2:
                     return
 
-    def _drawn(self, home: Home, loss: Loss | None, activation: Activation | None) -> Question:
+    def _drawn(
+        self, home: Home, loss: Loss | None, activation: Activation | None, is_audited: bool
+    ) -> Question:
         topic, level, kind = home
         constraints = Constraints(usual_loss=loss, notation=self._course.notation)
         if home in EXTRAS:
@@ -182,7 +191,7 @@ class Drills:
         if (topic, level, loss) not in self._decks:
             seed = f"{self._seed}/drills/{loss}"
             self._decks[topic, level, loss] = Deck(topic, level, seed, constraints)
-        return self._decks[topic, level, loss].candidate(kind, activation)
+        return self._decks[topic, level, loss].candidate(kind, activation, is_audited=is_audited)
 
     def _is_new(self, question: Question) -> bool:
         return hash(fingerprint(question)) not in self._seen
