@@ -191,7 +191,7 @@ def is_twin(sheet: Sheet, rule: Any, others: Sequence[Any], causes: set[str]) ->
             return True
     twins = (twin for twin in learners.rules_for(sheet.problem) if not causes.isdisjoint(twin.ids))
     return any(
-        all(isclose(theirs[name], lines[name], rel_tol=1e-4, abs_tol=1e-9) for name in sheet.names)
+        _are_the_same(sheet, theirs, lines)
         for twin in twins
         if (theirs := sheet.worked([twin, *others]))
     )
@@ -317,27 +317,36 @@ def _guess(question: Question, part: NumberPart, figures: int | None, random: Ra
     return "; ".join(", ".join(row) for row in rows)
 
 
-def invented_mistakes(sheets: Iterable[Sheet], random: Random) -> Tally:
+def invented_mistakes(sheets: Iterable[Sheet], random: Random) -> tuple[Tally, Tally]:
     """Counts the wrong answers that are given a false cause, after a mistake of no listed kind.
 
     A cause is true after all if it is named with other givens too, since it is then the same
     mistake in other words. So is "right size, wrong sign", which only describes the number.
+    The second count leaves out scripts that are, number for number, what a listed rule gives.
     """
-    tally = Tally()
+    every, distinguishable = Tally(), Tally()
     for sheet in sheets:
         right, nudged = sheet.worked() or {}, sheet.with_other_givens(random)
+        listed = (sheet.worked([rule]) for rule in learners.rules_for(sheet.problem))
+        by_listed_rules = list(filter(None, listed))
         for change in random.sample(list(INVENTED_MISTAKES), TRIES):
             line, other = random.choice(sheet.question.route).name, random.choice(list(right))
             lines, again = (_after(one, change, line, other) for one in (sheet, nudged))
             if not lines or not again or not sheet.differ(lines, right):
                 continue
+            has_a_twin = any(_are_the_same(sheet, lines, theirs) for theirs in by_listed_rules)
             for name, mark in marked(sheet.question, sheet.typed(lines, random)).items():
                 if mark.holds_a_slip:
                     is_a_rule = mark.mistakes and mark.mistakes[0] != "sign-slip"
                     is_false = bool(is_a_rule) and not _is_named(nudged, name, again, mark)
-                    tally.count(sheet.sort, is_false)
-                    tally.misses += [(sheet, change, line, other, name, mark)] if is_false else []
-    return tally
+                    every.count(sheet.sort, is_false)
+                    if not has_a_twin:
+                        distinguishable.count(sheet.sort, is_false)
+    return every, distinguishable
+
+
+def _are_the_same(sheet: Sheet, one: Lines, other: Lines) -> bool:
+    return all(isclose(one[name], other[name], rel_tol=1e-4, abs_tol=1e-9) for name in sheet.names)
 
 
 def _after(sheet: Sheet, change: str, line: str, other: str) -> Lines | None:
@@ -349,8 +358,8 @@ def _after(sheet: Sheet, change: str, line: str, other: str) -> Lines | None:
 
 
 def _is_named(sheet: Sheet, name: str, lines: Lines, mark: Mark) -> bool:
-    """Says whether one of the mark's causes is named for that line, given to seven figures."""
-    again = marked(sheet.question, {name: learners.written(lines[name], 7)})[name]
+    """Says whether one of the mark's causes is named for that line of a seven-figure script."""
+    again = marked(sheet.question, {n: learners.written(lines[n], 7) for n in sheet.names})[name]
     return not set(again.mistakes).isdisjoint(mark.mistakes)
 
 
@@ -444,9 +453,9 @@ def main() -> None:
     alone = [sheet.asking([random.choice(sheet.names)]).question for sheet in (*graphs, *networks)]
     guesses(alone * 4, random).print("One result of a graph or network guessed: given a cause")
     guesses([*questions, *own, *alone], random, [None]).print("Round guesses: given a cause")
-    invented_mistakes([*results, *graphs, *networks], random).print(
-        "A mistake that is not in the catalogue: given a false cause"
-    )
+    every, distinguishable = invented_mistakes([*results, *graphs, *networks], random)
+    every.print("A mistake that is not in the catalogue: given a false cause")
+    distinguishable.print("  where no listed rule gives the very same answers")
     few, found = searches([s for s in results if s.question.topic in HAND_BACKPROP] * 8, random)
     few.print(f"The 1-2-1 network, in practice: at most {MOST_CHECKS} checks")
     found.print("  the rule named, or the line found")

@@ -169,10 +169,11 @@ class RoundedWork:
                 table[row] = operand
             operands = list(table[ways.order_of(len(operands), self._turn)])
         result = operands[0]
-        for count, operand in enumerate(operands[1:]):
-            result = join(
-                self._perhaps_rounded(result, Result.PARTIAL) if count else result, operand
-            )
+        for joined, operand in enumerate(operands[1:], 1):
+            if joined > 1:
+                kind = Result.PAIR if joined == 2 else Result.PARTIAL
+                result = self._perhaps_rounded(result, kind)
+            result = join(result, operand)
         return result
 
     def _as_printed(self, numbers: Floats) -> Floats:

@@ -26,8 +26,10 @@ class Result(IntFlag):
     """A product or a quotient within a line."""
     BRACKET = auto()
     """A sum or a power within a line."""
+    PAIR = auto()
+    """The first two terms of a longer sum, or the first two factors of a longer product."""
     PARTIAL = auto()
-    """A sum or a product that is not finished yet."""
+    """More of a sum or a product than that, but not all of it."""
 
 
 _EVERY_LINE = Result.LOOKUP | Result.LINE
@@ -39,7 +41,7 @@ _STEADY_HABITS = (
     _EVERY_LINE | Result.TERM,
     _EVERY_LINE | Result.BRACKET,
     _EVERY_LINE | Result.TERM | Result.BRACKET,
-    _EVERY_LINE | Result.TERM | Result.BRACKET | Result.PARTIAL,
+    _EVERY_LINE | Result.TERM | Result.BRACKET | Result.PAIR | Result.PARTIAL,
 )
 _TIE_UP, _TIE_DOWN = 1 + 1e-11, 1 - 1e-11
 _STEADY = list(product(_STEADY_HABITS, (_TIE_UP, _TIE_DOWN), (False, True)))
@@ -50,7 +52,7 @@ FEWER_DIGITS = (
     *(Precision(figures) for figures in (4, 3, 2)),
     *(Precision(places, counts_places=True) for places in (5, 4, 3, 2)),
 )
-GROUP = 64
+GROUP = 96
 """How many students keep each of those precisions."""
 AS_ASKED = slice(0, 2 * GROUP)
 """The students who keep the figures that are asked for. Each group of FEWER_DIGITS follows."""
@@ -76,10 +78,12 @@ _ROUNDS, _TIES, _OTHER = _DRAWS.reshape(3, TURNS, STUDENTS)
 
 _HABIT, _STEADY_TIE, _STEADY_READER = np.array(_STEADY)[_PLACE_IN_GROUP % STEADY].T
 _TIE = np.where(IS_STEADY, _STEADY_TIE, np.where(_TIES < 0.5, _TIE_UP, _TIE_DOWN))
-_SHARES = np.array([0.5, 0.7, 0.85, 1])
+_SHARES = np.array([0.4, 0.5, 0.5, 0.7, 0.7, 0.85, 1, 1])
 _SHARE_ROUNDED = _SHARES[_EVERYONE % len(_SHARES)]
+_STOPS_AFTER_A_PAIR = _EVERYONE % len(_SHARES) == len(_SHARES) - 1
+"""These write down every line, and two neighbours such as A · (1 − A), but no longer piece."""
 READS_PRINTED_VALUES = np.where(IS_STEADY, _STEADY_READER, _OTHER[0] < 0.5) == 1
-HEEDS_A_LINES_FIGURES = KEEPS_WHAT_IS_ASKED | (~IS_STEADY & (_OTHER[1] < 0.5))
+HEEDS_A_LINES_FIGURES = KEEPS_WHAT_IS_ASKED | (~IS_STEADY & (_OTHER[1] < 1 / 3))
 
 _LOWEST_POWER = -300
 _POWERS_OF_TEN = 10.0 ** np.arange(_LOWEST_POWER, 301)
@@ -113,7 +117,10 @@ def precisions(figures_asked: int, is_announced: bool = False) -> tuple[Floats, 
 def who_rounds(kind: Result, turn: int) -> Floats:
     """Returns whether each student rounds a result of this kind."""
     by_habit = (_HABIT.astype(int) & int(kind)) != 0
-    return np.where(IS_STEADY, by_habit, _ROUNDS[turn % TURNS] < _SHARE_ROUNDED)
+    by_chance = _ROUNDS[turn % TURNS] < _SHARE_ROUNDED
+    if kind is Result.PARTIAL:
+        by_chance &= ~_STOPS_AFTER_A_PAIR
+    return np.where(IS_STEADY, by_habit, by_chance)
 
 
 def draws(turn: int) -> Floats:
@@ -125,8 +132,8 @@ def draws(turn: int) -> Floats:
 def order_of(count: int, turn: int) -> tuple[Floats, Floats]:
     """Returns an index that puts so many terms or factors in each student's own order.
 
-    Those who round every result each start at another place, so that no two neighbours are missed:
-    many people work out A · (1 − A) first. The others take a random order, unless they are steady.
+    Those who round every line each start at another place, so that no two neighbours are missed.
+    The others take a random order, unless they are steady.
     """
     keys = np.array([draws(turn + at) for at in range(count)])
     shuffled = np.argsort(keys, axis=0, kind="stable")

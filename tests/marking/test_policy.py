@@ -185,7 +185,7 @@ RECORDED = {
     "from accepted answers": (lines("exp(1)", "sqrt(7.3)", "a - b"), ["2.72", "2.7"]),
     "from wrong answers": (
         lines("2", "3", "5", "7", "11", "a + b + c + d + e/7"),
-        ["2.13", "3.3", "5.5", "7.7", "15"],
+        ["2.13", "3.3", "5.5", "7.7", "25"],
     ),
     **{
         f"the key {key}": last_only(number_question(key))
