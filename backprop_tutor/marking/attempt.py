@@ -48,7 +48,7 @@ def _with_diagnosis(mark: Mark, diagnosis: Diagnosis) -> Mark:
     return replace(mark, diagnosis=diagnosis) if mark.holds_a_slip else mark
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=64)
 def _marker(question: Question, part: NumberPart, known: frozenset[str]) -> NumberMarker:
     return NumberMarker(question, part, known)
 

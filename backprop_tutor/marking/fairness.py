@@ -69,7 +69,6 @@ class Audit:
         self._live: dict[Mistake, dict[str, Formula]] = {}
         self._tested: list[Mistake] = []
         self._findings = self._examine()
-        self._methods: dict[NumberPart, Method] = {}
 
     def coincidence(self) -> str | None:
         """Returns the first thing that makes the question unfair."""
@@ -196,30 +195,28 @@ class Audit:
 
     def _rounding_that_misleads(self) -> Iterator[str]:
         """Yields each way in which a mistake, or no work at all, could pass for rounding."""
+        methods: dict[NumberPart, Method] = {}
         for cell, part in self._parts.items():
-            if self._method(part).can_come_to_nothing(cell):
+            if part not in methods:
+                methods[part] = Method(part, self._question.rounded_work(part))
+            if methods[part].can_come_to_nothing(cell):
                 yield f"rounding can take {self._label(cell)} to a number that needs no work"
         distinct = {(cell, wrong): mistake for mistake, cell, wrong in self._wrong_answers}
         for (cell, wrong), mistake in distinct.items():
-            if self._passes_for_rounding(cell, wrong):
+            if _passes_for_rounding(methods[self._parts[cell]], cell, wrong):
                 yield _too_close(mistake, self._label(cell), wrong, self._right[cell])
 
-    def _method(self, part: NumberPart) -> Method:
-        if part not in self._methods:
-            self._methods[part] = Method(part, self._question.rounded_work(part))
-        return self._methods[part]
 
-    def _passes_for_rounding(self, cell: str, wrong: float) -> bool:
-        """Says whether the number would earn marks, though it is not the key's own rounding."""
-        method = self._method(self._parts[cell])
-        if not method.reach(cell).is_worth_a_look(wrong):
-            return False
-        key = method.key(cell)
-        typed = to_figures(as_typed(wrong), key.figures)
-        if key.accepts(typed):
-            return False
-        is_free = typed in method.need_no_work(cell)
-        return not is_free and method.is_reached(cell, Typed(typed, figures_in(typed)))
+def _passes_for_rounding(method: Method, cell: str, wrong: float) -> bool:
+    """Says whether the number would earn marks, though it is not the key's own rounding."""
+    if not method.reach(cell).is_worth_a_look(wrong):
+        return False
+    key = method.key(cell)
+    typed = to_figures(as_typed(wrong), key.figures)
+    if key.accepts(typed):
+        return False
+    is_free = typed in method.need_no_work(cell)
+    return not is_free and method.is_reached(cell, Typed(typed, figures_in(typed)))
 
 
 def _too_close(mistake: Mistake, label: str, wrong: float, right: float) -> str:

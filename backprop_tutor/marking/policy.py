@@ -8,11 +8,10 @@
 `reach.py` says what comes of rounding. docs/marking.md gives these rules to students.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
-from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from backprop_tutor.marking.keys import Key, as_written, typed_number
 from backprop_tutor.marking.reach import CLOSE_TO_ZERO, Reach, as_typed
@@ -31,6 +30,16 @@ MOST_LOST_TO_ONE_FIGURE = Decimal("0.2")
 """The key to one figure earns half, if it is this near."""
 
 _JUST_OVER = Decimal("1.00005")
+
+
+Result = TypeVar("Result")
+
+
+def _remembered(results: dict[str, Result], cell: str, find: Callable[[str], Result]) -> Result:
+    """Returns the cell's result, found once. A cached method would keep its arrays in a cycle."""
+    if cell not in results:
+        results[cell] = find(cell)
+    return results[cell]
 
 
 class Typed(NamedTuple):
@@ -54,8 +63,24 @@ class Method:
     def __init__(self, part: NumberPart, work: RoundedWork) -> None:
         self._part, self._work, self._working = part, work, work.working
         self.cells = part.quantity.cells
-        self.key, self.reach = cache(self._key), cache(self._reach)
-        self.need_no_work, self.by_rounding = cache(self._need_no_work), cache(self._by_rounding)
+        self._keys: dict[str, Key] = {}
+        self._reaches: dict[str, Reach] = {}
+        self._free_numbers: dict[str, dict[Decimal, Formula]] = {}
+        self._roundings: dict[str, list[Interval]] = {}
+
+    def key(self, cell: str) -> Key:
+        return _remembered(self._keys, cell, self._key)
+
+    def reach(self, cell: str) -> Reach:
+        return _remembered(self._reaches, cell, self._reach)
+
+    def need_no_work(self, cell: str) -> dict[Decimal, Formula]:
+        """Returns the numbers that anyone could give: 0, and a weight before any update."""
+        return _remembered(self._free_numbers, cell, self._need_no_work)
+
+    def by_rounding(self, cell: str) -> list[Interval]:
+        """Returns the answers besides the key's own that keeping the figures asked for gives."""
+        return _remembered(self._roundings, cell, self._by_rounding)
 
     def is_correct(self, cell: str, typed: Decimal) -> bool:
         if self.key(cell).accepts(typed):
@@ -148,7 +173,6 @@ class Method:
         return Reach(self._work, cell, float(key), float(min(distances, default=0)))
 
     def _need_no_work(self, cell: str) -> dict[Decimal, Formula]:
-        """Returns the numbers that anyone could give: 0, and a weight before any update."""
         steps = self._working.steps
         formulas: list[Formula] = [NOTHING]
         near = steps[cell].near
@@ -158,7 +182,6 @@ class Method:
         return {typed_number(evaluate(one, self._work.values)): one for one in formulas}
 
     def _by_rounding(self, cell: str) -> list[Interval]:
-        """Returns the answers besides the key's own that keeping the figures asked for gives."""
         key = self.key(cell)
         if self._part.is_count:
             return []

@@ -133,18 +133,13 @@ def chain(count, formula):
     return f"\n  variables: {{s0: 1}}\n  steps: [{', '.join(steps)}]\n  parts: [s{count}]"
 
 
-@pytest.mark.parametrize(
-    ("count", "formula", "step", "earns_marks"),
-    [
-        (24, "2*sin(5*{0}) + 2.3", lambda s: 2 * sin(5 * s) + 2.3, True),
-        (32, "3*sin({0}) - sin(3*{0})/7", lambda s: 3 * sin(s) - sin(3 * s) / 7, False),
-    ],
-)
-def test_rounding_is_followed_until_it_could_end_anywhere(count, formula, step, earns_marks):
+@pytest.mark.parametrize(("count", "earns_marks"), [(24, True), (28, False)])
+def test_rounding_is_followed_until_it_could_end_anywhere(count, earns_marks):
     value = 1
     for _ in range(count):
-        value = float(f"{step(value):.3g}")
-    assert bool(marked(question(chain(count, formula)), str(value)).verdict.marks) == earns_marks
+        value = float(f"{2 * sin(5 * value) + 2.3:.3g}")
+    mark = marked(question(chain(count, "2*sin(5*{0}) + 2.3")), str(value))
+    assert bool(mark.verdict.marks) == earns_marks
 
 
 @pytest.mark.parametrize(("units", "verdict"), [(25, "imprecise"), (34, "wrong")])

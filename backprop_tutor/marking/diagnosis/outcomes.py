@@ -194,7 +194,7 @@ class Outcomes:
         return Method(self.part, work)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def outcomes_of(question: Question, part: NumberPart, route: Route, pins: Pins) -> Outcomes | None:
     """Returns the outcomes that all who come to a part with the same values share."""
     with suppress(MathError):
