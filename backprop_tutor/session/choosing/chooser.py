@@ -218,6 +218,8 @@ class Chooser:
         state = self._state(topic)
         if self._level:
             return Pick(self._deck(topic, self._level).next(), "")
+        if state.is_mastered:
+            return Pick(self._deck(topic, state.level).next(), _reason(state))
         return Pick(self._most_telling(topic, state.level), _reason(state))
 
     def _most_telling(self, topic: str, level: int) -> Question:
