@@ -10,7 +10,9 @@ not. Add `-k seeded` or `-k fixed` to refresh one of them.
 
 import json
 import os
+import re
 from hashlib import sha256
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -61,7 +63,13 @@ def outputs_of(questions):
         outputs["html"] += web_markup.stem(question, lambda picture: picture.svg)
         for worked in worked_solution(question):
             outputs["html"] += web_markup.solution(question, worked)
+    # How code is coloured depends on the version of Pygments.
+    outputs["html"] = re.sub("(?s)<pre.*?</pre>", without_tags, outputs["html"])
     return outputs
+
+
+def without_tags(markup):
+    return unescape(re.sub("<[^>]*>", "", markup[0]))
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)

@@ -41,9 +41,11 @@ class Reach:
         """The result of a student who rounds nothing but their earlier answers."""
         self._extremes = _extremes(self._results, exact)
         is_wide = self._extremes[1] - self._extremes[0] > abs(exact)
-        if exact and is_wide and _is_chaotic(self._results, exact):
-            # Even a float's own rounding may have led anywhere.
-            self._results, self.unrounded = np.full(ways.STUDENTS, exact), exact
+        # Where more figures are asked for, they tame the route, however far three may stray.
+        is_tamed = work.figures > USUAL_FIGURES
+        if exact and is_wide and not is_tamed and _is_chaotic(self._results, exact):
+            # Only the student who rounds nothing is left, with no range around their result.
+            self._results, self._exact = np.full(ways.STUDENTS, self.unrounded), self.unrounded
         self._groups: dict[tuple[Precision | None, Precision], _Group] = {}
 
     def _group(self, precision: Precision | None, last_line: Precision) -> "_Group":

@@ -113,7 +113,7 @@ class RoundedWork:
         exact, is_a_step = as_float(value), name in self.working.steps
         self._line_figures = self.figures_of(name)
         if own := self._carried.get(name):
-            return self._own_value(own, exact)
+            return self._own_value(own, exact, self.working.shown_figures(name))
         if not is_a_step and is_short(value, MOST_FIGURES):
             return exact
         worked = self._perhaps_rounded(exact, Result.LINE | Result.LOOKUP)
@@ -123,13 +123,15 @@ class RoundedWork:
         from_printed = self._perhaps_rounded(printed, Result(0))
         return np.where(ways.READS_PRINTED_VALUES, from_printed, worked)
 
-    def _own_value(self, own: Carried, exact: float) -> Floats:
+    def _own_value(self, own: Carried, exact: float, shown_figures: int) -> Floats:
         value: Floats = own.typed
         if own.leeway:
-            # Half go on with what they typed. The others have more digits, or the exact value.
-            draw = ways.draws(self._turn)
+            # Half go on with what they typed. The others have more digits, or the key.
+            draw, printed = ways.draws(self._turn), float(f"{exact:.{shown_figures}g}")
             with_more_digits = own.typed + own.leeway * (8 * draw - 5)
-            value = np.where(draw < 0.5, value, np.where(draw < 0.75, with_more_digits, exact))
+            key = np.where(ways.READS_PRINTED_VALUES, printed, exact)
+            value = np.where(draw < 0.5, value, np.where(draw < 0.75, with_more_digits, key))
+            value = np.where(ways.IS_STEADY & ways.READS_PRINTED_VALUES, printed, value)
         worked = self._perhaps_rounded(value, Result.LINE)
         if own.is_in_full and worked is not value:
             return np.where(ways.KEEPS_WHAT_IS_ASKED, worked, value)
