@@ -116,8 +116,7 @@ class Method:
             return False
         reach = self.reach(cell)
         is_as_asked = any(interval.holds(typed.number) for interval in reach.as_asked)
-        precision = reach.precision_that_gives(*typed)
-        return bool(is_as_asked or precision or reach.precision_before_the_last_line(*typed))
+        return is_as_asked or reach.may_give(*typed)
 
     def shortfall(self, answer: Sequence[Typed], *, is_lenient: bool) -> Shortfall | None:
         """Returns the verdict if each number is correct or only has too few digits, and one has."""

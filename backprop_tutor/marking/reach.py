@@ -110,6 +110,11 @@ class Reach:
         groups = ways.GROUPS.items()
         return next((one for one, group in groups if gives_it[group][: ways.STEADY].any()), None)
 
+    def may_give(self, typed: Decimal, figures: int) -> bool:
+        """Says whether some precision gives the number, in every line or in all but the last."""
+        in_every_line = self.precision_that_gives(typed, figures)
+        return bool(in_every_line or self.precision_before_the_last_line(typed, figures))
+
     def with_fewer_digits(self) -> list[Decimal]:
         """Returns the numbers that the students write down, the nearest to the exact one first."""
         with quietly():

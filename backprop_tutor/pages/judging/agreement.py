@@ -262,10 +262,7 @@ class Comparer:
         own = {one: Carried.of(exact(written[one]), values[one]) for one in route if one in written}
         work = RoundedWork(Working.of({}), steps, values=values, carried=own)
         reach = Reach(work, cell, self.page[cell], abs(self.page[cell] - self._start))
-        typed = number, figures_written(number)
-        is_reached = reach.precision_that_gives(*typed) or reach.precision_before_the_last_line(
-            *typed
-        )
+        is_reached = reach.may_give(number, figures_written(number))
         return Match.ROUNDED_TOO_FAR if is_reached else Match.DIFFERENT
 
     @property
