@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import gc
 import json
 import os
 import sys
@@ -125,11 +126,14 @@ def drawing(bench: Bench) -> Rows:
             while not turn.is_over:
                 turn.answer(question.key(turn.part)) if is_right else turn.show()
 
-    # The command line does these while the first prompt waits.
+    # The command line sets the collector so. The groups after this one time a user's own Python.
+    thresholds = gc.get_threshold()
     collect_garbage_seldom()
     for prepare in preparations():
         prepare()
     slowest = {topic: percentile(list(islice(waits(topic), 300))) for topic in TOPICS}
+    gc.set_threshold(*thresholds)
+    gc.unfreeze()
     yield _worst("next question, 99th percentile", slowest)
 
 
